@@ -1,0 +1,33 @@
+//! `cairn-bench`: recall quality and latency, measured through the public API.
+
+mod datasets;
+mod latency;
+mod mcp;
+mod quality;
+mod tenant;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Cli {
+    #[command(flatten)]
+    server: tenant::Server,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Store conversations, ask their questions, and print evidence recall@10 and latency
+    Recall(quality::Options),
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let Cli { server, command } = Cli::parse();
+    match command {
+        Command::Recall(options) => quality::run(&server, &options).await,
+    }
+}

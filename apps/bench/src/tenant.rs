@@ -1,0 +1,87 @@
+//! Fresh organizations and members on the server under test, made with its `admin` commands.
+
+use std::{path::PathBuf, process::Command, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use cairn_client::{
+    Client,
+    model::{MemoryId, limits, memory::NewMemory},
+};
+use clap::Args;
+use uuid::Uuid;
+
+#[derive(Args, Clone)]
+pub struct Server {
+    /// The running server
+    #[arg(long, env = "CAIRN_URL", default_value = "http://127.0.0.1:7411", global = true)]
+    pub url: String,
+    /// The cairn-server program, for its admin commands [default: the one beside this program]
+    #[arg(long, global = true)]
+    server_program: Option<PathBuf>,
+}
+
+pub struct Organization<'a> {
+    server: &'a Server,
+    pub slug: String,
+}
+
+pub struct Member {
+    pub token: String,
+    pub client: Client,
+}
+
+impl Server {
+    pub fn new_organization(&self) -> Result<Organization<'_>> {
+        let slug = format!("bench-{}", unique());
+        self.admin(&["create-org", &slug, "--owner", "owner@bench.example"])?;
+        Ok(Organization { server: self, slug })
+    }
+
+    pub fn admin(&self, arguments: &[&str]) -> Result<String> {
+        let program = match &self.server_program {
+            Some(program) => program.clone(),
+            None => std::env::current_exe()?.with_file_name("cairn-server"),
+        };
+        let output = Command::new(&program).arg("admin").args(arguments).output();
+        let output = output.with_context(|| {
+            format!("cannot run {}; build it, or pass --server-program", program.display())
+        })?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+    }
+}
+
+impl Organization<'_> {
+    /// A new member, acting through an agent.
+    pub fn new_member(&self) -> Result<Member> {
+        let email = format!("{}@bench.example", unique());
+        self.server.admin(&["add-member", &self.slug, &email])?;
+        let token = self.server.admin(&["create-token", &self.slug, &email, "--agent", "bench"])?;
+        Ok(Member { client: Client::new(&self.server.url, &token)?, token })
+    }
+}
+
+impl Member {
+    pub async fn store(&self, memories: &[NewMemory]) -> Result<Vec<MemoryId>> {
+        let mut ids = Vec::with_capacity(memories.len());
+        for batch in memories.chunks(limits::BATCH_ITEMS) {
+            ids.extend(self.client.store_batch(batch).await?.into_iter().map(|memory| memory.id));
+        }
+        Ok(ids)
+    }
+
+    pub async fn wait_until_indexed(&self) -> Result<()> {
+        loop {
+            let indexing = self.client.indexing().await?;
+            ensure!(indexing.failed == 0, "{} passages could not be embedded", indexing.failed);
+            if indexing.pending == 0 {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+    }
+}
+
+fn unique() -> String {
+    Uuid::new_v4().simple().to_string()[..10].to_owned()
+}

@@ -1,0 +1,66 @@
+//! `cairn-server`: configuration, wiring and operator commands.
+
+mod admin;
+mod database;
+mod listener;
+mod logging;
+mod models;
+mod settings;
+mod up;
+mod welcome;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::settings::{ModelSettings, ServeSettings, Storage};
+
+/// The memory an organization runs for its people's AI agents.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(flatten)]
+    storage: Storage,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Install what is missing, migrate, and serve
+    Up(Box<ServeSettings>),
+    /// Download the runtime and the model without serving, as for a machine with no network
+    Install(ModelSettings),
+    /// Bring the database's schema up to date without serving
+    Migrate,
+    /// Manage organizations, members and tokens, beside a running server or without one
+    #[command(subcommand)]
+    Admin(admin::Command),
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let arguments = settings::ignoring_empty_variables(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    match run(cli).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(Cli { storage, command }: Cli) -> Result<()> {
+    logging::start(if matches!(command, Command::Up(_)) { "info" } else { "error" })?;
+    match command {
+        Command::Up(settings) => up::run(&storage, &settings).await,
+        Command::Install(models) => {
+            database::install(&storage).await?;
+            models::install(&storage, &models).await.map(drop)
+        }
+        Command::Migrate => database::Database::prepare(&storage).await.map(drop),
+        Command::Admin(command) => admin::run(&storage, command).await,
+    }
+}

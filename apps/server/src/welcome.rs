@@ -1,0 +1,62 @@
+//! What a start prints. The first one also creates an organization.
+
+use anyhow::Result;
+use cairn_core::{Error, directory::NewCredential};
+use cairn_identity::Identity;
+use url::Url;
+
+use crate::settings::ServeSettings;
+
+pub async fn print(
+    identity: &Identity,
+    settings: &ServeSettings,
+    listening: &Url,
+    public: &Url,
+) -> Result<()> {
+    let url = public.as_str().trim_end_matches('/');
+    if identity.organizations().await?.is_empty() {
+        match first_run(identity, settings, url).await {
+            // Another replica got there first.
+            Err(Error::Conflict { .. }) => {}
+            outcome => outcome?,
+        }
+    }
+    println!("API reference: {url}/docs");
+    println!("New tokens:    cairn-server admin create-token SLUG EMAIL [--agent NAME]");
+    println!("Cairn is listening on {}", listening.as_str().trim_end_matches('/'));
+    Ok(())
+}
+
+async fn first_run(identity: &Identity, settings: &ServeSettings, url: &str) -> Result<(), Error> {
+    let slug = identity.create_organization(&settings.first_org, &settings.first_owner).await?.slug;
+    let operator = identity.operator(&slug).await?;
+    let owner = identity.member_by_email(&operator, &settings.first_owner).await?;
+    let issue = async |agent: Option<&str>| {
+        let new = NewCredential {
+            agent: agent.map(Into::into),
+            name: Some("first run".into()),
+            ..NewCredential::default()
+        };
+        identity.issue_credential(&operator, owner.id, new).await.map(|issued| issued.token)
+    };
+    let (own_token, agent_token) = (issue(None).await?, issue(Some("claude-code")).await?);
+    let email = &owner.email;
+
+    println!(
+        r#"
+Created the organization "{slug}", owned by {email}.
+The tokens below are shown this once, and last 90 days.
+
+Store a memory, and recall it:
+
+  curl {url}/v1/memories -H 'Authorization: Bearer {own_token}' -H 'Content-Type: application/json' -d '{{"text": "Deploys freeze on Fridays."}}'
+
+  curl {url}/v1/recall -H 'Authorization: Bearer {own_token}' -H 'Content-Type: application/json' -d '{{"query": "When can I deploy?"}}'
+
+Give Claude Code the same memory (any MCP client takes this URL and header):
+
+  claude mcp add --transport http --scope user cairn {url}/mcp/{slug} --header 'Authorization: Bearer {agent_token}'
+"#
+    );
+    Ok(())
+}

@@ -1,0 +1,60 @@
+use cairn_core::{
+    MemoryId, Page, PageRequest,
+    directory::Me,
+    memory::{Forgotten, Indexing, Memory, MemoryPatch, NewMemory},
+    recall::{Recall, RecallRequest},
+};
+use reqwest::{Method, RequestBuilder};
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::{Client, Error, wire::List};
+
+impl Client {
+    pub async fn me(&self) -> Result<Me, Error> {
+        self.send(self.request(Method::GET, "/v1/me")).await
+    }
+
+    pub async fn store(&self, memory: &NewMemory) -> Result<Memory, Error> {
+        self.send(self.write("/v1/memories").json(memory)).await
+    }
+
+    pub async fn store_batch(&self, items: &[NewMemory]) -> Result<Vec<Memory>, Error> {
+        let stored: List<Memory> =
+            self.send(self.write("/v1/memories/batch").json(&json!({ "items": items }))).await?;
+        Ok(stored.items)
+    }
+
+    pub async fn get(&self, id: MemoryId) -> Result<Memory, Error> {
+        self.send(self.request(Method::GET, &format!("/v1/memories/{id}"))).await
+    }
+
+    pub async fn list(&self, page: &PageRequest) -> Result<Page<Memory>, Error> {
+        self.send(self.request(Method::GET, "/v1/memories").query(page)).await
+    }
+
+    pub async fn update(&self, id: MemoryId, patch: &MemoryPatch) -> Result<Memory, Error> {
+        self.send(self.request(Method::PATCH, &format!("/v1/memories/{id}")).json(patch)).await
+    }
+
+    pub async fn forget(&self, id: MemoryId) -> Result<Forgotten, Error> {
+        self.send(self.request(Method::DELETE, &format!("/v1/memories/{id}"))).await
+    }
+
+    pub async fn restore(&self, id: MemoryId) -> Result<Memory, Error> {
+        self.send(self.request(Method::POST, &format!("/v1/memories/{id}/restore"))).await
+    }
+
+    pub async fn recall(&self, request: &RecallRequest) -> Result<Recall, Error> {
+        self.send(self.request(Method::POST, "/v1/recall").json(request)).await
+    }
+
+    pub async fn indexing(&self) -> Result<Indexing, Error> {
+        self.send(self.request(Method::GET, "/v1/indexing")).await
+    }
+
+    /// The key makes the client's own retries safe.
+    fn write(&self, path: &str) -> RequestBuilder {
+        self.request(Method::POST, path).header("Idempotency-Key", Uuid::new_v4().to_string())
+    }
+}

@@ -1,0 +1,76 @@
+use crate::{
+    AgentId, CredentialId, Error, MemberId, OrgId, Result, SpaceId, directory::Role,
+    text_enum::text_enum,
+};
+
+/// Who is asking. REST, MCP, operator commands and jobs hand this to the same service functions.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub org: OrgId,
+    pub actor: Actor,
+    pub request_id: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Actor {
+    /// Built only from a credential.
+    Member(Acting),
+    /// Runs the server. Manages the directory and reads no memory.
+    Operator,
+    /// Background work, confined to one space or to none.
+    System(Option<SpaceId>),
+    /// Someone whose credential is still being checked.
+    Anonymous,
+}
+
+/// A member, in person or through an agent.
+#[derive(Clone, Copy, Debug)]
+pub struct Acting {
+    pub member: MemberId,
+    pub role: Role,
+    pub agent: Option<AgentId>,
+    pub audience: Audience,
+    pub read_only: bool,
+    pub credential: Option<CredentialId>,
+}
+
+text_enum! {
+    /// Who will see what the caller produces.
+    Audience { Member = "member", Organization = "organization" }
+}
+
+impl Caller {
+    pub fn new(org: OrgId, actor: Actor) -> Self {
+        Self { org, actor, request_id: None }
+    }
+
+    pub fn acting(&self) -> Option<&Acting> {
+        match &self.actor {
+            Actor::Member(acting) => Some(acting),
+            _ => None,
+        }
+    }
+
+    pub fn require_member(&self) -> Result<&Acting> {
+        self.acting().ok_or_else(|| Error::forbidden("member_only", "only a member can do this"))
+    }
+
+    pub fn member(&self) -> Option<MemberId> {
+        self.acting().map(|acting| acting.member)
+    }
+
+    pub fn agent(&self) -> Option<AgentId> {
+        self.acting().and_then(|acting| acting.agent)
+    }
+
+    /// The actor's name in the policy, in row-level security and in the audit log.
+    pub fn actor_name(&self) -> &'static str {
+        match self.actor {
+            Actor::Member(Acting { agent: None, .. }) => "person",
+            Actor::Member(_) => "agent",
+            Actor::Operator => "operator",
+            Actor::System(_) => "system",
+            Actor::Anonymous => "anonymous",
+        }
+    }
+}

@@ -1,0 +1,83 @@
+use std::{fmt::Display, time::Duration};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a request failed. Messages never quote memory text or queries.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Malformed(String),
+    #[error("{field}: {problem}")]
+    Invalid { field: String, problem: String },
+    #[error("{field}: is larger than the limit of {limit} bytes")]
+    TooLarge { field: String, limit: usize },
+    #[error("{0}")]
+    Unauthenticated(String),
+    #[error("{message}")]
+    Forbidden { code: String, message: String },
+    /// Also the answer for what exists and the caller may not see.
+    #[error("no such {0}")]
+    NotFound(&'static str),
+    #[error("{message}")]
+    Conflict { code: &'static str, message: String },
+    #[error("{message}")]
+    Throttled { code: &'static str, message: String, retry_after: Duration },
+    #[error("{0}")]
+    Unavailable(String),
+    /// Logged, and never shown to the caller.
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub fn invalid(field: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self::Invalid { field: field.into(), problem: problem.into() }
+    }
+
+    pub fn unauthenticated(message: impl Into<String>) -> Self {
+        Self::Unauthenticated(message.into())
+    }
+
+    pub fn forbidden(code: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::Forbidden { code: code.into(), message: message.into() }
+    }
+
+    pub fn conflict(code: &'static str, message: impl Into<String>) -> Self {
+        Self::Conflict { code, message: message.into() }
+    }
+
+    pub fn internal(cause: impl Display) -> Self {
+        Self::Internal(cause.to_string())
+    }
+
+    /// Places a field's error inside its parent: `text` becomes `items[3].text`.
+    pub fn within(mut self, parent: impl Display) -> Self {
+        if let Self::Invalid { field, .. } | Self::TooLarge { field, .. } = &mut self {
+            *field = format!("{parent}.{field}");
+        }
+        self
+    }
+}
+
+#[cfg(feature = "sqlx")]
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
+
+        let unavailable = || Self::Unavailable("the database is unavailable; try again".into());
+        match error {
+            Io(_) | Tls(_) | PoolTimedOut | PoolClosed => unavailable(),
+            Database(cause) => {
+                let code = cause.code().unwrap_or_default();
+                // Lost connection, deadlock, no resources, shutdown or time-out: all worth a retry.
+                if ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class)) {
+                    return unavailable();
+                }
+                // Data errors quote the offending value, which may be memory text.
+                let message = if code.starts_with("22") { "bad value" } else { cause.message() };
+                Self::Internal(format!("database error {code}: {message}"))
+            }
+            other => Self::internal(other),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Cleaning and checking of input. Every error names its field.
+
+use std::{fmt::Display, ops::RangeInclusive};
+
+use chrono::{DateTime, Datelike, SubsecRound};
+use serde::{Deserialize, Deserializer, de};
+use serde_json::{Map, Value};
+
+use crate::{Error, Result, Timestamp, limits};
+
+/// Free text: line ends become `\n`, a leading byte-order mark goes, and other control
+/// characters become spaces.
+pub fn text(field: &str, raw: &str, limit: usize) -> Result<String> {
+    if raw.len() > limit {
+        return Err(Error::TooLarge { field: field.into(), limit });
+    }
+    let cleaned: String = raw
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .chars()
+        .map(|c| match c {
+            '\r' | '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' => '\n',
+            '\t' => c,
+            _ if c.is_control() => ' ',
+            _ => c,
+        })
+        .collect();
+    if cleaned.trim().is_empty() {
+        return Err(Error::invalid(field, "must not be empty"));
+    }
+    Ok(cleaned)
+}
+
+/// One trimmed line, such as a title or a key. Control characters are refused: cleaning them
+/// could make two keys one.
+pub fn line(field: &str, raw: &str, max_chars: usize) -> Result<String> {
+    let line = raw.trim();
+    if line.is_empty() {
+        Err(Error::invalid(field, "must not be empty"))
+    } else if line.chars().any(|c| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) {
+        Err(Error::invalid(field, "must be one line without control characters"))
+    } else if line.chars().count() > max_chars {
+        Err(Error::invalid(field, format!("must be at most {max_chars} characters")))
+    } else {
+        Ok(line.to_owned())
+    }
+}
+
+pub fn optional_line(field: &str, raw: Option<String>, max_chars: usize) -> Result<Option<String>> {
+    raw.map(|raw| line(field, &raw, max_chars)).transpose()
+}
+
+/// A name that is safe in a URL, a shell and a prompt. Case is folded.
+pub fn name(field: &str, raw: &str) -> Result<String> {
+    let name = raw.trim().to_ascii_lowercase();
+    let well_formed = name.len() <= limits::NAME_CHARS
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+    if !well_formed {
+        let problem = format!(
+            "must be 1 to {} letters, digits, '-' or '_', and start with a letter or digit",
+            limits::NAME_CHARS
+        );
+        return Err(Error::invalid(field, problem));
+    }
+    Ok(name)
+}
+
+pub fn email(field: &str, raw: &str) -> Result<String> {
+    let email = line(field, raw, 254)?.to_lowercase();
+    let parts: Vec<&str> = email.split('@').collect();
+    if parts.len() != 2 || parts.contains(&"") || email.contains(char::is_whitespace) {
+        return Err(Error::invalid(field, "must be an email address"));
+    }
+    Ok(email)
+}
+
+/// Tags, folded to lower case, each once, in their first order.
+pub fn tags(field: &str, raw: &[String]) -> Result<Vec<String>> {
+    if raw.len() > limits::TAGS {
+        return Err(Error::invalid(field, format!("must hold at most {}", limits::TAGS)));
+    }
+    let mut tags = Vec::with_capacity(raw.len());
+    for (index, tag) in raw.iter().enumerate() {
+        let tag = line(&format!("{field}[{index}]"), tag, limits::TAG_CHARS)?.to_lowercase();
+        if !tags.contains(&tag) {
+            tags.push(tag);
+        }
+    }
+    Ok(tags)
+}
+
+pub fn metadata(field: &str, object: Map<String, Value>) -> Result<Value> {
+    let value = Value::Object(object);
+    check_json(field, &value, limits::METADATA_DEPTH)?;
+    if value.to_string().len() > limits::METADATA_BYTES {
+        return Err(Error::TooLarge { field: field.into(), limit: limits::METADATA_BYTES });
+    }
+    Ok(value)
+}
+
+fn check_json(field: &str, value: &Value, levels_left: usize) -> Result<()> {
+    // Postgres cannot store NUL in JSON.
+    let check_string = |text: &String| match text.contains('\0') {
+        true => Err(Error::invalid(field, "must not contain the NUL character")),
+        false => Ok(()),
+    };
+    let check_child = |child| check_json(field, child, levels_left - 1);
+    match value {
+        Value::Array(_) | Value::Object(_) if levels_left == 0 => Err(Error::invalid(
+            field,
+            format!("must be nested at most {} levels deep", limits::METADATA_DEPTH),
+        )),
+        Value::Array(items) => items.iter().try_for_each(check_child),
+        Value::Object(entries) => {
+            entries.keys().try_for_each(check_string)?;
+            entries.values().try_for_each(check_child)
+        }
+        Value::String(text) => check_string(text),
+        _ => Ok(()),
+    }
+}
+
+pub fn within<T: PartialOrd + Display>(
+    field: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<T> {
+    if !range.contains(&value) {
+        let problem = format!("must be between {} and {}", range.start(), range.end());
+        return Err(Error::invalid(field, problem));
+    }
+    Ok(value)
+}
+
+/// Reads an optional RFC 3339 time, to the microsecond as Postgres keeps it.
+pub fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    let Some(text) = Option::<String>::deserialize(deserializer)? else { return Ok(None) };
+    DateTime::parse_from_rfc3339(text.trim())
+        .ok()
+        .map(|time| time.to_utc().trunc_subsecs(6))
+        // Going through the epoch folds a leap second into the next minute.
+        .and_then(|time| DateTime::from_timestamp_micros(time.timestamp_micros()))
+        .filter(|time| (1..=9999).contains(&time.year()))
+        .map(Some)
+        .ok_or_else(|| de::Error::custom("must be an RFC 3339 time, such as 2026-03-14T09:30:00Z"))
+}
+
+/// Tells an absent field (`None`) from one set to null (`Some(None)`).
+pub fn nullable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Option<T>>, D::Error> {
+    Option::deserialize(deserializer).map(Some)
+}
+
+/// Reads one value or a list of them.
+pub fn one_or_many<'de, T: de::DeserializeOwned, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::Null => Ok(Vec::new()),
+        list @ Value::Array(_) => Vec::deserialize(list),
+        one => T::deserialize(one).map(|one| vec![one]),
+    }
+    .map_err(de::Error::custom)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn text_is_cleaned_without_joining_words() {
+        let cleaned = text("text", "\u{feff}a\0b\r\nc\rd\te\u{1b}[0m", 100).unwrap();
+        assert_eq!(cleaned, "a b\nc\nd\te [0m");
+        assert!(text("text", "\0 \n", 100).is_err());
+    }
+
+    #[test]
+    fn times_outside_what_postgres_and_json_share_are_refused() {
+        let read = |text: &str| time(json!(text));
+        assert!(read("0000-01-01T00:00:00Z").is_err());
+        assert!(read("9999-12-31T23:59:59-10:00").is_err());
+        assert!(read("2026-02-30T00:00:00Z").is_err());
+        assert_eq!(
+            read("2016-12-31T23:59:60Z").unwrap(),
+            read("2017-01-01T01:00:00+01:00").unwrap()
+        );
+    }
+}

@@ -1,0 +1,22 @@
+//! Cairn's model and its pure rules. Nothing here does I/O.
+
+pub mod audit;
+mod caller;
+pub mod directory;
+mod error;
+mod ids;
+pub mod input;
+pub mod limits;
+pub mod memory;
+mod page;
+pub mod recall;
+pub mod space;
+mod text_enum;
+
+pub use caller::{Acting, Actor, Audience, Caller};
+pub use error::{Error, Result};
+pub use ids::*;
+pub use page::{Page, PageRequest};
+
+/// An instant, written as RFC 3339 in UTC.
+pub type Timestamp = chrono::DateTime<chrono::Utc>;

@@ -1,0 +1,20 @@
+//! Every limit on input. docs/api.md lists them.
+
+pub const BODY_BYTES: usize = 16 << 20;
+pub const TEXT_BYTES: usize = 1 << 20;
+pub const BATCH_ITEMS: usize = 500;
+pub const TITLE_CHARS: usize = 500;
+/// Workspaces, threads and idempotency keys.
+pub const KEY_CHARS: usize = 255;
+/// Kinds, slugs and agent names.
+pub const NAME_CHARS: usize = 63;
+pub const TAGS: usize = 64;
+pub const TAG_CHARS: usize = 100;
+pub const METADATA_BYTES: usize = 64 << 10;
+pub const METADATA_DEPTH: usize = 16;
+pub const QUERY_BYTES: usize = 16 << 10;
+pub const RECALL_ITEMS: u32 = 200;
+pub const PAGE_ITEMS: u32 = 1000;
+/// A page of memories ends early once it holds this much text.
+pub const PAGE_TEXT_BYTES: usize = 8 << 20;
+pub const CREDENTIAL_DAYS: u32 = 3650;

@@ -1,0 +1,89 @@
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Layer, Memory, Review, Status};
+use crate::{Acting, AgentId, Error, MemberId, MemoryId, Result, Timestamp, input, limits};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewMemory {
+    /// Up to 1 MiB. Long text is searched as passages.
+    #[cfg_attr(feature = "openapi", schema(example = "Deploys freeze on Fridays."))]
+    pub text: String,
+    pub title: Option<String>,
+    /// An open set: episodic, semantic (the default), procedural, preference, decision, fix, …
+    pub kind: Option<String>,
+    pub layer: Option<Layer>,
+    pub status: Option<Status>,
+    pub tags: Option<Vec<String>>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+    pub metadata: Option<Map<String, Value>>,
+    /// The project it belongs to. Without one, it applies everywhere.
+    pub workspace: Option<String>,
+    /// A key shared by memories that belong in sequence, such as one conversation.
+    pub thread: Option<String>,
+    /// 0 to 1. Default 1.
+    pub confidence: Option<f32>,
+    /// 0 to 1. Default 0.5.
+    pub salience: Option<f32>,
+    /// When it happened or became true. Default: now.
+    #[serde(default, deserialize_with = "input::time")]
+    pub observed_at: Option<DateTime<Utc>>,
+}
+
+/// Who makes a change, and when.
+#[derive(Clone, Copy, Debug)]
+pub struct Author {
+    pub member: MemberId,
+    pub agent: Option<AgentId>,
+    pub at: Timestamp,
+}
+
+impl Author {
+    pub fn new(acting: &Acting, at: Timestamp) -> Self {
+        Self { member: acting.member, agent: acting.agent, at }
+    }
+
+    pub(super) fn check_status(&self, status: Status) -> Result<Status> {
+        if status == Status::Canonical && self.agent.is_some() {
+            return Err(Error::forbidden("person_only", "only a person makes a memory canonical"));
+        }
+        Ok(status)
+    }
+}
+
+impl NewMemory {
+    pub fn from_text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Checks the input and makes the first revision of it.
+    pub fn written_by(self, author: Author) -> Result<Memory> {
+        Ok(Memory {
+            id: MemoryId::generate(),
+            revision: 1,
+            text: input::text("text", &self.text, limits::TEXT_BYTES)?,
+            title: input::optional_line("title", self.title, limits::TITLE_CHARS)?,
+            kind: input::name("kind", self.kind.as_deref().unwrap_or("semantic"))?,
+            layer: self.layer.unwrap_or(Layer::Context),
+            review: if author.agent.is_some() { Review::Unreviewed } else { Review::Reviewed },
+            status: author.check_status(self.status.unwrap_or(Status::Active))?,
+            tags: input::tags("tags", &self.tags.unwrap_or_default())?,
+            metadata: input::metadata("metadata", self.metadata.unwrap_or_default())?,
+            workspace: input::optional_line("workspace", self.workspace, limits::KEY_CHARS)?,
+            thread: input::optional_line("thread", self.thread, limits::KEY_CHARS)?,
+            confidence: input::within("confidence", self.confidence.unwrap_or(1.0), 0.0..=1.0)?,
+            salience: input::within("salience", self.salience.unwrap_or(0.5), 0.0..=1.0)?,
+            observed_at: self.observed_at.unwrap_or(author.at),
+            created_at: author.at,
+            created_by_member: author.member,
+            created_by_agent: author.agent,
+            updated_at: author.at,
+            updated_by_member: author.member,
+            updated_by_agent: author.agent,
+            forgotten_at: None,
+        })
+    }
+}

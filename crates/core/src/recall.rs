@@ -1,0 +1,70 @@
+//! Questions to a space, and their answers.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    MemoryId,
+    memory::{Review, Status},
+    text_enum::open,
+};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct RecallRequest {
+    #[cfg_attr(feature = "openapi", schema(example = "When do deploys freeze?"))]
+    pub query: String,
+    /// The most items to return, 1 to 200. Default 10.
+    pub limit: Option<u32>,
+    /// The most tokens that `context` may take. Default 4,000.
+    pub token_budget: Option<u32>,
+    /// The project being worked on: its memories and the general ones are searched.
+    pub workspace: Option<String>,
+}
+
+impl RecallRequest {
+    pub fn new(query: impl Into<String>) -> Self {
+        Self { query: query.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Recall {
+    /// The items as one quoted block for a prompt, each under its `[n]`.
+    pub context: String,
+    /// The size of `context` in cl100k_base tokens.
+    pub tokens_used: u32,
+    /// How many more tokens it would have taken to send everything searched.
+    pub tokens_saved: u64,
+    /// Best first, one for each memory.
+    pub items: Vec<RecallItem>,
+    /// The channels that could not take part, such as `vector` while the embedder is down.
+    pub degraded: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RecallItem {
+    pub id: MemoryId,
+    pub revision: i32,
+    /// Its `[n]` in the context.
+    pub citation: u32,
+    pub title: Option<String>,
+    /// The memory's text, or its best passage if it is long.
+    pub text: String,
+    /// Comparable within one reply only.
+    pub score: f32,
+    /// Why it was found.
+    pub why: Vec<String>,
+    pub kind: String,
+    #[serde(deserialize_with = "open")]
+    pub review: Review,
+    #[serde(deserialize_with = "open")]
+    pub status: Status,
+    pub workspace: Option<String>,
+    pub observed_at: DateTime<Utc>,
+    /// Other memories that say the same and were folded into this item.
+    pub duplicates: Vec<MemoryId>,
+}

@@ -1,0 +1,49 @@
+//! Installs and supervises the embedded Postgres and the model runtime.
+
+mod account;
+mod cluster;
+mod packages;
+mod supervisor;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+pub use cluster::{Cluster, Role};
+pub use supervisor::Postgres;
+
+use crate::packages::Environment;
+
+/// The version of Postgres that a new data folder gets.
+pub const POSTGRES_MAJOR: u32 = 18;
+
+/// Where programs are installed, and where they come from.
+pub struct Runtime {
+    pub folder: PathBuf,
+    /// A conda channel, by name or URL.
+    pub channel: String,
+}
+
+impl Runtime {
+    /// Returns the folder of Postgres's programs, having installed it with pgvector if need be.
+    pub async fn postgres(&self, major: u32) -> Result<PathBuf> {
+        let environment = Environment {
+            name: format!("postgres-{major}"),
+            title: format!("Postgres {major} and pgvector"),
+            specs: vec![format!("postgresql {major}.*"), "pgvector >=0.8".into()],
+            proof: "bin/postgres".into(),
+        };
+        Ok(environment.provide(self).await?.join("bin"))
+    }
+
+    /// Returns the path of the ONNX Runtime library, having installed it if need be.
+    pub async fn onnx_runtime(&self) -> Result<PathBuf> {
+        let library = format!("lib/libonnxruntime.{}", std::env::consts::DLL_EXTENSION);
+        let environment = Environment {
+            name: "onnxruntime".into(),
+            title: "ONNX Runtime".into(),
+            specs: vec!["onnxruntime-cpp >=1.24 *cpu*".into()],
+            proof: library.clone(),
+        };
+        Ok(environment.provide(self).await?.join(library))
+    }
+}

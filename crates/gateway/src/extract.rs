@@ -1,0 +1,143 @@
+//! Extractors whose refusals are problem documents that name the field at fault.
+
+use std::{borrow::Cow, fmt::Display};
+
+use axum::{
+    body::Body as RawBody,
+    extract::{FromRequest, FromRequestParts, Request},
+    http::{HeaderMap, header, request::Parts},
+};
+use cairn_core::{Error, Result, limits};
+use futures::StreamExt;
+use serde::de::DeserializeOwned;
+
+use crate::problem::ApiError;
+
+/// A JSON object, whatever the Content-Type says.
+pub struct Body<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
+        let (parts, body) = request.into_parts();
+        let bytes = read_body(&parts.headers, body, limits::BODY_BYTES).await?;
+        Ok(Self(parse_object(&decode(&bytes)?)?))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let parsed = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
+        Ok(Self(parsed.map_err(|error| field_error(error.path(), error.inner()))?))
+    }
+}
+
+/// A malformed id names nothing, so it is a 404 like any other.
+pub struct Path<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, ApiError> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        Ok(Self(
+            path.map_err(|_| Error::NotFound("resource: an id or name in the path is malformed"))?
+                .0,
+        ))
+    }
+}
+
+pub struct IdempotencyKey(pub Option<String>);
+
+impl<S: Sync> FromRequestParts<S> for IdempotencyKey {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let key = parts
+            .headers
+            .get("idempotency-key")
+            .map(|key| String::from_utf8(key.as_bytes().to_vec()));
+        Ok(Self(key.transpose().map_err(|_| Error::invalid("Idempotency-Key", "must be UTF-8"))?))
+    }
+}
+
+pub async fn read_body(headers: &HeaderMap, body: RawBody, limit: usize) -> Result<Vec<u8>> {
+    let too_large = || Error::TooLarge { field: "body".into(), limit };
+    let declared =
+        headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    // A client that is still sending may miss an early answer, so a small excess is read first.
+    if declared.is_some_and(|length: usize| length > limit * 4) {
+        return Err(too_large());
+    }
+    let (mut bytes, mut received) = (Vec::new(), 0);
+    let mut chunks = body.into_data_stream();
+    while received <= limit * 4
+        && let Some(chunk) = chunks.next().await
+    {
+        let chunk = chunk.map_err(|_| Error::Malformed("the body was cut off".into()))?;
+        received += chunk.len();
+        if received <= limit {
+            bytes.extend_from_slice(&chunk);
+        }
+    }
+    if received > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// UTF-8, or the UTF-16 that PowerShell saves, with or without a byte-order mark.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (units, odd_byte) = bytes.as_chunks();
+        let text = String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>());
+        text.ok().filter(|_| odd_byte.is_empty()).map(Cow::Owned)
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] | rest @ [1..=255, 0, ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=255, ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(Cow::Borrowed),
+    };
+    text.ok_or_else(|| {
+        Error::Malformed("the body is not valid UTF-8; save it in that encoding".into())
+    })
+}
+
+fn parse_object<T: DeserializeOwned>(json: &str) -> Result<T> {
+    if !json.trim_start().starts_with('{') {
+        return Err(Error::Malformed("the body must be a JSON object".into()));
+    }
+    let malformed = |error: &serde_json::Error, place: String| {
+        Error::Malformed(format!("the body is not valid JSON{place}: {error}"))
+    };
+    let mut deserializer = serde_json::Deserializer::from_str(json);
+    let value = serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
+        if error.inner().is_data() {
+            return field_error(error.path(), error.inner());
+        }
+        let place =
+            error.path().iter().next().map(|field| format!(" in {field}")).unwrap_or_default();
+        malformed(error.inner(), place)
+    })?;
+    deserializer.end().map_err(|error| malformed(&error, String::new()))?;
+    Ok(value)
+}
+
+/// Restates a serde error in terms of the request.
+pub fn field_error(path: &serde_path_to_error::Path, error: &impl Display) -> Error {
+    let shortened = |text: &str| text[..text.floor_char_boundary(400)].to_owned();
+    let (path, message) = (path.to_string(), error.to_string());
+    let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
+    for (serde_says, problem) in
+        [("missing field `", "is required"), ("duplicate field `", "is given twice")]
+    {
+        if let Some(name) = message.strip_prefix(serde_says) {
+            let error = Error::invalid(name.trim_end_matches('`'), problem);
+            return if path == "." { error } else { error.within(path) };
+        }
+    }
+    Error::invalid(shortened(&path), shortened(message))
+}

@@ -1,0 +1,97 @@
+//! A tool is the type of its arguments. Its schemas and its description come from that type.
+
+use std::sync::Arc;
+
+use cairn_core::{Caller, Result};
+use futures::future::BoxFuture;
+use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use crate::{App, extract::field_error, problem::public_message};
+
+#[derive(PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    Adds,
+    Removes,
+}
+
+pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &str;
+    const EFFECT: Effect;
+    type Output: Serialize + JsonSchema;
+
+    fn run(self, app: &App, caller: &Caller) -> impl Future<Output = Result<Self::Output>> + Send;
+
+    /// The result for clients that show the model text rather than structured content.
+    fn text(output: &Self::Output) -> String {
+        json!(output).to_string()
+    }
+}
+
+pub struct Entry {
+    pub definition: model::Tool,
+    pub call: for<'a> fn(&'a App, &'a Caller, JsonObject) -> BoxFuture<'a, CallToolResult>,
+}
+
+impl Entry {
+    pub fn of<T: Tool>() -> Self {
+        let mut input = flat_schema::<T>(SchemaSettings::draft2020_12());
+        let description = input.remove("description");
+        let description =
+            description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
+        let annotations = ToolAnnotations::new()
+            .read_only(T::EFFECT == Effect::Reads)
+            .destructive(T::EFFECT == Effect::Removes)
+            .idempotent(T::EFFECT != Effect::Adds)
+            .open_world(false);
+        let definition = model::Tool::new(T::NAME, description, input)
+            .with_raw_output_schema(Arc::new(flat_schema::<T::Output>(
+                SchemaSettings::draft2020_12().for_serialize(),
+            )))
+            .with_annotations(annotations);
+        Self {
+            definition,
+            call: |app, caller, arguments| Box::pin(call::<T>(app, caller, arguments)),
+        }
+    }
+}
+
+/// Bad arguments and refusals are results, not protocol errors, so that the model can read them.
+async fn call<T: Tool>(app: &App, caller: &Caller, mut arguments: JsonObject) -> CallToolResult {
+    // Models often send null for an argument that they mean to leave out.
+    arguments.retain(|_, value| !value.is_null());
+    let outcome = match serde_path_to_error::deserialize::<_, T>(Value::Object(arguments)) {
+        Ok(tool) => tool.run(app, caller).await,
+        Err(error) => Err(field_error(error.path(), error.inner())),
+    };
+    match outcome {
+        Ok(output) => {
+            let mut result = CallToolResult::success(vec![ContentBlock::text(T::text(&output))]);
+            result.structured_content = Some(json!(output));
+            result
+        }
+        Err(error) => CallToolResult::error(vec![ContentBlock::text(public_message(&error))]),
+    }
+}
+
+/// A schema without `$ref`, unions or unusual formats, each of which breaks some client.
+fn flat_schema<T: JsonSchema>(mut settings: SchemaSettings) -> JsonObject {
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
+    let simplify = RecursiveTransform(|schema: &mut Schema| {
+        if let Some(Value::Array(types)) = schema.get("type") {
+            let plain = types.iter().find(|name| *name != "null").cloned();
+            schema.insert("type".into(), plain.unwrap_or_default());
+        }
+        for keyword in ["format", "default", "title"] {
+            schema.remove(keyword);
+        }
+    });
+    let mut schema = settings.with_transform(simplify).into_generator().into_root_schema_for::<T>();
+    let mut object = std::mem::take(schema.ensure_object());
+    object.entry("properties").or_insert(json!({}));
+    object
+}

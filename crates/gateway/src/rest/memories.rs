@@ -1,0 +1,177 @@
+use axum::{
+    Json,
+    extract::State,
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
+use cairn_client::wire::{Batch, List};
+use cairn_core::{
+    MemoryId, Page, PageRequest, input,
+    memory::{Filter, Forgotten, Layer, Memory, MemoryPatch, NewMemory, Review, Status},
+    space::SpaceName,
+};
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::IntoParams;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::InSpace;
+use crate::{
+    App,
+    auth::Auth,
+    extract::{Body, IdempotencyKey, Path, Query},
+    problem::ApiResult,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(store_memory, list_memories))
+        .routes(routes!(store_memories))
+        .routes(routes!(get_memory, update_memory, forget_memory))
+        .routes(routes!(restore_memory))
+}
+
+/// Store a memory
+///
+/// It can be found by its words at once, and by its meaning once `/v1/indexing` shows none pending.
+#[utoipa::path(post, path = "/v1/memories", tag = "Memories", request_body = NewMemory,
+    params(InSpace, ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry safe for 7 days")),
+    responses((status = CREATED, description = "Stored", body = Memory)))]
+async fn store_memory(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(InSpace { space }): Query<InSpace>,
+    IdempotencyKey(key): IdempotencyKey,
+    Body(new): Body<NewMemory>,
+) -> ApiResult<Response> {
+    let stored = app.memories.store(&caller, &space, new, key.as_deref()).await?;
+    Ok(created(stored.value, stored.replayed))
+}
+
+/// Store up to 500 memories
+#[utoipa::path(post, path = "/v1/memories/batch", tag = "Memories", request_body = Batch<NewMemory>,
+    params(InSpace, ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry safe for 7 days")),
+    responses((status = CREATED, description = "All stored, in order", body = List<Memory>)))]
+async fn store_memories(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(InSpace { space }): Query<InSpace>,
+    IdempotencyKey(key): IdempotencyKey,
+    Body(batch): Body<Batch<NewMemory>>,
+) -> ApiResult<Response> {
+    let stored = app.memories.store_batch(&caller, &space, batch.items, key.as_deref()).await?;
+    Ok(created(List { items: stored.value }, stored.replayed))
+}
+
+fn created(body: impl Serialize, replayed: bool) -> Response {
+    (StatusCode::CREATED, replayed.then_some([("idempotent-replayed", "true")]), Json(body))
+        .into_response()
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct Listing {
+    /// Which space. Default: `private`, the member's own.
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+    /// Items on a page, 1 to 1,000. Default 50. A page also ends at 8 MiB of text.
+    limit: Option<u32>,
+    /// The `next_cursor` of the page before.
+    cursor: Option<String>,
+    kind: Option<String>,
+    #[param(inline)]
+    status: Option<Status>,
+    #[param(inline)]
+    review: Option<Review>,
+    #[param(inline)]
+    layer: Option<Layer>,
+    workspace: Option<String>,
+    thread: Option<String>,
+    tag: Option<String>,
+    /// Observed at or after this time.
+    #[serde(deserialize_with = "input::time")]
+    since: Option<DateTime<Utc>>,
+    /// Observed before this time.
+    #[serde(deserialize_with = "input::time")]
+    until: Option<DateTime<Utc>>,
+    /// List the forgotten memories instead. For people only.
+    forgotten: bool,
+}
+
+/// List memories, newest first
+#[utoipa::path(get, path = "/v1/memories", tag = "Memories", params(Listing),
+    responses((status = OK, description = "One page", body = Page<Memory>)))]
+async fn list_memories(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(listing): Query<Listing>,
+) -> ApiResult<Json<Page<Memory>>> {
+    let page = PageRequest { limit: listing.limit, cursor: listing.cursor };
+    let filter = Filter {
+        kind: Vec::from_iter(listing.kind),
+        status: Vec::from_iter(listing.status),
+        review: Vec::from_iter(listing.review),
+        layer: Vec::from_iter(listing.layer),
+        workspace: listing.workspace,
+        thread: listing.thread,
+        tags: Vec::from_iter(listing.tag),
+        metadata: None,
+        since: listing.since,
+        until: listing.until,
+    };
+    Ok(Json(app.memories.list(&caller, &listing.space, filter, listing.forgotten, &page).await?))
+}
+
+/// Get a memory
+#[utoipa::path(get, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
+    responses((status = OK, description = "The memory", body = Memory)))]
+async fn get_memory(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(id): Path<MemoryId>,
+    Query(InSpace { space }): Query<InSpace>,
+) -> ApiResult<Json<Memory>> {
+    Ok(Json(app.memories.get(&caller, &space, id).await?))
+}
+
+/// Update a memory
+///
+/// An agent cannot change a reviewed memory.
+#[utoipa::path(patch, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
+    request_body = MemoryPatch, responses((status = OK, description = "The new revision", body = Memory)))]
+async fn update_memory(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(id): Path<MemoryId>,
+    Query(InSpace { space }): Query<InSpace>,
+    Body(patch): Body<MemoryPatch>,
+) -> ApiResult<Json<Memory>> {
+    Ok(Json(app.memories.update(&caller, &space, id, patch).await?))
+}
+
+/// Forget a memory
+///
+/// It leaves recall and lists, and can be restored.
+#[utoipa::path(delete, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
+    responses((status = OK, description = "Forgotten", body = Forgotten)))]
+async fn forget_memory(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(id): Path<MemoryId>,
+    Query(InSpace { space }): Query<InSpace>,
+) -> ApiResult<Json<Forgotten>> {
+    Ok(Json(app.memories.forget(&caller, &space, id).await?))
+}
+
+/// Restore a forgotten memory
+#[utoipa::path(post, path = "/v1/memories/{id}/restore", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
+    responses((status = OK, description = "Restored", body = Memory)))]
+async fn restore_memory(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(id): Path<MemoryId>,
+    Query(InSpace { space }): Query<InSpace>,
+) -> ApiResult<Json<Memory>> {
+    Ok(Json(app.memories.restore(&caller, &space, id).await?))
+}

@@ -1,0 +1,74 @@
+//! The REST API. One registration gives both a route and its entry in the OpenAPI document.
+
+mod health;
+mod me;
+mod memories;
+mod recall;
+
+use axum::Router;
+use cairn_client::wire::Problem;
+use cairn_core::space::SpaceName;
+use serde::Deserialize;
+use utoipa::{
+    IntoParams, OpenApi,
+    openapi::{
+        self, Content, Ref, ResponseBuilder,
+        security::{Http, HttpAuthScheme, SecurityScheme},
+    },
+};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::App;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Cairn",
+        description = "The memory an organization runs for its people's AI agents. The credential \
+                       names the organization. Enumerations in replies may gain values.",
+        license(name = "Apache-2.0", identifier = "Apache-2.0"),
+    ),
+    security(("token" = [])),
+    components(schemas(Problem)),
+)]
+struct Api;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct InSpace {
+    /// Which space. Default: `private`, the member's own.
+    #[serde(default)]
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+}
+
+pub fn routes() -> (Router<App>, openapi::OpenApi) {
+    let (router, mut document) = OpenApiRouter::with_openapi(Api::openapi())
+        .merge(memories::routes())
+        .merge(recall::routes())
+        .merge(me::routes())
+        .merge(health::routes())
+        .split_for_parts();
+    describe_what_all_share(&mut document);
+    (router, document)
+}
+
+fn describe_what_all_share(document: &mut openapi::OpenApi) {
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+
+    let problem = ResponseBuilder::new()
+        .description("An error. `code` says which, and `field` names the input at fault.")
+        .content("application/problem+json", Content::new(Some(Ref::from_schema_name("Problem"))))
+        .build();
+    for path in document.paths.paths.values_mut() {
+        for operation in
+            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
+                .into_iter()
+                .flatten()
+        {
+            operation.responses.responses.insert("default".into(), problem.clone().into());
+        }
+    }
+}

@@ -1,0 +1,45 @@
+use axum::{Json, extract::State};
+use cairn_core::{
+    memory::Indexing,
+    recall::{Recall, RecallRequest},
+};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::InSpace;
+use crate::{
+    App,
+    auth::Auth,
+    extract::{Body, Query},
+    problem::ApiResult,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(recall))
+        .routes(routes!(get_indexing))
+        .routes(routes!(retry_indexing))
+}
+
+/// Recall what bears on a query
+#[utoipa::path(post, path = "/v1/recall", tag = "Recall", params(InSpace), request_body = RecallRequest,
+    responses((status = OK, description = "What was found, best first", body = Recall)))]
+async fn recall(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(InSpace { space }): Query<InSpace>,
+    Body(request): Body<RecallRequest>,
+) -> ApiResult<Json<Recall>> {
+    Ok(Json(app.memories.recall(&caller, &space, request).await?))
+}
+
+/// Background work on the caller's spaces
+#[utoipa::path(get, path = "/v1/indexing", tag = "Recall", responses((status = OK, description = "The counts", body = Indexing)))]
+async fn get_indexing(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Indexing>> {
+    Ok(Json(app.memories.indexing(&caller).await?))
+}
+
+/// Retry the background work that failed
+#[utoipa::path(post, path = "/v1/indexing/retry", tag = "Recall", responses((status = OK, description = "The counts afterwards", body = Indexing)))]
+async fn retry_indexing(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Indexing>> {
+    Ok(Json(app.memories.retry_indexing(&caller).await?))
+}

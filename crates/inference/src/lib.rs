@@ -1,0 +1,77 @@
+//! Embedding models: one that runs in this process, or an endpoint that the operator names.
+
+mod error;
+pub mod local;
+pub mod remote;
+
+use std::time::Duration;
+
+pub use error::EmbedError;
+use local::LocalEmbedder;
+use remote::RemoteEmbedder;
+
+/// After this long, a recall goes on without its vector.
+const QUERY_DEADLINE: Duration = Duration::from_secs(3);
+
+pub enum Embedder {
+    Local(LocalEmbedder),
+    Remote(RemoteEmbedder),
+}
+
+impl Embedder {
+    /// Stored beside each vector. Vectors are compared only under the same name.
+    pub fn model(&self) -> &str {
+        match self {
+            Self::Local(local) => local.model(),
+            Self::Remote(remote) => remote.model(),
+        }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        match self {
+            Self::Local(local) => local.is_loaded(),
+            Self::Remote(_) => true,
+        }
+    }
+
+    /// A unit vector. Queries never wait behind passages.
+    pub async fn embed_query(&self, query: &str) -> Result<Vec<f32>, EmbedError> {
+        let embed = async {
+            match self {
+                Self::Local(local) => local.embed_query(query.to_owned()).await,
+                Self::Remote(remote) => remote.embed(&[query.to_owned()]).await,
+            }
+        };
+        let late = |_| EmbedError::unavailable("the model did not answer in time");
+        let vectors = tokio::time::timeout(QUERY_DEADLINE, embed).await.map_err(late)??;
+        Ok(unit_vectors(vectors, 1)?.swap_remove(0))
+    }
+
+    /// A unit vector for each passage, in order.
+    pub async fn embed_passages(&self, passages: Vec<String>) -> Result<Vec<Vec<f32>>, EmbedError> {
+        let count = passages.len();
+        let vectors = match self {
+            _ if count == 0 => Vec::new(),
+            Self::Local(local) => local.embed_passages(passages).await?,
+            Self::Remote(remote) => remote.embed(&passages).await?,
+        };
+        unit_vectors(vectors, count)
+    }
+}
+
+fn unit_vectors(mut vectors: Vec<Vec<f32>>, expected: usize) -> Result<Vec<Vec<f32>>, EmbedError> {
+    if vectors.len() != expected {
+        return Err(EmbedError::Failed(format!(
+            "{} vectors came for {expected} texts",
+            vectors.len()
+        )));
+    }
+    for vector in &mut vectors {
+        let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
+        if !length.is_normal() {
+            return Err(EmbedError::Failed("a vector is empty or not finite".into()));
+        }
+        vector.iter_mut().for_each(|x| *x /= length);
+    }
+    Ok(vectors)
+}

@@ -1,0 +1,106 @@
+//! Fetches a model's files from a Hugging Face hub, once, with the system's trusted certificates.
+
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use reqwest::{Client, StatusCode, header::RANGE};
+use sha2::{Digest, Sha256};
+use tokio::{fs, io::AsyncWriteExt};
+use url::Url;
+
+use super::LoadError;
+
+pub const DEFAULT_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
+pub(super) const ONNX_FILE: &str = "onnx/model.onnx";
+
+/// The default model is pinned: stored vectors must stay comparable with new ones.
+const DEFAULT_REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
+const DEFAULT_SHA256: &str = "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e";
+const ATTEMPTS: u32 = 3;
+
+type Failure = Box<dyn Error + Send + Sync>;
+
+pub struct Hub {
+    pub endpoint: Url,
+    /// Holds a folder `<owner>/<name>` for each model.
+    pub folder: PathBuf,
+}
+
+impl Hub {
+    /// Returns the model's folder, having downloaded what it lacks.
+    pub async fn fetch(&self, model: &str) -> Result<PathBuf, LoadError> {
+        let pinned = model == DEFAULT_MODEL;
+        let revision = if pinned { DEFAULT_REVISION } else { "main" };
+        let folder = self.folder.join(model);
+        for file in ["tokenizer.json", ONNX_FILE] {
+            let path = folder.join(file);
+            if path.is_file() {
+                continue;
+            }
+            let url = format!(
+                "{}/{model}/resolve/{revision}/{file}",
+                self.endpoint.as_str().trim_end_matches('/')
+            );
+            let sha256 = (pinned && file == ONNX_FILE).then_some(DEFAULT_SHA256);
+            eprintln!("Downloading {model}: {file}");
+            let mut outcome = download(&url, &path, sha256).await;
+            for _ in 1..ATTEMPTS {
+                if outcome.is_err() {
+                    outcome = download(&url, &path, sha256).await;
+                }
+            }
+            outcome
+                .map_err(|error| LoadError::Download { file: url, cause: root_cause(&*error) })?;
+        }
+        Ok(folder)
+    }
+}
+
+/// The file gets its name only once it is whole. A download that can be verified resumes.
+async fn download(url: &str, path: &Path, sha256: Option<&str>) -> Result<(), Failure> {
+    fs::create_dir_all(path.parent().ok_or("the file has no folder")?).await?;
+    let partial = path.with_added_extension("part");
+    let mut file = fs::OpenOptions::new().create(true).append(true).open(&partial).await?;
+    let mut have = if sha256.is_some() { file.metadata().await?.len() } else { 0 };
+
+    let client = Client::builder()
+        .connect_timeout(Duration::from_secs(10))
+        .read_timeout(Duration::from_mins(2));
+    let mut request = client.build()?.get(url);
+    if have > 0 {
+        request = request.header(RANGE, format!("bytes={have}-"));
+    }
+    let response = request.send().await?;
+    if response.status() != StatusCode::PARTIAL_CONTENT {
+        file.set_len(0).await?;
+        have = 0;
+    }
+    let mut response = response.error_for_status()?;
+
+    let style = ProgressStyle::with_template("  {bar:30} {bytes}/{total_bytes} {eta}")?;
+    let progress = ProgressBar::new(have + response.content_length().unwrap_or(0))
+        .with_style(style)
+        .with_position(have);
+    while let Some(chunk) = response.chunk().await? {
+        file.write_all(&chunk).await?;
+        progress.inc(chunk.len() as u64);
+    }
+    file.sync_all().await?;
+    progress.finish_and_clear();
+
+    if let Some(expected) = sha256
+        && hex::encode(Sha256::digest(fs::read(&partial).await?)) != expected
+    {
+        fs::remove_file(&partial).await?;
+        return Err("it does not match its checksum".into());
+    }
+    Ok(fs::rename(&partial, path).await?)
+}
+
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}

@@ -1,0 +1,117 @@
+//! A sentence-embedding model on ONNX Runtime, in this process.
+
+mod encoder;
+mod hub;
+mod lane;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+pub use hub::{DEFAULT_MODEL, Hub};
+use ort::environment::Environment;
+use tokenizers::Tokenizer;
+
+use self::{
+    encoder::Encoder,
+    lane::{Lane, Priority},
+};
+use crate::EmbedError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("cannot download {file}: {cause}")]
+    Download { file: String, cause: String },
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: String },
+    #[error("cannot start ONNX Runtime: {0}")]
+    Runtime(String),
+}
+
+impl LoadError {
+    fn file(path: &Path, cause: impl ToString) -> Self {
+        Self::File { path: path.into(), cause: cause.to_string() }
+    }
+}
+
+/// Starts unloaded, so that a server can run without its model until that arrives.
+pub struct LocalEmbedder {
+    model: String,
+    lanes: OnceLock<Lanes>,
+}
+
+struct Lanes {
+    queries: Lane,
+    passages: Lane,
+}
+
+impl LocalEmbedder {
+    pub fn new(model: String) -> Self {
+        Self { model, lanes: OnceLock::new() }
+    }
+
+    /// Loads the model from `folder` with the ONNX Runtime library at `runtime`.
+    pub async fn load(&self, runtime: &Path, folder: &Path) -> Result<(), LoadError> {
+        let environment = environment(runtime)?;
+        let tokenizer = Arc::new(tokenizer(&folder.join("tokenizer.json"))?);
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let start = |priority, threads| {
+            let (environment, tokenizer, folder) =
+                (environment.clone(), tokenizer.clone(), folder.to_owned());
+            Lane::start(priority, move || Encoder::load(&environment, &folder, tokenizer, threads))
+        };
+        let (queries, passages) =
+            tokio::try_join!(start(Priority::Normal, 1), start(Priority::Background, cores))?;
+        self.lanes.get_or_init(|| Lanes { queries, passages });
+        Ok(())
+    }
+
+    pub(crate) fn model(&self) -> &str {
+        &self.model
+    }
+
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.lanes.get().is_some()
+    }
+
+    pub(crate) async fn embed_query(&self, query: String) -> Result<Vec<Vec<f32>>, EmbedError> {
+        self.lanes()?.queries.embed(vec![query]).await
+    }
+
+    pub(crate) async fn embed_passages(
+        &self,
+        passages: Vec<String>,
+    ) -> Result<Vec<Vec<f32>>, EmbedError> {
+        self.lanes()?.passages.embed(passages).await
+    }
+
+    fn lanes(&self) -> Result<&Lanes, EmbedError> {
+        self.lanes.get().ok_or_else(|| EmbedError::unavailable("the model is not loaded"))
+    }
+}
+
+/// ONNX Runtime allows one environment in a process.
+fn environment(library: &Path) -> Result<Environment, LoadError> {
+    static SHARED: Mutex<Option<Environment>> = Mutex::new(None);
+    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(environment) = &*shared {
+        return Ok(environment.clone());
+    }
+    let builder = ort::init_from(library).map_err(|error| LoadError::file(library, error))?;
+    let environment = builder
+        .with_telemetry(false)
+        .build()
+        .map_err(|error| LoadError::Runtime(error.to_string()))?;
+    Ok(shared.insert(environment).clone())
+}
+
+/// Published tokenizers come set to cut and pad; the encoder does both jobs itself.
+fn tokenizer(path: &Path) -> Result<Tokenizer, LoadError> {
+    let mut tokenizer = Tokenizer::from_file(path).map_err(|error| LoadError::file(path, error))?;
+    tokenizer
+        .with_padding(None)
+        .with_truncation(None)
+        .map_err(|error| LoadError::file(path, error))?;
+    Ok(tokenizer)
+}

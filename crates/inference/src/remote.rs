@@ -1,0 +1,82 @@
+//! An OpenAI-compatible embeddings endpoint.
+
+use std::time::Duration;
+
+use reqwest::{Client, Response, StatusCode, header::RETRY_AFTER};
+use serde::Deserialize;
+use serde_json::json;
+use url::Url;
+
+use crate::EmbedError;
+
+pub struct RemoteEmbedder {
+    client: Client,
+    endpoint: String,
+    api_key: Option<String>,
+    model: String,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    data: Vec<Embedding>,
+}
+
+#[derive(Deserialize)]
+struct Embedding {
+    index: usize,
+    embedding: Vec<f32>,
+}
+
+impl RemoteEmbedder {
+    /// `base` is the URL before `/embeddings`.
+    pub fn new(base: &Url, model: String, api_key: Option<String>) -> Result<Self, EmbedError> {
+        let client = Client::builder()
+            .connect_timeout(Duration::from_secs(5))
+            .timeout(Duration::from_mins(1));
+        Ok(Self {
+            client: client.build().map_err(EmbedError::unavailable)?,
+            endpoint: format!("{}/embeddings", base.as_str().trim_end_matches('/')),
+            api_key,
+            model,
+        })
+    }
+
+    pub(crate) fn model(&self) -> &str {
+        &self.model
+    }
+
+    pub(crate) async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, EmbedError> {
+        let mut request =
+            self.client.post(&self.endpoint).json(&json!({ "model": self.model, "input": texts }));
+        if let Some(key) = &self.api_key {
+            request = request.bearer_auth(key);
+        }
+        let response =
+            request.send().await.map_err(|error| EmbedError::unavailable(error.without_url()))?;
+        if !response.status().is_success() {
+            return Err(refusal(&response));
+        }
+        let unreadable =
+            |_| EmbedError::unavailable("the endpoint's reply is not a list of embeddings");
+        let mut reply: Reply = response.json().await.map_err(unreadable)?;
+        reply.data.sort_by_key(|item| item.index);
+        Ok(reply.data.into_iter().map(|item| item.embedding).collect())
+    }
+}
+
+fn refusal(response: &Response) -> EmbedError {
+    let cause = format!("the endpoint answered {}", response.status());
+    match response.status() {
+        StatusCode::BAD_REQUEST
+        | StatusCode::PAYLOAD_TOO_LARGE
+        | StatusCode::UNPROCESSABLE_ENTITY
+        | StatusCode::INTERNAL_SERVER_ERROR => EmbedError::Failed(cause),
+        _ => {
+            let seconds = response
+                .headers()
+                .get(RETRY_AFTER)
+                .and_then(|value| value.to_str().ok()?.parse().ok());
+            EmbedError::Unavailable { cause, retry_after: seconds.map(Duration::from_secs) }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Keeps a memory's passages, words and queued embeddings in step with its text.
+
+use std::collections::{BTreeMap, HashSet};
+
+use cairn_core::{PassageId, Result, memory::Memory};
+use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
+use cairn_text::{passages, terms, tokens};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use crate::off_thread;
+
+/// Small enough that another tenant's job never waits long behind one.
+const PASSAGES_PER_JOB: usize = 32;
+/// Bounds what tags and metadata add to a memory's first passage.
+const LABEL_TERMS: usize = 2000;
+
+/// Splits and analyses a memory. The title counts in every passage, tags and metadata in the first.
+pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
+    let title = memory.title.as_deref().unwrap_or_default();
+    let mut labels = memory.tags.join("\n");
+    append_values(&memory.metadata, &mut labels);
+
+    let analyse_passage = |(place, text): (usize, &str)| {
+        let labels = if place == 0 { labels.as_str() } else { "" };
+        let words = terms::of(title).into_iter().chain(terms::of(text));
+        let mut counts: BTreeMap<String, i16> = BTreeMap::new();
+        words.for_each(|term| *counts.entry(term.key).or_default() += 1);
+        // Labels do not add to the length, or rich metadata would count against the text's words.
+        let length = counts.values().sum();
+        for term in terms::of(labels).into_iter().take(LABEL_TERMS) {
+            counts.entry(term.key).or_insert(1);
+        }
+        NewPassage {
+            memory_id: memory.id,
+            first_revision: memory.revision,
+            text: text.to_owned(),
+            tokens: tokens::count(text),
+            digest: digest(&[title, labels, text]),
+            length,
+            frequencies: counts.values().copied().collect(),
+            terms: counts.into_keys().collect(),
+        }
+    };
+    passages::split(&memory.text).into_iter().enumerate().map(analyse_passage).collect()
+}
+
+/// Stores passages and queues their embedding.
+pub(crate) async fn add(tx: &mut SpaceTx, passages: &[NewPassage]) -> Result<()> {
+    if passages.is_empty() {
+        return Ok(());
+    }
+    let first = tx.insert_passages(passages).await?;
+    // The model pads a batch to its longest text, so texts of like length go together.
+    let mut by_length: Vec<(u32, PassageId)> =
+        passages.iter().map(|p| p.tokens).zip(first..).collect();
+    by_length.sort_unstable();
+    let tasks = by_length
+        .chunks(PASSAGES_PER_JOB)
+        .map(|chunk| Task::Embed { passages: chunk.iter().map(|&(_, id)| id).collect() });
+    tx.enqueue(&tasks.collect::<Vec<_>>()).await
+}
+
+/// Indexes a memory's next revision. Passages that it leaves unchanged keep their vectors.
+pub(crate) async fn revise(tx: &mut SpaceTx, before: &Memory, after: &Memory) -> Result<()> {
+    let stored = tx.current_passages(before.id).await?;
+    let tokens_before: i64 = stored.iter().map(|passage| i64::from(passage.tokens)).sum();
+    let mut tokens_after = tokens_before;
+
+    if (&before.title, &before.text, &before.tags, &before.metadata)
+        != (&after.title, &after.text, &after.tags, &after.metadata)
+    {
+        let memory = after.clone();
+        let mut wanted = off_thread(move || Ok(analyse(&memory))).await?;
+        let digests: HashSet<Uuid> = wanted.iter().map(|passage| passage.digest).collect();
+        let (kept, gone): (Vec<_>, Vec<_>) =
+            stored.iter().partition(|p| digests.contains(&p.digest));
+        let kept_digests: HashSet<Uuid> = kept.iter().map(|passage| passage.digest).collect();
+        wanted.retain(|passage| !kept_digests.contains(&passage.digest));
+
+        tokens_after = kept.iter().map(|p| i64::from(p.tokens)).sum::<i64>() + token_total(&wanted);
+        tx.retire_passages(&gone.iter().map(|p| p.id).collect::<Vec<_>>(), before.revision).await?;
+        add(tx, &wanted).await?;
+    }
+
+    let counted = |memory: &Memory, tokens| if memory.forgotten_at.is_none() { tokens } else { 0 };
+    tx.add_tokens(counted(after, tokens_after) - counted(before, tokens_before)).await
+}
+
+pub(crate) fn token_total(passages: &[NewPassage]) -> i64 {
+    passages.iter().map(|passage| i64::from(passage.tokens)).sum()
+}
+
+fn append_values(value: &Value, text: &mut String) {
+    match value {
+        Value::Object(entries) => entries.values().for_each(|value| append_values(value, text)),
+        Value::Array(items) => items.iter().for_each(|value| append_values(value, text)),
+        Value::String(string) => text.extend(["\n", string]),
+        Value::Number(number) => text.extend(["\n", &number.to_string()]),
+        Value::Bool(_) | Value::Null => {}
+    }
+}
+
+fn digest(parts: &[&str]) -> Uuid {
+    let hash: [u8; 32] = Sha256::digest(parts.join("\0")).into();
+    Uuid::from_bytes(std::array::from_fn(|index| hash[index]))
+}

@@ -1,0 +1,71 @@
+//! The embedding job. No transaction is open while the model works.
+
+use cairn_core::{PassageId, Result};
+use cairn_inference::EmbedError;
+use cairn_store::{
+    jobs::{Job, Task},
+    space::Unembedded,
+};
+
+use super::Failure;
+use crate::Memories;
+
+pub(super) async fn run(memories: &Memories, job: &Job, ids: &[PassageId]) -> Result<(), Failure> {
+    let untouched = |error| Failure::new(Task::Embed { passages: ids.to_vec() }, error);
+    let passages = load(memories, job, ids).await.map_err(untouched)?;
+    let (vectors, error) = embed_what_can_be(memories, &passages).await;
+    save(memories, job, &vectors).await.map_err(untouched)?;
+
+    let Some(error) = error else { return Ok(()) };
+    let left =
+        passages.iter().map(|p| p.id).filter(|id| vectors.iter().all(|(done, _)| done != id));
+    let failure = Failure::new(Task::Embed { passages: left.collect() }, &error);
+    Err(Failure { retry_after: error.retry_after(), ..failure })
+}
+
+async fn load(memories: &Memories, job: &Job, ids: &[PassageId]) -> Result<Vec<Unembedded>> {
+    let mut tx = memories.store.begin_in_space(job.org_id, job.space_id).await?;
+    tx.unembedded(ids, memories.embedder.model()).await
+}
+
+async fn save(memories: &Memories, job: &Job, vectors: &[(PassageId, Vec<f32>)]) -> Result<()> {
+    let mut tx = memories.store.begin_in_space(job.org_id, job.space_id).await?;
+    tx.insert_vectors(memories.embedder.model(), vectors).await?;
+    tx.commit().await
+}
+
+/// One bad text fails its whole batch, so a failed batch is tried again a text at a time.
+async fn embed_what_can_be(
+    memories: &Memories,
+    passages: &[Unembedded],
+) -> (Vec<(PassageId, Vec<f32>)>, Option<EmbedError>) {
+    let mut last_error = match embed(memories, passages).await {
+        Ok(vectors) => return (vectors, None),
+        Err(error) if passages.len() == 1 || !error.may_be_the_input() => {
+            return (vec![], Some(error));
+        }
+        Err(_) => None,
+    };
+    let mut vectors = Vec::new();
+    for passage in passages.chunks(1) {
+        match embed(memories, passage).await {
+            Ok(vector) => vectors.extend(vector),
+            Err(error) if error.may_be_the_input() => last_error = Some(error),
+            Err(error) => return (vectors, Some(error)),
+        }
+    }
+    (vectors, last_error)
+}
+
+async fn embed(
+    memories: &Memories,
+    passages: &[Unembedded],
+) -> Result<Vec<(PassageId, Vec<f32>)>, EmbedError> {
+    let with_title = |passage: &Unembedded| match &passage.title {
+        Some(title) => format!("{title}\n{}", passage.text),
+        None => passage.text.clone(),
+    };
+    let vectors =
+        memories.embedder.embed_passages(passages.iter().map(with_title).collect()).await?;
+    Ok(passages.iter().map(|passage| passage.id).zip(vectors).collect())
+}

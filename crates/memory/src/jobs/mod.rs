@@ -1,0 +1,125 @@
+//! The worker: claims jobs, keeps their leases alive, and retries them up to a cap.
+
+mod embed;
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use cairn_core::{OrgId, Result, SpaceId};
+use cairn_store::jobs::{Job, Task};
+use tokio::time::{self, Instant};
+use tokio_util::sync::CancellationToken;
+
+use crate::Memories;
+
+/// How long a dead worker's job waits for another.
+const LEASE: Duration = Duration::from_secs(9);
+const POLL: Duration = Duration::from_millis(500);
+const LONGEST_BACKOFF: Duration = Duration::from_mins(10);
+
+/// An attempt that did not finish its task.
+struct Failure {
+    /// What remains to be done.
+    left: Task,
+    /// Stored and logged, so it holds no content.
+    error: String,
+    /// The wait that the provider asked for.
+    retry_after: Option<Duration>,
+}
+
+impl Failure {
+    fn new(left: Task, error: impl ToString) -> Self {
+        Self { left, error: error.to_string(), retry_after: None }
+    }
+}
+
+/// Takes organizations in turn, and each one's spaces in turn, so that no import starves another.
+pub struct Worker {
+    memories: Arc<Memories>,
+    max_attempts: u32,
+    last_org: Option<OrgId>,
+    last_space: HashMap<OrgId, SpaceId>,
+}
+
+impl Worker {
+    pub fn new(memories: Arc<Memories>, max_attempts: u32) -> Self {
+        Self { memories, max_attempts, last_org: None, last_space: HashMap::new() }
+    }
+
+    pub async fn run(mut self, stop: CancellationToken) {
+        while !stop.is_cancelled() {
+            match self.work_once(&stop).await {
+                Ok(true) => continue,
+                Ok(false) => {}
+                Err(error) => tracing::warn!(%error, "cannot work on the job queue"),
+            }
+            let woken = time::timeout(POLL, self.memories.work_queued.notified());
+            stop.run_until_cancelled(woken).await;
+        }
+    }
+
+    /// Returns whether there was a job.
+    async fn work_once(&mut self, stop: &CancellationToken) -> Result<bool> {
+        let Some(job) = self.claim().await? else { return Ok(false) };
+        let store = &self.memories.store;
+        let attempts = job.attempts.unsigned_abs();
+        let outcome = if attempts > self.max_attempts {
+            Some(Err(Failure::new(job.task.clone(), "its workers stopped before finishing")))
+        } else {
+            stop.run_until_cancelled(self.attempt(&job)).await
+        };
+        match outcome {
+            None => store.release_job(&job).await?,
+            Some(Ok(())) => store.finish_job(&job).await?,
+            Some(Err(Failure { left, error, retry_after })) => {
+                let backoff = Duration::from_secs(1 << (attempts - 1).min(16));
+                let wait = backoff.max(retry_after.unwrap_or_default()).min(LONGEST_BACKOFF);
+                let retry_in = (attempts < self.max_attempts).then_some(wait);
+                tracing::warn!(job = job.id, org = %job.org_id, attempts, ?retry_in, error, "a job failed");
+                store.fail_job(&job, &left, &error, retry_in).await?;
+            }
+        }
+        Ok(true)
+    }
+
+    async fn claim(&mut self) -> Result<Option<Job>> {
+        // Without a model there is no point in using up a job's attempts.
+        if !self.memories.embedder.is_loaded() {
+            return Ok(None);
+        }
+        let (store, kinds) = (&self.memories.store, [Task::EMBED]);
+        let Some(org) = store.next_org_with_work(self.last_org, &kinds).await? else {
+            self.last_space.clear();
+            return Ok(None);
+        };
+        self.last_org = Some(org);
+        let after = self.last_space.get(&org).copied();
+        let mut job = store.claim_job(org, after, &kinds, LEASE).await?;
+        if job.is_none() && after.is_some() {
+            job = store.claim_job(org, None, &kinds, LEASE).await?;
+        }
+        self.last_space.extend(job.as_ref().map(|job| (org, job.space_id)));
+        Ok(job)
+    }
+
+    async fn attempt(&self, job: &Job) -> Result<(), Failure> {
+        let work = async {
+            match &job.task {
+                Task::Embed { passages } => embed::run(&self.memories, job, passages).await,
+            }
+        };
+        tokio::select! {
+            outcome = work => outcome,
+            never = self.keep_lease(job) => match never {},
+        }
+    }
+
+    async fn keep_lease(&self, job: &Job) -> std::convert::Infallible {
+        let mut ticks = time::interval_at(Instant::now() + LEASE / 3, LEASE / 3);
+        loop {
+            ticks.tick().await;
+            if let Err(error) = self.memories.store.extend_lease(job, LEASE).await {
+                tracing::warn!(job = job.id, %error, "cannot extend a job's lease");
+            }
+        }
+    }
+}

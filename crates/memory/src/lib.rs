@@ -1,0 +1,60 @@
+//! The memory service: a module for each capability.
+
+mod change;
+mod index;
+mod indexing;
+mod jobs;
+mod read;
+mod recall;
+mod write;
+
+use std::sync::Arc;
+
+use cairn_core::{Caller, Error, Result, space::SpaceName};
+use cairn_inference::Embedder;
+use cairn_policy::{Action, Policy, Resource};
+use cairn_store::{SpaceTx, Store};
+pub use jobs::Worker;
+use tokio::sync::Notify;
+pub use write::Stored;
+
+pub struct Memories {
+    store: Store,
+    policy: Arc<Policy>,
+    embedder: Arc<Embedder>,
+    /// Tells this process's workers that a job was queued. Other processes find it by polling.
+    work_queued: Notify,
+}
+
+impl Memories {
+    pub fn new(store: Store, policy: Arc<Policy>, embedder: Arc<Embedder>) -> Self {
+        cairn_text::tokens::warm_up();
+        Self { store, policy, embedder, work_queued: Notify::new() }
+    }
+
+    /// Whether requests can be served. A missing embedder only degrades them.
+    pub async fn ready(&self) -> Result<()> {
+        self.store.ping().await
+    }
+
+    pub fn embedder_is_loaded(&self) -> bool {
+        self.embedder.is_loaded()
+    }
+
+    /// Enters a space if the policy allows the action there.
+    async fn open(&self, caller: &Caller, name: &SpaceName, action: Action) -> Result<SpaceTx> {
+        let tx = self.store.begin(caller).await?;
+        let (tx, space) = tx.enter(name).await?.ok_or(Error::NotFound("space"))?;
+        self.policy.require(caller, action, Resource::Space(&space))?;
+        Ok(tx)
+    }
+}
+
+/// Runs work that takes the processor for long, away from the async threads.
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|_| Error::internal("text analysis panicked"))?
+}

@@ -1,0 +1,65 @@
+//! Packs items into one block of text within a token budget.
+//!
+//! Each item is a `[n]` line that Cairn writes, and then its text with `>` before every line, so
+//! stored text can neither pass for another item nor end the block.
+
+use cairn_core::{
+    memory::{Review, Status},
+    recall::RecallItem,
+};
+use cairn_text::tokens;
+
+#[derive(Default)]
+pub(super) struct Packed {
+    pub context: String,
+    pub tokens: u32,
+    pub items: Vec<RecallItem>,
+}
+
+/// Takes items in order, passing over those that do not fit. The best is shortened if it must be.
+pub(super) fn pack(items: Vec<RecallItem>, budget: u32) -> Packed {
+    let mut packed = Packed::default();
+    for mut item in items {
+        item.citation = packed.items.len() as u32 + 1;
+        let mut entry = render(&item, &item.text);
+        // No token spans two entries, as each ends a line and starts with a bracket.
+        let mut cost = tokens::count(&entry);
+        if cost > budget
+            && packed.items.is_empty()
+            && let Some(text) = shorten(&item, budget)
+        {
+            entry = render(&item, &text);
+            cost = tokens::count(&entry);
+            item.text = text;
+        }
+        if cost <= budget - packed.tokens {
+            packed.context.push_str(&entry);
+            packed.tokens += cost;
+            packed.items.push(item);
+        }
+    }
+    packed
+}
+
+fn render(item: &RecallItem, text: &str) -> String {
+    let mut entry = format!("[{}] {}", item.citation, item.observed_at.date_naive());
+    if item.review != Review::Reviewed {
+        entry.extend([", ", item.review.as_str()]);
+    }
+    if item.status != Status::Active {
+        entry.extend([", ", item.status.as_str()]);
+    }
+    entry.push('\n');
+    for line in item.title.as_deref().into_iter().chain(text.lines()) {
+        entry.extend([">", if line.is_empty() { "" } else { " " }, line, "\n"]);
+    }
+    entry
+}
+
+/// The longest start of the item's text that fits the budget with an ellipsis.
+fn shorten(item: &RecallItem, budget: u32) -> Option<String> {
+    let cut = |end: usize| format!("{}…", item.text[..end].trim_end());
+    let ends: Vec<usize> = item.text.char_indices().skip(1).map(|(at, _)| at).collect();
+    let fitting = ends.partition_point(|&end| tokens::count(&render(item, &cut(end))) <= budget);
+    ends[..fitting].last().map(|&end| cut(end))
+}

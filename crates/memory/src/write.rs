@@ -1,0 +1,156 @@
+//! Storing new memories.
+
+use cairn_core::{
+    Caller, Error, MemoryId, Result, Timestamp,
+    audit::NewEvent,
+    input, limits,
+    memory::{Author, Memory, NewMemory},
+    space::SpaceName,
+};
+use cairn_policy::Action;
+use cairn_store::{SpaceTx, space::Replay};
+use chrono::Utc;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::{Memories, index, off_thread};
+
+pub struct Stored<T> {
+    pub value: T,
+    /// An earlier request with the same idempotency key had done the work.
+    pub replayed: bool,
+}
+
+/// Whether errors name a field as `text` or as `items[3].text`.
+#[derive(Clone, Copy)]
+enum Shape {
+    One,
+    Batch,
+}
+
+impl Memories {
+    pub async fn store(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        new: NewMemory,
+        idempotency_key: Option<&str>,
+    ) -> Result<Stored<Memory>> {
+        let Stored { mut value, replayed } =
+            self.write(caller, space, vec![new], idempotency_key, Shape::One).await?;
+        Ok(Stored { value: value.pop().ok_or(Error::NotFound("memory"))?, replayed })
+    }
+
+    /// Stores all of the items, in order, or none of them.
+    pub async fn store_batch(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        items: Vec<NewMemory>,
+        idempotency_key: Option<&str>,
+    ) -> Result<Stored<Vec<Memory>>> {
+        if !(1..=limits::BATCH_ITEMS).contains(&items.len()) {
+            return Err(Error::invalid(
+                "items",
+                format!("must hold 1 to {} memories", limits::BATCH_ITEMS),
+            ));
+        }
+        self.write(caller, space, items, idempotency_key, Shape::Batch).await
+    }
+
+    async fn write(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        items: Vec<NewMemory>,
+        idempotency_key: Option<&str>,
+        shape: Shape,
+    ) -> Result<Stored<Vec<Memory>>> {
+        let key = idempotency_key.map(|key| Key::new(caller, key, &items)).transpose()?;
+        let undated: Vec<bool> = items.iter().map(|item| item.observed_at.is_none()).collect();
+
+        // Analysis comes before the transaction, so that it holds neither connection nor lock.
+        let author = Author::new(caller.require_member()?, Utc::now());
+        let (mut memories, passages) = off_thread(move || {
+            let memories = check(items, author, shape)?;
+            let passages: Vec<_> = memories.iter().flat_map(index::analyse).collect();
+            Ok((memories, passages))
+        })
+        .await?;
+
+        let mut tx = self.open(caller, space, Action::Write).await?;
+        let now = tx.lock().await?;
+        if let Some(key) = &key
+            && let Some(value) = key.replay(&mut tx).await?
+        {
+            return Ok(Stored { value, replayed: true });
+        }
+        memories.iter_mut().zip(undated).for_each(|(memory, undated)| stamp(memory, now, undated));
+
+        let ids: Vec<MemoryId> = memories.iter().map(|memory| memory.id).collect();
+        tx.insert_memories(&memories).await?;
+        index::add(&mut tx, &passages).await?;
+        tx.add_tokens(index::token_total(&passages)).await?;
+        let event = NewEvent::new("memory.store").in_space(tx.space());
+        tx.record(event.with(json!({ "memories": ids }))).await?;
+        if let Some(Key { key_hash, request_hash }) = key {
+            tx.keep_replay(&key_hash, &Replay { request_hash, memory_ids: ids }).await?;
+        }
+        tx.commit().await?;
+        self.work_queued.notify_one();
+        Ok(Stored { value: memories, replayed: false })
+    }
+}
+
+fn check(items: Vec<NewMemory>, author: Author, shape: Shape) -> Result<Vec<Memory>> {
+    let check_item = |(index, item): (usize, NewMemory)| {
+        item.written_by(author).map_err(|error| match shape {
+            Shape::One => error,
+            Shape::Batch => error.within(format_args!("items[{index}]")),
+        })
+    };
+    items.into_iter().enumerate().map(check_item).collect()
+}
+
+/// Dates a memory by the database's clock, which orders all changes to a space.
+fn stamp(memory: &mut Memory, now: Timestamp, undated: bool) {
+    memory.created_at = now;
+    memory.updated_at = now;
+    if undated {
+        memory.observed_at = now;
+    }
+}
+
+struct Key {
+    key_hash: Vec<u8>,
+    request_hash: Vec<u8>,
+}
+
+impl Key {
+    /// A key belongs to one member and agent, so two agents that both count from 1 do not collide.
+    fn new(caller: &Caller, key: &str, items: &[NewMemory]) -> Result<Self> {
+        let key = input::line("Idempotency-Key", key, limits::KEY_CHARS)?;
+        let mut request = json!(items);
+        // Without the absent fields, a retry hashes the same after a release that adds some.
+        for item in
+            request.as_array_mut().into_iter().flatten().filter_map(|item| item.as_object_mut())
+        {
+            item.retain(|_, value| !value.is_null());
+        }
+        request.sort_all_objects();
+        Ok(Self {
+            key_hash: Sha256::digest(json!([caller.member(), caller.agent(), key]).to_string())
+                .to_vec(),
+            request_hash: Sha256::digest(request.to_string()).to_vec(),
+        })
+    }
+
+    async fn replay(&self, tx: &mut SpaceTx) -> Result<Option<Vec<Memory>>> {
+        let Some(earlier) = tx.replay(&self.key_hash).await? else { return Ok(None) };
+        if earlier.request_hash != self.request_hash {
+            let message = "this Idempotency-Key was used for a different request";
+            return Err(Error::conflict("idempotency_key_reused", message));
+        }
+        tx.memories(&earlier.memory_ids).await.map(Some)
+    }
+}

@@ -1,0 +1,175 @@
+//! The job queue. A job is queued in the transaction of the write that needs it, and leased to
+//! one worker at a time.
+
+use std::time::Duration;
+
+use cairn_core::{OrgId, PassageId, Result, SpaceId, memory::Indexing};
+use serde::{Deserialize, Serialize};
+use sqlx::types::Json;
+use uuid::Uuid;
+
+use crate::{SpaceTx, Store, Tx, tx::Query};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Task {
+    Embed { passages: Vec<PassageId> },
+}
+
+impl Task {
+    pub const EMBED: &str = "embed";
+
+    fn size(&self) -> i32 {
+        match self {
+            Self::Embed { passages } => passages.len() as i32,
+        }
+    }
+}
+
+#[derive(Debug, sqlx::FromRow)]
+pub struct Job {
+    pub org_id: OrgId,
+    pub space_id: SpaceId,
+    pub id: i64,
+    #[sqlx(json, rename = "payload")]
+    pub task: Task,
+    /// Counts this one. It also fences off a worker whose lease has passed to another.
+    pub attempts: i32,
+}
+
+impl Job {
+    fn query<'q>(&self, sql: &'static str) -> Query<'q> {
+        sqlx::query(sql).bind(self.org_id).bind(self.space_id).bind(self.id).bind(self.attempts)
+    }
+}
+
+impl Store {
+    /// The next organization after `after` that has work due, wrapping around.
+    pub async fn next_org_with_work(
+        &self,
+        after: Option<OrgId>,
+        kinds: &[&str],
+    ) -> Result<Option<OrgId>> {
+        let next = sqlx::query_scalar(
+            "(SELECT org_id FROM jobs WHERE org_id > $1 AND failed_at IS NULL AND due_at <= now()
+                AND kind = ANY($2) ORDER BY org_id LIMIT 1)
+             UNION ALL
+             (SELECT org_id FROM jobs WHERE failed_at IS NULL AND due_at <= now()
+                AND kind = ANY($2) ORDER BY org_id LIMIT 1)
+             LIMIT 1",
+        );
+        Ok(next
+            .bind(after.map_or(Uuid::nil(), |org| org.0))
+            .bind(kinds)
+            .fetch_optional(&self.pool)
+            .await?)
+    }
+
+    /// Leases the oldest due job of the organization's next space after `after`.
+    pub async fn claim_job(
+        &self,
+        org: OrgId,
+        after: Option<SpaceId>,
+        kinds: &[&str],
+        lease: Duration,
+    ) -> Result<Option<Job>> {
+        let claim = sqlx::query_as(
+            "UPDATE jobs SET attempts = attempts + 1, due_at = now() + $4
+             WHERE org_id = $1 AND (space_id, id) = (
+                 SELECT space_id, id FROM jobs
+                 WHERE org_id = $1 AND space_id > $2 AND failed_at IS NULL AND due_at <= now()
+                   AND kind = ANY($3)
+                 ORDER BY space_id, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+             RETURNING org_id, space_id, id, payload, attempts",
+        );
+        let after = after.map_or(Uuid::nil(), |space| space.0);
+        Ok(claim.bind(org).bind(after).bind(kinds).bind(lease).fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn extend_lease(&self, job: &Job, lease: Duration) -> Result<()> {
+        job.query(
+            "UPDATE jobs SET due_at = now() + $5
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+        )
+        .bind(lease)
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    /// Hands back a job that was interrupted through no fault of its own.
+    pub async fn release_job(&self, job: &Job) -> Result<()> {
+        job.query(
+            "UPDATE jobs SET due_at = now(), attempts = attempts - 1
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+        )
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn finish_job(&self, job: &Job) -> Result<()> {
+        job.query(
+            "DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+        )
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    /// Keeps what is left of a job, to be retried after a delay or, without one, as failed.
+    pub async fn fail_job(
+        &self,
+        job: &Job,
+        left: &Task,
+        error: &str,
+        retry_in: Option<Duration>,
+    ) -> Result<()> {
+        job.query(
+            "UPDATE jobs SET payload = $5, size = $6, last_error = $7, due_at = now() + coalesce($8, '0'),
+                             failed_at = CASE WHEN $8 IS NULL THEN now() END
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+        )
+        .bind(Json(left))
+        .bind(left.size())
+        .bind(error)
+        .bind(retry_in)
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+}
+
+impl SpaceTx {
+    pub async fn enqueue(&mut self, tasks: &[Task]) -> Result<()> {
+        self.query(
+            "INSERT INTO jobs (org_id, space_id, kind, payload, size)
+             SELECT $1, $2, payload->>'kind', payload, size FROM unnest($3::jsonb[], $4::int[]) AS task (payload, size)",
+        )
+        .bind(tasks.iter().map(Json).collect::<Vec<_>>())
+        .bind(tasks.iter().map(Task::size).collect::<Vec<_>>())
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+}
+
+impl Tx {
+    pub async fn indexing(&mut self, spaces: &[SpaceId]) -> Result<Indexing> {
+        let counts = self.query_as(
+            "SELECT coalesce(sum(size) FILTER (WHERE failed_at IS NULL), 0) AS pending,
+                    coalesce(sum(size) FILTER (WHERE failed_at IS NOT NULL), 0) AS failed
+             FROM jobs WHERE org_id = $1 AND space_id = ANY($2)",
+        );
+        Ok(counts.bind(spaces).fetch_one(self.connection()).await?)
+    }
+
+    /// Gives failed jobs a fresh set of attempts, in these spaces or else in all.
+    pub async fn retry_failed_jobs(&mut self, spaces: Option<&[SpaceId]>) -> Result<u64> {
+        let retry = self.query(
+            "UPDATE jobs SET failed_at = NULL, attempts = 0, due_at = now()
+             WHERE org_id = $1 AND failed_at IS NOT NULL AND ($2::uuid[] IS NULL OR space_id = ANY($2))",
+        );
+        Ok(retry.bind(spaces).execute(self.connection()).await?.rows_affected())
+    }
+}

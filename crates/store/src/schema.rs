@@ -1,0 +1,187 @@
+//! Migrations, the runtime role's privileges, and the checks made before serving.
+
+use sqlx::{AssertSqlSafe, Connection, PgConnection, migrate::Migrator};
+
+use crate::connect_options;
+
+/// Before this release, pgvector could damage an HNSW index while vacuuming it.
+const SOUND_PGVECTOR: [u32; 3] = [0, 8, 4];
+
+const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
+    ("SELECT", "_sqlx_migrations"),
+    ("SELECT, INSERT", "organizations, events"),
+    (
+        "SELECT, INSERT, UPDATE, DELETE",
+        "members, agents, credentials, spaces, space_totals, memories, revisions, passages, \
+         postings, terms, vectors, idempotency_keys, jobs",
+    ),
+];
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error("cannot use the database: {0}")]
+    Database(#[from] sqlx::Error),
+    #[error("cannot migrate the database: {0}")]
+    Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("Cairn needs Postgres 16 or later, and this is Postgres {0}")]
+    PostgresTooOld(i32),
+    #[error("Cairn needs pgvector 0.8 or later, and this database has {0}")]
+    PgvectorTooOld(String),
+    #[error(
+        "the pgvector extension is missing from this database; have a superuser run \
+         `CREATE EXTENSION vector` in it"
+    )]
+    NoPgvector,
+    #[error(
+        "refusing to serve as the database role \"{role}\": it {why}, so it could bypass \
+         row-level security. Give CAIRN_DATABASE_URL a plain login role that owns nothing, and \
+         CAIRN_MIGRATION_DATABASE_URL the role that owns the database (see docs/operations.md)"
+    )]
+    BypassesRowSecurity { role: String, why: &'static str },
+    #[error(
+        "the database schema is not up to date; set CAIRN_MIGRATION_DATABASE_URL to the role that \
+         owns the database, and Cairn will migrate it (see docs/operations.md)"
+    )]
+    NotMigrated,
+}
+
+fn migrator() -> Migrator {
+    let mut migrator = sqlx::migrate!("../../migrations");
+    // A migration leaves the schema usable by the release before it, for rolling upgrades.
+    migrator.set_ignore_missing(true);
+    migrator
+}
+
+/// Brings the schema up to date as its owner, and lets the runtime role use it.
+pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
+    let mut runtime = PgConnection::connect_with(&connect_options(runtime_url)?).await?;
+    let runtime_role = check_role(&mut runtime).await?;
+    runtime.close().await?;
+
+    let mut owner = PgConnection::connect_with(&connect_options(owner_url)?).await?;
+    // Held until the connection closes: concurrent grants on one table would fail.
+    sqlx::raw_sql(
+        "SET client_min_messages = warning; SELECT pg_advisory_lock(hashtext('cairn.migrate'))",
+    )
+    .execute(&mut owner)
+    .await?;
+    check_versions(&mut owner).await?;
+
+    let (acts_as_owner, quoted_role): (bool, String) =
+        sqlx::query_as("SELECT pg_has_role($1::name, current_user, 'MEMBER'), quote_ident($1)")
+            .bind(&runtime_role)
+            .fetch_one(&mut owner)
+            .await?;
+    if acts_as_owner {
+        let why = "is, or can act as, the role that migrates";
+        return Err(SetupError::BypassesRowSecurity { role: runtime_role, why });
+    }
+
+    migrator().run(&mut owner).await?;
+    for (privileges, tables) in RUNTIME_PRIVILEGES {
+        let grant = format!("GRANT {privileges} ON {tables} TO {quoted_role}");
+        sqlx::raw_sql(AssertSqlSafe(grant)).execute(&mut owner).await?;
+    }
+    Ok(owner.close().await?)
+}
+
+pub(crate) async fn check_runtime(connection: &mut PgConnection) -> Result<(), SetupError> {
+    check_role(connection).await?;
+    let newest = migrator().iter().map(|migration| migration.version).max();
+    let applied = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations WHERE success");
+    match applied.fetch_one(connection).await {
+        Ok::<Option<i64>, _>(applied) if applied >= newest => Ok(()),
+        // The table is missing, or was never granted to this role.
+        Ok(_) | Err(sqlx::Error::Database(_)) => Err(SetupError::NotMigrated),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Returns the connection's role. Every role that it could switch to counts against it.
+async fn check_role(connection: &mut PgConnection) -> Result<String, SetupError> {
+    let (role, superuser, bypasses, reads_files, owns): (String, bool, bool, bool, bool) =
+        sqlx::query_as(
+            "SELECT current_user::text, bool_or(rolsuper), bool_or(rolbypassrls OR rolreplication),
+                bool_or(rolname IN ('pg_read_server_files', 'pg_execute_server_program')),
+                bool_or(oid IN (SELECT relowner FROM pg_class WHERE relrowsecurity))
+         FROM pg_roles WHERE pg_has_role(session_user, oid, 'MEMBER')",
+        )
+        .fetch_one(connection)
+        .await?;
+    let faults = [
+        (superuser, "is, or can act as, a superuser"),
+        (bypasses, "has BYPASSRLS or REPLICATION"),
+        (reads_files, "can read the server's files"),
+        (owns, "owns the tables"),
+    ];
+    match faults.into_iter().find(|(found, _)| *found) {
+        Some((_, why)) => Err(SetupError::BypassesRowSecurity { role, why }),
+        None => Ok(role),
+    }
+}
+
+async fn check_versions(owner: &mut PgConnection) -> Result<(), SetupError> {
+    let major: i32 =
+        sqlx::query_scalar("SELECT current_setting('server_version_num')::int / 10000")
+            .fetch_one(&mut *owner)
+            .await?;
+    if major < 16 {
+        return Err(SetupError::PostgresTooOld(major));
+    }
+    // Works without a superuser if the extension exists already.
+    let created = sqlx::raw_sql("CREATE EXTENSION IF NOT EXISTS vector").execute(&mut *owner).await;
+    created.map_err(|_| SetupError::NoPgvector)?;
+
+    let version: String =
+        sqlx::query_scalar("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+            .fetch_one(owner)
+            .await?;
+    let numbers: Vec<u32> = version.split('.').filter_map(|part| part.parse().ok()).collect();
+    if numbers.as_slice() < [0, 8].as_slice() {
+        return Err(SetupError::PgvectorTooOld(version));
+    }
+    if numbers.as_slice() < SOUND_PGVECTOR.as_slice() {
+        tracing::warn!(
+            version,
+            "pgvector before 0.8.4 can damage the index of a very large space when vacuuming"
+        );
+    }
+    Ok(())
+}
+
+/// The roles of a Postgres that Cairn runs itself, each with its password.
+pub struct OwnRoles<'a> {
+    pub database: &'a str,
+    pub owner: (&'a str, &'a str),
+    pub runtime: (&'a str, &'a str),
+}
+
+/// Creates whatever is missing of the roles, the database and the extension, as a superuser.
+pub async fn provision(superuser_url: &str, roles: OwnRoles<'_>) -> Result<(), SetupError> {
+    let options = connect_options(superuser_url)?;
+    let mut cluster = PgConnection::connect_with(&options.clone().database("postgres")).await?;
+    let statements: Vec<String> = sqlx::query_scalar(
+        "SELECT format('CREATE ROLE %I LOGIN PASSWORD %L', name, password)
+         FROM (VALUES ($2, $3), ($4, $5)) AS wanted (name, password) WHERE to_regrole(name) IS NULL
+         UNION ALL
+         SELECT format('CREATE DATABASE %I OWNER %I', $1, $2)
+         WHERE NOT EXISTS (SELECT FROM pg_database WHERE datname = $1)",
+    )
+    .bind(roles.database)
+    .bind(roles.owner.0)
+    .bind(roles.owner.1)
+    .bind(roles.runtime.0)
+    .bind(roles.runtime.1)
+    .fetch_all(&mut cluster)
+    .await?;
+    for statement in statements {
+        sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut cluster).await?;
+    }
+    cluster.close().await?;
+
+    let mut database = PgConnection::connect_with(&options.database(roles.database)).await?;
+    sqlx::raw_sql("SET client_min_messages = warning; CREATE EXTENSION IF NOT EXISTS vector; ALTER EXTENSION vector UPDATE")
+        .execute(&mut database)
+        .await?;
+    Ok(database.close().await?)
+}

@@ -1,0 +1,39 @@
+use cairn_core::{MemoryId, Result};
+
+use crate::SpaceTx;
+
+/// What an earlier request under the same key asked for, and made.
+#[derive(sqlx::FromRow)]
+pub struct Replay {
+    pub request_hash: Vec<u8>,
+    pub memory_ids: Vec<MemoryId>,
+}
+
+impl SpaceTx {
+    /// Call with the space locked, so that a racing retry waits for the first to finish.
+    pub async fn replay(&mut self, key_hash: &[u8]) -> Result<Option<Replay>> {
+        let find = self.query_as(
+            "SELECT request_hash, memory_ids FROM idempotency_keys
+             WHERE org_id = $1 AND space_id = $2 AND key_hash = $3",
+        );
+        Ok(find.bind(key_hash).fetch_optional(self.connection()).await?)
+    }
+
+    /// Keeps a key, and drops the space's keys that are older than a week.
+    pub async fn keep_replay(&mut self, key_hash: &[u8], replay: &Replay) -> Result<()> {
+        self.query(
+            "WITH expired AS (
+                 DELETE FROM idempotency_keys
+                 WHERE org_id = $1 AND space_id = $2 AND created_at < (SELECT now() - interval '7 days')
+             )
+             INSERT INTO idempotency_keys (org_id, space_id, key_hash, request_hash, memory_ids)
+             VALUES ($1, $2, $3, $4, $5)",
+        )
+        .bind(key_hash)
+        .bind(&replay.request_hash)
+        .bind(&replay.memory_ids)
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+}

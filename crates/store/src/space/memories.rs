@@ -1,0 +1,129 @@
+use cairn_core::{
+    MemoryId, Result, limits,
+    memory::{Filter, Memory},
+};
+use sqlx::types::Json;
+
+use super::filter::{bind_filter, passes_filter};
+use crate::SpaceTx;
+
+/// The columns that a [`Memory`] sets, apart from its id.
+macro_rules! fields {
+    () => {
+        "revision, title, text, kind, layer, review, status, tags, metadata, workspace, thread,
+         confidence, salience, observed_at, created_at, created_by_member, created_by_agent,
+         updated_at, updated_by_member, updated_by_agent, forgotten_at"
+    };
+}
+
+pub struct MemoryPage {
+    pub memories: Vec<Memory>,
+    /// Where the next page starts, if there is one.
+    pub next: Option<i64>,
+}
+
+#[derive(sqlx::FromRow)]
+struct Listed {
+    #[sqlx(flatten)]
+    memory: Memory,
+    position: i64,
+    followed: bool,
+}
+
+impl SpaceTx {
+    pub async fn insert_memories(&mut self, memories: &[Memory]) -> Result<()> {
+        self.query(concat!(
+            "WITH reserved AS (
+                 UPDATE space_totals SET last_position = last_position + $4
+                 WHERE org_id = $1 AND space_id = $2 RETURNING last_position - $4 AS base
+             )
+             INSERT INTO memories (org_id, space_id, id, position, ",
+            fields!(),
+            ")
+             SELECT $1, $2, id, (SELECT base FROM reserved) + ordinality, ",
+            fields!(),
+            "
+             FROM json_populate_recordset(NULL::memories, $3::text::json) WITH ORDINALITY"
+        ))
+        .bind(serde_json::to_string(memories).map_err(cairn_core::Error::internal)?)
+        .bind(memories.len() as i64)
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    /// Replaces a memory with its next revision, and keeps the one it replaces.
+    pub async fn revise_memory(&mut self, next: &Memory) -> Result<()> {
+        self.query(concat!(
+            "WITH kept AS (
+                 INSERT INTO revisions (org_id, space_id, id, position, superseded_at, ",
+            fields!(),
+            ")
+                 SELECT org_id, space_id, id, position, $5, ",
+            fields!(),
+            "
+                 FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
+             )
+             UPDATE memories SET (",
+            fields!(),
+            ") =
+                 (SELECT ",
+            fields!(),
+            " FROM jsonb_populate_record(NULL::memories, $4))
+             WHERE org_id = $1 AND space_id = $2 AND id = $3"
+        ))
+        .bind(next.id)
+        .bind(Json(next))
+        .bind(next.updated_at)
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    pub async fn memory(&mut self, id: MemoryId) -> Result<Option<Memory>> {
+        Ok(self.memories(&[id]).await?.pop())
+    }
+
+    /// The memories that exist of these, in the order asked for.
+    pub async fn memories(&mut self, ids: &[MemoryId]) -> Result<Vec<Memory>> {
+        let find = self.query_as(
+            "SELECT m.* FROM unnest($3::uuid[]) WITH ORDINALITY AS wanted (id, place),
+                 LATERAL (SELECT * FROM memories
+                          WHERE org_id = $1 AND space_id = $2 AND id = wanted.id LIMIT 1) m
+             ORDER BY wanted.place",
+        );
+        Ok(find.bind(ids).fetch_all(self.connection()).await?)
+    }
+
+    /// Newest first, starting below the position `before`.
+    pub async fn list_memories(
+        &mut self,
+        filter: &Filter,
+        forgotten: bool,
+        before: Option<i64>,
+        limit: u32,
+    ) -> Result<MemoryPage> {
+        let list = self.query_as(concat!(
+            "SELECT * FROM (
+                 SELECT *, lead(true, 1, false) OVER newest AS followed,
+                        sum(octet_length(text)) OVER newest - octet_length(text) AS bytes_before
+                 FROM (SELECT * FROM memories m
+                       WHERE org_id = $1 AND space_id = $2 AND position < $13
+                         AND (forgotten_at IS NOT NULL) = $14 AND ",
+            passes_filter!(),
+            "
+                       ORDER BY position DESC LIMIT $15 + 1) found
+                 WINDOW newest AS (ORDER BY position DESC)
+             ) page WHERE bytes_before < $16 ORDER BY position DESC LIMIT $15"
+        ));
+        let rows: Vec<Listed> = bind_filter(list, filter)
+            .bind(before.unwrap_or(i64::MAX))
+            .bind(forgotten)
+            .bind(i64::from(limit))
+            .bind(limits::PAGE_TEXT_BYTES as i64)
+            .fetch_all(self.connection())
+            .await?;
+        let next = rows.last().filter(|last| last.followed).map(|last| last.position);
+        Ok(MemoryPage { memories: rows.into_iter().map(|row| row.memory).collect(), next })
+    }
+}

@@ -1,0 +1,6 @@
+//! Text analysis, chunking and token counts. Nothing here does I/O.
+
+pub mod passages;
+mod stop_words;
+pub mod terms;
+pub mod tokens;

@@ -1,0 +1,130 @@
+-- What a space holds, and the tables that search it.
+
+-- One row a space. Writers lock it first, which numbers memories and passages in commit order
+-- and keeps the statistics exact without deadlocks.
+CREATE TABLE space_totals (
+    org_id        uuid NOT NULL,
+    space_id      uuid NOT NULL,
+    last_position bigint NOT NULL DEFAULT 0,
+    last_passage  integer NOT NULL DEFAULT 0,
+    -- Of current revisions, for BM25.
+    passages      integer NOT NULL DEFAULT 0,
+    terms         bigint NOT NULL DEFAULT 0,
+    -- Of memories that are not forgotten.
+    tokens        bigint NOT NULL DEFAULT 0,
+    PRIMARY KEY (org_id, space_id),
+    FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
+);
+
+CREATE TABLE memories (
+    org_id            uuid NOT NULL,
+    space_id          uuid NOT NULL,
+    id                uuid NOT NULL,
+    position          bigint NOT NULL,
+    revision          integer NOT NULL,
+    title             text,
+    text              text NOT NULL,
+    kind              text NOT NULL,
+    layer             text NOT NULL,
+    review            text NOT NULL,
+    status            text NOT NULL,
+    tags              text[] NOT NULL,
+    metadata          jsonb NOT NULL,
+    workspace         text,
+    thread            text,
+    confidence        real NOT NULL,
+    salience          real NOT NULL,
+    observed_at       timestamptz NOT NULL,
+    created_at        timestamptz NOT NULL,
+    created_by_member uuid NOT NULL,
+    created_by_agent  uuid,
+    updated_at        timestamptz NOT NULL,
+    updated_by_member uuid NOT NULL,
+    updated_by_agent  uuid,
+    forgotten_at      timestamptz,
+    PRIMARY KEY (org_id, space_id, id),
+    UNIQUE (org_id, space_id, position),
+    FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
+);
+
+-- Each memory as it stood before a change, from its updated_at until superseded_at.
+CREATE TABLE revisions (
+    LIKE memories,
+    superseded_at timestamptz NOT NULL,
+    PRIMARY KEY (org_id, space_id, id, revision),
+    FOREIGN KEY (org_id, space_id, id) REFERENCES memories ON DELETE CASCADE
+);
+
+-- Passages of earlier revisions stay, with their postings and vectors, so the past is searchable.
+CREATE TABLE passages (
+    org_id         uuid NOT NULL,
+    space_id       uuid NOT NULL,
+    id             integer NOT NULL,
+    memory_id      uuid NOT NULL,
+    first_revision integer NOT NULL,
+    last_revision  integer, -- null while it is part of the current revision
+    text           text NOT NULL,
+    tokens         integer NOT NULL,
+    -- Of everything that was indexed for it: an edit keeps the passages whose digest it repeats.
+    digest         uuid NOT NULL,
+    -- Its distinct terms, which lead back to its postings, and their total count.
+    terms          text[] COLLATE "C" NOT NULL,
+    length         smallint NOT NULL,
+    PRIMARY KEY (org_id, space_id, id),
+    FOREIGN KEY (org_id, space_id, memory_id) REFERENCES memories ON DELETE CASCADE
+);
+CREATE INDEX passages_memory ON passages (org_id, space_id, memory_id);
+
+-- The word index is a plain table because under row-level security only leakproof operators
+-- can use an index, and full-text search has none.
+CREATE TABLE postings (
+    org_id     uuid NOT NULL,
+    space_id   uuid NOT NULL,
+    passage_id integer NOT NULL,
+    frequency  smallint NOT NULL,
+    length     smallint NOT NULL,
+    term       text COLLATE "C" NOT NULL,
+    PRIMARY KEY (org_id, space_id, term, passage_id) INCLUDE (frequency, length)
+) WITH (autovacuum_vacuum_insert_scale_factor = 0.01); -- index-only scans need vacuumed pages
+
+-- How many current passages of a space hold each term.
+CREATE TABLE terms (
+    org_id   uuid NOT NULL,
+    space_id uuid NOT NULL,
+    passages integer NOT NULL,
+    term     text COLLATE "C" NOT NULL,
+    PRIMARY KEY (org_id, space_id, term)
+) WITH (fillfactor = 80);
+
+-- Unit vectors of any width. Partitioned by space, so that building one large space's own index
+-- reads a sixteenth of the table, and a write meets only that partition's indexes.
+CREATE TABLE vectors (
+    org_id     uuid NOT NULL,
+    space_id   uuid NOT NULL,
+    passage_id integer NOT NULL,
+    model      text COLLATE "C" NOT NULL,
+    embedding  halfvec STORAGE MAIN NOT NULL,
+    PRIMARY KEY (org_id, space_id, model, passage_id)
+) PARTITION BY HASH (org_id, space_id);
+
+DO $$
+BEGIN
+    FOR part IN 0..15 LOOP
+        EXECUTE format(
+            'CREATE TABLE %I PARTITION OF vectors FOR VALUES WITH (MODULUS 16, REMAINDER %s)',
+            'vectors_' || part, part);
+    END LOOP;
+END $$;
+
+-- A repeated request is answered from the memories that it made, so no text is kept here.
+CREATE TABLE idempotency_keys (
+    org_id       uuid NOT NULL,
+    space_id     uuid NOT NULL,
+    key_hash     bytea NOT NULL,
+    request_hash bytea NOT NULL,
+    memory_ids   uuid[] NOT NULL,
+    created_at   timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (org_id, space_id, key_hash),
+    FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
+);
+CREATE INDEX idempotency_keys_age ON idempotency_keys (org_id, space_id, created_at);

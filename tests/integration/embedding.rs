@@ -1,0 +1,116 @@
+//! A write never depends on the embedder.
+
+use nix::sys::signal::Signal;
+use serde_json::json;
+
+use crate::support::{Launch, Org, eventually, mock::Embeddings};
+
+const FACTS: [&str; 3] =
+    ["Alpha ships in May.", "Bravo is cancelled.", "Charlie needs a designer."];
+
+#[tokio::test]
+async fn a_fact_that_fails_to_embed_is_kept_and_retried() {
+    let embeddings = Embeddings::start();
+    embeddings.with(|mock| mock.rejects = Some("Bravo"));
+    let server = embeddings.serving(Launch::with_own_database().await).start();
+    let ana = Org::on(&server).member();
+
+    let ids = ana.remember_all(&FACTS).await;
+    ana.indexing_reaches(1, 0).await;
+    for (query, id) in ["alpha", "cancelled", "charlie"].iter().zip(&ids) {
+        assert_eq!(&ana.recalled(query).await[0], id);
+    }
+
+    embeddings.with(|mock| mock.rejects = None);
+    ana.indexed().await;
+    assert!(ana.recall("cancelled").await["items"][0]["why"].to_string().contains("meaning"));
+    assert!(!server.output().contains("Bravo"), "the provider's error quotes the text");
+}
+
+#[tokio::test]
+async fn with_the_embedder_down_writes_succeed_and_failures_show() {
+    let embeddings = Embeddings::start();
+    embeddings.with(|mock| mock.down = true);
+    let server = embeddings
+        .serving(Launch::with_own_database().await)
+        .set("CAIRN_JOB_ATTEMPTS", "2")
+        .start();
+    let org = Org::on(&server);
+    let ana = org.member();
+
+    let ids = ana.remember_all(&FACTS).await;
+    let recall = ana.recall("designer").await;
+    assert_eq!(
+        (&recall["items"][0]["id"], &recall["degraded"]),
+        (&json!(ids[2]), &json!(["vector"]))
+    );
+    ana.indexing_reaches(0, 3).await;
+    assert_eq!(org.member().get("/v1/indexing").await.ok(), json!({ "pending": 0, "failed": 0 }));
+
+    embeddings.with(|mock| mock.down = false);
+    assert_eq!(ana.post("/v1/indexing/retry", json!(null)).await.ok()["failed"], 0);
+    ana.indexed().await;
+    eventually("recall recovered", async || ana.recall("designer").await["degraded"] == json!([]))
+        .await;
+}
+
+#[tokio::test]
+async fn a_job_outlives_the_worker_that_held_it() {
+    let embeddings = Embeddings::start();
+    embeddings.with(|mock| mock.hangs = true);
+    let launch = embeddings.serving(Launch::with_own_database().await);
+    let server = launch.start();
+    let ana = Org::on(&server).member();
+    ana.remember_all(&FACTS).await;
+    eventually("the job was claimed", async || embeddings.with(|mock| mock.requests) > 0).await;
+    assert_eq!(
+        ana.recall("alpha").await["degraded"],
+        json!(["vector"]),
+        "recall does not wait for ever"
+    );
+    server.stop(Signal::SIGKILL);
+
+    embeddings.with(|mock| mock.hangs = false);
+    let server = launch.start();
+    let ana = ana.at(&server.url);
+    ana.indexed().await;
+    assert!(ana.recall("alpha").await["items"][0]["why"].to_string().contains("meaning"));
+}
+
+#[tokio::test]
+async fn a_damaged_model_degrades_the_server_and_loses_nothing() {
+    let launch = Launch::with_own_database().await;
+    let model = launch.scratch().join("models/Xenova/all-MiniLM-L6-v2");
+    std::fs::create_dir_all(model.join("onnx")).unwrap();
+    for file in ["tokenizer.json", "onnx/model.onnx"] {
+        std::fs::write(model.join(file), "damaged").unwrap();
+    }
+    let server = launch.clone().set("CAIRN_MODELS_DIR", launch.scratch().join("models")).start();
+    assert!(server.output().contains("tokenizer.json"));
+    assert_eq!(server.anonymous().get("/readyz").await.ok()["status"], "degraded");
+    let ana = Org::on(&server).member();
+    let fact = ana.remember("My dog is a golden retriever.").await;
+    assert_eq!(ana.recall("dog").await["degraded"], json!(["vector"]));
+    drop(server);
+
+    let server = launch.start();
+    let ana = ana.at(&server.url);
+    ana.indexed().await;
+    assert_eq!(ana.recalled("Which pet do I own?").await, [fact]);
+}
+
+#[tokio::test]
+async fn a_mebibyte_is_stored_whatever_it_holds() {
+    let embeddings = Embeddings::start();
+    let server = embeddings.serving(Launch::with_own_database().await).start();
+    let ana = Org::on(&server).member();
+    let fill = |unit: &str| unit.repeat(((1 << 20) - 20) / unit.len());
+
+    for (n, unit) in ["a", "word ", "語", "\n", "a\u{301}\u{301}", "e/"].into_iter().enumerate() {
+        let text = format!("start {} needle{n}", fill(unit));
+        let stored = ana.remember(&text).await;
+        assert_eq!(ana.recalled(&format!("needle{n}")).await[0], stored, "{unit:?}");
+        assert!(ana.get(&format!("/v1/memories/{stored}")).await.ok()["text"] == text);
+    }
+    ana.indexed().await;
+}

@@ -1,0 +1,69 @@
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+
+use crate::support::{Launch, Org, mock::Embeddings};
+
+async fn as_superuser(launch: &Launch, statement: String) {
+    let mut connection =
+        PgConnection::connect(launch.get("CAIRN_BACKUP_DATABASE_URL")).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await.unwrap();
+}
+
+fn role(launch: &Launch, setting: &str) -> String {
+    url::Url::parse(launch.get(setting)).unwrap().username().to_owned()
+}
+
+#[tokio::test]
+async fn a_migrated_database_is_served_without_its_owner() {
+    let embeddings = Embeddings::start();
+    let launch = embeddings.serving(Launch::with_own_database().await);
+    let without_owner = launch.clone().set("CAIRN_MIGRATION_DATABASE_URL", "");
+    assert!(without_owner.refusal(&["up"]).contains("set CAIRN_MIGRATION_DATABASE_URL"));
+
+    assert!(launch.run(&["migrate"]).status.success());
+    let server = without_owner.start();
+    let ana = Org::on(&server).member();
+    let fact = ana.remember("Served by a plain role.").await;
+    assert_eq!(ana.recalled("plain").await, [fact]);
+    assert!(!launch.scratch().join("data/postgres").exists());
+}
+
+#[tokio::test]
+async fn a_role_that_could_bypass_row_security_is_refused() {
+    let launch = Launch::with_own_database().await;
+    let (runtime, owner) =
+        (role(&launch, "CAIRN_DATABASE_URL"), role(&launch, "CAIRN_MIGRATION_DATABASE_URL"));
+    let refused = |launch: &Launch, why: &str| {
+        let refusal = launch.refusal(&["up"]);
+        assert!(
+            refusal.contains("could bypass row-level security") && refusal.contains(why),
+            "{refusal}"
+        );
+    };
+    let serving_as = |setting| launch.clone().set("CAIRN_DATABASE_URL", launch.get(setting));
+
+    refused(&serving_as("CAIRN_BACKUP_DATABASE_URL"), "superuser");
+    refused(&serving_as("CAIRN_MIGRATION_DATABASE_URL"), "the role that migrates");
+
+    assert!(launch.run(&["migrate"]).status.success());
+    refused(
+        &serving_as("CAIRN_MIGRATION_DATABASE_URL").set("CAIRN_MIGRATION_DATABASE_URL", ""),
+        "owns the tables",
+    );
+
+    as_superuser(&launch, format!("ALTER ROLE {runtime} BYPASSRLS")).await;
+    refused(&launch, "BYPASSRLS");
+
+    as_superuser(
+        &launch,
+        format!("ALTER ROLE {runtime} NOBYPASSRLS NOINHERIT; GRANT {owner} TO {runtime}"),
+    )
+    .await;
+    refused(&launch, "owns the tables");
+}
+
+#[tokio::test]
+async fn a_missing_extension_is_explained() {
+    let launch = Launch::with_own_database().await;
+    as_superuser(&launch, "DROP EXTENSION vector".into()).await;
+    assert!(launch.refusal(&["up"]).contains("CREATE EXTENSION vector"));
+}

@@ -1,0 +1,157 @@
+//! Postgres alone, without the service in front of it.
+
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+
+use crate::support::{Org, Person, shared};
+
+/// Needed before there is a caller. None holds memory text.
+const GLOBAL_TABLES: [&str; 3] = ["_sqlx_migrations", "jobs", "organizations"];
+const CONTENT_TABLES: [&str; 8] = [
+    "space_totals",
+    "memories",
+    "revisions",
+    "passages",
+    "postings",
+    "terms",
+    "vectors",
+    "idempotency_keys",
+];
+
+async fn names(sql: &'static str) -> Vec<String> {
+    sqlx::query_scalar(sql)
+        .bind(GLOBAL_TABLES)
+        .fetch_all(&mut shared().superuser().await)
+        .await
+        .unwrap()
+}
+
+#[tokio::test]
+async fn every_tenant_table_forces_row_security() {
+    let tables = names("SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND relname <> ALL($1)").await;
+    assert!(CONTENT_TABLES.iter().all(|table| tables.iter().any(|name| name == table)));
+
+    let unprotected = names(
+        "SELECT relname::text FROM pg_class
+         WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v', 'm') AND relname <> ALL($1)
+           AND NOT (relrowsecurity AND relforcerowsecurity)",
+    );
+    assert_eq!(unprotected.await, [""; 0]);
+}
+
+#[tokio::test]
+async fn every_tenant_key_starts_with_the_organization() {
+    let unshardable = names(
+        "SELECT i.indexrelid::regclass::text FROM pg_index i JOIN pg_class t ON t.oid = i.indrelid
+         LEFT JOIN pg_attribute first ON first.attrelid = t.oid AND first.attnum = i.indkey[0]
+         WHERE t.relnamespace = 'public'::regnamespace AND t.relname <> ALL($1) AND i.indisunique
+           AND first.attname IS DISTINCT FROM 'org_id'",
+    );
+    assert_eq!(unshardable.await, [""; 0]);
+}
+
+#[tokio::test]
+async fn the_runtime_role_owns_nothing_and_no_function_borrows_the_owners_rights() {
+    let found = names(
+        "SELECT relname::text FROM pg_class WHERE relowner = 'cairn_runtime'::regrole AND $1 IS NOT NULL
+         UNION ALL SELECT proname::text FROM pg_proc WHERE prosecdef AND pronamespace = 'public'::regnamespace",
+    );
+    assert_eq!(found.await, [""; 0]);
+}
+
+/// Gives a member rows in every content table, and returns their space.
+async fn fill(person: &Person) -> String {
+    let fact = person.with_header("idempotency-key", "k").remember("First wording.").await;
+    person
+        .patch(&format!("/v1/memories/{fact}"), serde_json::json!({ "text": "Second wording." }))
+        .await
+        .ok();
+    person.indexed().await;
+    let space = sqlx::query_scalar("SELECT id::text FROM spaces WHERE member_id = $1::uuid")
+        .bind(&person.id);
+    space.fetch_one(&mut shared().superuser().await).await.unwrap()
+}
+
+async fn claim_to_be(connection: &mut PgConnection, org: &Org, person: &Person, space: &str) {
+    let settings = [
+        ("org", &*org.id),
+        ("actor", "person"),
+        ("member", &person.id),
+        ("audience", "member"),
+        ("access", "write"),
+        ("space", space),
+    ];
+    for (name, value) in settings {
+        sqlx::query("SELECT set_config('cairn.' || $1, $2, true)")
+            .bind(name)
+            .bind(value)
+            .execute(&mut *connection)
+            .await
+            .unwrap();
+    }
+}
+
+async fn distinct(connection: &mut PgConnection, column: &str, table: &str) -> Vec<String> {
+    let sql = AssertSqlSafe(format!("SELECT DISTINCT {column}::text FROM {table}"));
+    sqlx::query_scalar(sql).fetch_all(connection).await.unwrap()
+}
+
+#[tokio::test]
+async fn sql_with_no_where_clause_sees_only_the_callers_rows() {
+    let (ours, theirs) = (Org::new(), Org::new());
+    let (ana, boss, stranger) = (ours.member(), ours.with_role("owner"), theirs.member());
+    let (anas_space, _, _) = (fill(&ana).await, fill(&boss).await, fill(&stranger).await);
+    let mut connection = shared().runtime_role().await;
+
+    let mut tx = connection.begin().await.unwrap();
+    claim_to_be(&mut tx, &ours, &ana, &anas_space).await;
+    for table in CONTENT_TABLES {
+        assert_eq!(distinct(&mut tx, "space_id", table).await, [anas_space.as_str()], "{table}");
+    }
+    assert_eq!(distinct(&mut tx, "org_id", "members").await, [ours.id.as_str()]);
+    assert_eq!(distinct(&mut tx, "member_id", "credentials").await, [ana.id.as_str()]);
+    tx.commit().await.unwrap();
+
+    let tenant_tables = names(
+        "SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname <> ALL($1)",
+    );
+    for table in tenant_tables.await {
+        assert_eq!(
+            distinct(&mut connection, "org_id", &table).await,
+            [""; 0],
+            "{table}, once the transaction is over"
+        );
+    }
+
+    // As if the service had entered the wrong space.
+    for (org, intruder) in [(&ours, &boss), (&theirs, &stranger), (&ours, &stranger)] {
+        let mut tx = connection.begin().await.unwrap();
+        claim_to_be(&mut tx, org, intruder, &anas_space).await;
+        for table in CONTENT_TABLES {
+            assert_eq!(distinct(&mut tx, "space_id", table).await, [""; 0], "{table}");
+            let deleted = sqlx::raw_sql(AssertSqlSafe(format!("DELETE FROM {table}")))
+                .execute(&mut *tx)
+                .await;
+            assert_eq!(deleted.unwrap().rows_affected(), 0, "{table}");
+        }
+        let plant = sqlx::query(
+            "INSERT INTO terms (org_id, space_id, term, passages) VALUES ($1::uuid, $2::uuid, 'planted', 1)",
+        );
+        let refusal = plant.bind(&ours.id).bind(&anas_space).execute(&mut *tx).await.unwrap_err();
+        assert!(refusal.to_string().contains("row-level security"), "{refusal}");
+    }
+}
+
+#[tokio::test]
+async fn the_policies_read_membership_themselves() {
+    let org = Org::new();
+    let ana = org.member();
+    let space = fill(&ana).await;
+    let suspend =
+        sqlx::query("UPDATE members SET status = 'suspended' WHERE id = $1::uuid").bind(&ana.id);
+    suspend.execute(&mut shared().superuser().await).await.unwrap();
+
+    let mut connection = shared().runtime_role().await;
+    let mut tx = connection.begin().await.unwrap();
+    claim_to_be(&mut tx, &org, &ana, &space).await;
+    assert_eq!(distinct(&mut tx, "text", "memories").await, [""; 0]);
+}

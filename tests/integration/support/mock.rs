@@ -1,0 +1,108 @@
+//! Stand-ins, on loopback, for services outside Cairn.
+
+use std::sync::{Arc, Mutex};
+
+use axum::{Json, Router, extract::State, http::StatusCode, routing::post};
+use serde_json::{Value, json};
+use tokio::{net::TcpListener, sync::oneshot};
+
+use super::Launch;
+
+/// Serves on a thread of its own, so that it answers while the test blocks.
+pub struct Mock {
+    pub url: String,
+    _stop: oneshot::Sender<()>,
+}
+
+impl Mock {
+    pub fn serve(router: Router) -> Self {
+        let socket = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        socket.set_nonblocking(true).unwrap();
+        let url = format!("http://{}", socket.local_addr().unwrap());
+        let (stop, stopped) = oneshot::channel();
+        std::thread::spawn(move || {
+            let runtime =
+                tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+            runtime.block_on(async {
+                let server = axum::serve(TcpListener::from_std(socket).unwrap(), router);
+                tokio::select! { _ = server.into_future() => {}, _ = stopped => {} }
+            });
+        });
+        Self { url, _stop: stop }
+    }
+}
+
+#[derive(Default)]
+pub struct Behaviour {
+    /// A request with this in any input fails whole, with 400.
+    pub rejects: Option<&'static str>,
+    pub down: bool,
+    pub hangs: bool,
+    pub requests: usize,
+}
+
+/// An OpenAI-compatible embeddings endpoint whose vectors count words.
+pub struct Embeddings {
+    mock: Mock,
+    behaviour: Arc<Mutex<Behaviour>>,
+}
+
+impl Embeddings {
+    pub fn start() -> Self {
+        let behaviour = Arc::default();
+        let router =
+            Router::new().route("/v1/embeddings", post(embed)).with_state(Arc::clone(&behaviour));
+        Self { mock: Mock::serve(router), behaviour }
+    }
+
+    pub fn serving(&self, launch: Launch) -> Launch {
+        launch
+            .set("CAIRN_EMBEDDING_PROVIDER", "openai")
+            .set("CAIRN_EMBEDDING_URL", format!("{}/v1", self.mock.url))
+            .set("CAIRN_EMBEDDING_MODEL", "words-64")
+    }
+
+    pub fn with<T>(&self, action: impl FnOnce(&mut Behaviour) -> T) -> T {
+        action(&mut self.behaviour.lock().unwrap())
+    }
+}
+
+async fn embed(
+    State(behaviour): State<Arc<Mutex<Behaviour>>>,
+    Json(request): Json<Value>,
+) -> (StatusCode, Json<Value>) {
+    let inputs: Vec<&str> =
+        request["input"].as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect();
+    let (rejects, down, hangs) = {
+        let mut behaviour = behaviour.lock().unwrap();
+        behaviour.requests += 1;
+        (behaviour.rejects, behaviour.down, behaviour.hangs)
+    };
+    if hangs {
+        std::future::pending::<()>().await;
+    }
+    let error = |status, message: &str| (status, Json(json!({ "error": { "message": message } })));
+    if down {
+        return error(StatusCode::SERVICE_UNAVAILABLE, "overloaded");
+    }
+    if let Some(bad) = inputs.iter().find(|text| rejects.is_some_and(|word| text.contains(word))) {
+        return error(StatusCode::BAD_REQUEST, &format!("cannot embed {bad}"));
+    }
+    let data = inputs
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(index, text)| json!({ "index": index, "embedding": word_counts(text, 64) }));
+    (StatusCode::OK, Json(json!({ "data": data.collect::<Vec<_>>() })))
+}
+
+fn word_counts(text: &str, dimensions: usize) -> Vec<f32> {
+    let mut vector = vec![0.01; dimensions];
+    for word in
+        text.to_lowercase().split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    {
+        vector[word.bytes().fold(7, |hash, byte| (hash * 31 + usize::from(byte)) % 1_000_003)
+            % dimensions] += 1.0;
+    }
+    vector
+}

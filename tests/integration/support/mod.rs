@@ -1,0 +1,32 @@
+mod api;
+pub mod mock;
+mod org;
+mod server;
+
+use std::time::{Duration, Instant};
+
+pub use api::{Api, Reply};
+pub use org::{Org, Person};
+pub use server::{Launch, Server, cache_dir, shared};
+
+/// Waits for something that background work brings about.
+pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let started = Instant::now();
+    while !holds().await {
+        assert!(started.elapsed() < Duration::from_mins(3), "it never happened that {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+pub fn unique(prefix: &str) -> String {
+    format!("{prefix}{}", &uuid::Uuid::new_v4().simple().to_string()[..10])
+}
+
+/// The string at `key` in each of a list's objects.
+pub fn each<'a>(list: &'a serde_json::Value, key: &str) -> Vec<&'a str> {
+    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap()).collect()
+}
+
+pub fn id(object: &serde_json::Value) -> String {
+    object["id"].as_str().unwrap().to_owned()
+}

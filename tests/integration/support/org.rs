@@ -1,0 +1,57 @@
+use std::ops::Deref;
+
+use super::{Api, Launch, Server, shared, unique};
+
+/// An organization, made as an operator makes one.
+pub struct Org {
+    pub id: String,
+    pub slug: String,
+    launch: Launch,
+    url: String,
+}
+
+/// A member with their own token.
+pub struct Person {
+    pub id: String,
+    pub email: String,
+    api: Api,
+}
+
+impl Deref for Person {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        &self.api
+    }
+}
+
+impl Org {
+    pub fn new() -> Self {
+        Self::on(shared())
+    }
+
+    pub fn on(server: &Server) -> Self {
+        let slug = unique("org");
+        let id = server.launch.admin(&["create-org", &slug, "--owner", "owner@example.com"]);
+        Self { id, slug, launch: server.launch.clone(), url: server.url.clone() }
+    }
+
+    pub fn member(&self) -> Person {
+        self.with_role("member")
+    }
+
+    pub fn with_role(&self, role: &str) -> Person {
+        let email = format!("{}@example.com", unique(role));
+        let id = self.launch.admin(&["add-member", &self.slug, &email, "--role", role]);
+        Person { api: self.token(&email, &[]), id, email }
+    }
+
+    pub fn agent(&self, person: &Person, name: &str) -> Api {
+        self.token(&person.email, &["--agent", name])
+    }
+
+    pub fn token(&self, email: &str, options: &[&str]) -> Api {
+        let token = self.launch.admin(&[&["create-token", &self.slug, email], options].concat());
+        Api::new(&self.url, Some(&token))
+    }
+}
