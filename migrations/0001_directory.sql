@@ -23,35 +23,88 @@ CREATE TABLE organizations (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 
-CREATE TABLE members (
+-- In bytes. The operator sets the first, and the organization's admins the second.
+CREATE TABLE quotas (
+    org_id             uuid PRIMARY KEY REFERENCES organizations,
+    organization_bytes bigint,
+    space_bytes        bigint
+);
+
+-- Each is wrapped by a master key, which is kept outside the database.
+CREATE TABLE organization_keys (
     org_id     uuid NOT NULL REFERENCES organizations,
-    id         uuid NOT NULL,
-    email      text NOT NULL,
-    role       text NOT NULL CHECK (role IN ('owner', 'admin', 'member')),
-    status     text NOT NULL CHECK (status IN ('invited', 'active', 'suspended', 'removed')),
-    created_at timestamptz NOT NULL DEFAULT now(),
+    purpose    text NOT NULL,
+    version    integer NOT NULL,
+    master_key text NOT NULL, -- a fingerprint
+    wrapped    bytea NOT NULL,
+    PRIMARY KEY (org_id, purpose, version)
+);
+
+CREATE TABLE members (
+    org_id          uuid NOT NULL REFERENCES organizations,
+    id              uuid NOT NULL,
+    email           text NOT NULL,
+    name            text,
+    role            text NOT NULL CHECK (role IN ('owner', 'admin', 'member')),
+    status          text NOT NULL CHECK (status IN ('invited', 'active', 'suspended', 'removed')),
+    service_account boolean NOT NULL CHECK (NOT service_account OR role = 'member'),
+    -- The value of the provider's binding claim by which an invited member is recognized.
+    external_id     text,
+    created_at      timestamptz NOT NULL DEFAULT now(),
+    removed_at      timestamptz,
     PRIMARY KEY (org_id, id)
 );
 -- Someone who returns after removal is a new member, with none of the old one's memory.
 CREATE UNIQUE INDEX members_email ON members (org_id, email) WHERE status <> 'removed';
+CREATE UNIQUE INDEX members_external_id ON members (org_id, external_id) WHERE status <> 'removed';
 
-CREATE TABLE agents (
+CREATE TABLE groups (
     org_id     uuid NOT NULL REFERENCES organizations,
     id         uuid NOT NULL,
     name       text NOT NULL,
-    disabled   boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (org_id, id),
     UNIQUE (org_id, name)
 );
 
+CREATE TABLE group_members (
+    org_id    uuid NOT NULL,
+    group_id  uuid NOT NULL,
+    member_id uuid NOT NULL,
+    PRIMARY KEY (org_id, group_id, member_id),
+    FOREIGN KEY (org_id, group_id) REFERENCES groups ON DELETE CASCADE,
+    FOREIGN KEY (org_id, member_id) REFERENCES members
+);
+CREATE INDEX group_members_member ON group_members (org_id, member_id);
+
+CREATE TABLE agents (
+    org_id          uuid NOT NULL REFERENCES organizations,
+    id              uuid NOT NULL,
+    name            text NOT NULL,
+    description     text,
+    disabled        boolean NOT NULL,
+    -- Who may act as it. Null is anyone.
+    allowed_members uuid[],
+    allowed_clients text[],
+    -- Its runtime memory's settings. Null is none.
+    memory          jsonb,
+    created_at      timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (org_id, id),
+    UNIQUE (org_id, name)
+);
+
+-- Every secret that Cairn hands out: tokens, browser sessions, runs and one-time links.
 CREATE TABLE credentials (
     org_id       uuid NOT NULL,
     id           uuid NOT NULL,
+    kind         text NOT NULL,
     member_id    uuid NOT NULL,
     agent_id     uuid,
+    -- A run ends with the credential that started it.
+    parent_id    uuid,
     secret_hash  bytea NOT NULL,
     name         text,
+    audience     text NOT NULL,
     read_only    boolean NOT NULL,
     created_at   timestamptz NOT NULL DEFAULT now(),
     expires_at   timestamptz NOT NULL,
@@ -62,15 +115,90 @@ CREATE TABLE credentials (
     FOREIGN KEY (org_id, member_id) REFERENCES members,
     FOREIGN KEY (org_id, agent_id) REFERENCES agents
 );
-CREATE INDEX credentials_member ON credentials (org_id, member_id);
+CREATE INDEX credentials_member ON credentials (org_id, member_id, expires_at);
+
+-- Sign-in is by organization. An invitation proves nothing about an email address, so an account
+-- shared among organizations would let one's admin claim another's people.
+CREATE TABLE passwords (
+    org_id    uuid NOT NULL,
+    member_id uuid NOT NULL,
+    hash      text NOT NULL,
+    PRIMARY KEY (org_id, member_id),
+    FOREIGN KEY (org_id, member_id) REFERENCES members
+);
+
+CREATE TABLE password_attempts (
+    org_id     uuid NOT NULL REFERENCES organizations,
+    email_hash bytea NOT NULL,
+    attempts   integer NOT NULL,
+    ends_at    timestamptz NOT NULL,
+    PRIMARY KEY (org_id, email_hash)
+);
+
+CREATE TABLE identity_providers (
+    org_id        uuid PRIMARY KEY REFERENCES organizations,
+    settings      jsonb NOT NULL,
+    client_secret bytea -- encrypted
+);
+
+CREATE TABLE identities (
+    org_id    uuid NOT NULL,
+    issuer    text NOT NULL,
+    subject   text NOT NULL,
+    member_id uuid NOT NULL,
+    PRIMARY KEY (org_id, issuer, subject),
+    UNIQUE (org_id, member_id, issuer),
+    FOREIGN KEY (org_id, member_id) REFERENCES members
+);
 
 CREATE TABLE spaces (
     org_id     uuid NOT NULL REFERENCES organizations,
     id         uuid NOT NULL,
-    kind       text NOT NULL CHECK (kind IN ('private')),
+    kind       text NOT NULL,
     member_id  uuid,
+    agent_id   uuid,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (org_id, id),
-    FOREIGN KEY (org_id, member_id) REFERENCES members
+    FOREIGN KEY (org_id, member_id) REFERENCES members,
+    FOREIGN KEY (org_id, agent_id) REFERENCES agents,
+    CHECK (CASE kind
+        WHEN 'private' THEN member_id IS NOT NULL AND agent_id IS NULL
+        WHEN 'runtime' THEN member_id IS NOT NULL AND agent_id IS NOT NULL
+        WHEN 'domain' THEN member_id IS NULL AND agent_id IS NULL
+        ELSE false END)
 );
-CREATE UNIQUE INDEX spaces_private ON spaces (org_id, member_id) WHERE kind = 'private';
+CREATE UNIQUE INDEX spaces_owner ON spaces (org_id, member_id, agent_id) NULLS NOT DISTINCT
+    WHERE member_id IS NOT NULL;
+
+-- A domain has its space's id.
+CREATE TABLE domains (
+    org_id      uuid NOT NULL,
+    id          uuid NOT NULL,
+    slug        text NOT NULL,
+    name        text NOT NULL,
+    description text,
+    visibility  text NOT NULL CHECK (visibility IN ('organization', 'restricted')),
+    labels      text[] NOT NULL,
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (org_id, id),
+    UNIQUE (org_id, slug),
+    FOREIGN KEY (org_id, id) REFERENCES spaces ON DELETE CASCADE
+);
+
+CREATE TABLE grants (
+    org_id     uuid NOT NULL,
+    domain_id  uuid NOT NULL,
+    member_id  uuid,
+    group_id   uuid,
+    agent_id   uuid,
+    grantee_id uuid GENERATED ALWAYS AS (coalesce(member_id, group_id, agent_id)) STORED,
+    role       text NOT NULL CHECK (role IN ('reader', 'editor', 'owner')),
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (org_id, domain_id, grantee_id),
+    FOREIGN KEY (org_id, domain_id) REFERENCES domains ON DELETE CASCADE,
+    FOREIGN KEY (org_id, member_id) REFERENCES members,
+    FOREIGN KEY (org_id, group_id) REFERENCES groups ON DELETE CASCADE,
+    FOREIGN KEY (org_id, agent_id) REFERENCES agents,
+    CHECK (num_nonnulls(member_id, group_id, agent_id) = 1),
+    CHECK (agent_id IS NULL OR role = 'reader')
+);

@@ -16,6 +16,15 @@ CREATE TABLE space_totals (
     FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
 );
 
+-- Apart from the totals, because an organization's quota needs the sum over its spaces.
+CREATE TABLE storage_usage (
+    org_id   uuid NOT NULL,
+    space_id uuid NOT NULL,
+    bytes    bigint NOT NULL,
+    PRIMARY KEY (org_id, space_id),
+    FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
+);
+
 CREATE TABLE memories (
     org_id            uuid NOT NULL,
     space_id          uuid NOT NULL,
@@ -63,6 +72,7 @@ CREATE TABLE passages (
     memory_id      uuid NOT NULL,
     first_revision integer NOT NULL,
     last_revision  integer, -- null while it is part of the current revision
+    heading        text[] NOT NULL, -- the headings above it in a document, outermost first
     text           text NOT NULL,
     tokens         integer NOT NULL,
     -- Of everything that was indexed for it: an edit keeps the passages whose digest it repeats.

@@ -1,67 +1,194 @@
 -- Row-level security: the second, independent decision on every access.
 --
--- The policies trust the transaction's settings only for who is asking. Membership and grants they
--- read themselves. Each reads only tables whose policies stand above it here, so none recurses.
--- Calls are wrapped in (SELECT ...) so that they run once a statement, not once a row.
+-- The policies trust the transaction's settings only for who is asking. Standing, roles and grants
+-- they read themselves, from tables whose own read policies read nothing, so none recurses. Calls
+-- are wrapped in (SELECT ...) where that makes them run once a statement instead of once a row.
 
 DO $$
 DECLARE
-    tenant_table regclass;
+    tenant_table text;
 BEGIN
-    FOR tenant_table IN
-        SELECT c.oid FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-        WHERE c.relnamespace = current_schema()::regnamespace AND c.relkind IN ('r', 'p')
-          AND a.attname = 'org_id' AND c.relname <> 'jobs' AND pg_has_role(c.relowner, 'USAGE')
+    FOREACH tenant_table IN ARRAY ARRAY[
+        'quotas', 'organization_keys', 'members', 'groups', 'group_members', 'agents', 'credentials',
+        'passwords', 'password_attempts', 'identity_providers', 'identities', 'spaces', 'domains',
+        'grants', 'space_totals', 'storage_usage', 'memories', 'revisions', 'passages', 'postings',
+        'terms', 'vectors', 'idempotency_keys', 'events', 'audit_heads']
     LOOP
-        EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', tenant_table);
+        EXECUTE format('ALTER TABLE %I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', tenant_table);
+        -- Restrictive, so that no policy below can reach past the organization.
+        EXECUTE format('CREATE POLICY tenant ON %I AS RESTRICTIVE USING (org_id = (SELECT caller_org()))', tenant_table);
     END LOOP;
+
+    -- A partition that is named directly has only its own policies, and it has none.
+    FOR part IN 0..15 LOOP
+        EXECUTE format('ALTER TABLE %I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', 'vectors_' || part);
+    END LOOP;
+
+    -- What decisions are made from can be read throughout its organization.
+    FOREACH tenant_table IN ARRAY ARRAY[
+        'quotas', 'organization_keys', 'members', 'groups', 'group_members', 'agents',
+        'identity_providers', 'grants', 'storage_usage']
+    LOOP
+        EXECUTE format('CREATE POLICY read ON %I FOR SELECT USING (true)', tenant_table);
+    END LOOP;
+END $$;
+
+-- Who the caller is.
+
+-- Null unless the caller is an active member, in person or through an agent that they may use.
+CREATE FUNCTION caller_role() RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT m.role FROM members m
+        WHERE m.org_id = caller_org() AND m.id = caller_member() AND m.status = 'active'
+          AND (caller_agent() IS NULL OR EXISTS (
+              SELECT FROM agents a
+              WHERE a.org_id = caller_org() AND a.id = caller_agent() AND NOT a.disabled
+                AND (a.allowed_members IS NULL OR m.id = ANY (a.allowed_members)))));
+END $$;
+
+CREATE FUNCTION caller_may_write() RETURNS boolean LANGUAGE sql STABLE
+    RETURN caller_actor() = 'operator' OR caller_setting('cairn.access') = 'write';
+
+CREATE FUNCTION caller_is_admin() RETURNS boolean LANGUAGE sql STABLE
+    RETURN caller_actor() = 'operator' OR (caller_actor() = 'person' AND caller_role() IN ('admin', 'owner'));
+
+CREATE FUNCTION caller_manages() RETURNS boolean LANGUAGE sql STABLE
+    RETURN caller_may_write() AND caller_is_admin();
+
+CREATE FUNCTION caller_is_person(member uuid) RETURNS boolean LANGUAGE sql STABLE
+    RETURN caller_actor() = 'person' AND member = caller_member() AND caller_role() IS NOT NULL;
+
+-- Whether the caller's member holds one of these roles on a domain, directly or through a group.
+CREATE FUNCTION member_holds(domain uuid, roles text[]) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN caller_role() IS NOT NULL AND EXISTS (
+        SELECT FROM grants g
+        WHERE g.org_id = caller_org() AND g.domain_id = domain AND g.role = ANY (roles)
+          AND (g.member_id = caller_member() OR g.group_id IN (
+              SELECT group_id FROM group_members WHERE org_id = caller_org() AND member_id = caller_member())));
+END $$;
+
+CREATE FUNCTION caller_manages_domain(domain uuid) RETURNS boolean LANGUAGE sql STABLE
+    RETURN caller_actor() = 'person' AND caller_may_write() AND member_holds(domain, '{owner}');
+
+CREATE FUNCTION caller_reads_domain(domain uuid, visibility text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF visibility = 'organization' THEN
+        RETURN caller_role() IS NOT NULL;
+    END IF;
+    RETURN caller_setting('cairn.audience') = 'member'
+        AND member_holds(domain, '{reader,editor,owner}')
+        AND (caller_agent() IS NULL OR EXISTS (
+            SELECT FROM grants g
+            WHERE g.org_id = caller_org() AND g.domain_id = domain AND g.agent_id = caller_agent()));
 END $$;
 
 -- The directory.
 
-CREATE POLICY read ON members FOR SELECT USING (org_id = (SELECT caller_org()));
-CREATE POLICY read ON agents FOR SELECT USING (org_id = (SELECT caller_org()));
+CREATE POLICY manage ON quotas USING ((SELECT caller_manages()));
+CREATE POLICY manage ON groups USING ((SELECT caller_manages()));
+CREATE POLICY manage ON group_members USING ((SELECT caller_manages()));
+CREATE POLICY manage ON agents USING ((SELECT caller_manages()));
+CREATE POLICY manage ON identity_providers USING ((SELECT caller_manages()));
+CREATE POLICY manage ON organization_keys USING (caller_actor() = 'operator');
 
--- Whether the caller is an active member, in person or through an enabled agent.
-CREATE FUNCTION caller_is_active() RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION stored_member(member uuid) RETURNS members LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN EXISTS (
-        SELECT FROM members m
-        WHERE m.org_id = caller_org() AND m.id = caller_member() AND m.status = 'active'
-          AND (caller_agent() IS NULL OR EXISTS (
-              SELECT FROM agents a WHERE a.org_id = m.org_id AND a.id = caller_agent() AND NOT a.disabled)));
+    RETURN (SELECT m FROM members m WHERE m.org_id = caller_org() AND m.id = member);
 END $$;
 
-CREATE POLICY manage ON members USING (org_id = (SELECT caller_org()) AND caller_actor() = 'operator');
-CREATE POLICY manage ON agents USING (org_id = (SELECT caller_org()) AND caller_actor() = 'operator');
+-- Only owners make or change owners.
+CREATE FUNCTION caller_manages_role(role text) RETURNS boolean LANGUAGE sql STABLE
+    RETURN caller_manages() AND (role <> 'owner' OR caller_actor() = 'operator' OR caller_role() = 'owner');
 
-CREATE POLICY own ON credentials USING (
-    org_id = (SELECT caller_org())
-    AND (caller_actor() IN ('operator', 'anonymous') OR (caller_actor() = 'person' AND member_id = caller_member())));
+CREATE POLICY add ON members FOR INSERT WITH CHECK (caller_manages_role(role));
+-- Nobody becomes invited again, or a service account: either would let an admin act as them.
+CREATE POLICY change ON members FOR UPDATE USING (caller_manages_role(role)) WITH CHECK (
+    caller_manages_role(role) AND service_account = (stored_member(id)).service_account
+    AND (status <> 'invited' OR (stored_member(id)).status = 'invited'));
+CREATE POLICY accept_invitation ON members FOR UPDATE
+    USING (caller_actor() = 'anonymous' AND status = 'invited')
+    WITH CHECK (caller_actor() = 'anonymous' AND status = 'active');
 
-CREATE POLICY own ON spaces USING (
-    org_id = (SELECT caller_org()) AND (member_id = caller_member() OR caller_actor() = 'operator'));
+-- Signing in. An anonymous caller is one whose credential is being checked.
+
+CREATE POLICY check_or_issue ON credentials USING (caller_actor() IN ('anonymous', 'operator'));
+CREATE POLICY read_own ON credentials FOR SELECT USING (
+    member_id = caller_member() AND (caller_agent() IS NULL OR agent_id = caller_agent()));
+CREATE POLICY manage_own ON credentials USING (
+    member_id = caller_member() AND caller_may_write() AND caller_is_person(member_id));
+CREATE POLICY own_runs ON credentials USING (
+    kind = 'run' AND member_id = caller_member() AND (caller_agent() IS NULL OR agent_id = caller_agent())
+    AND (read_only OR caller_may_write()) AND caller_setting('cairn.audience') = 'member');
+-- All that an admin gets for someone else: a service account's tokens, and invitations.
+CREATE POLICY for_others ON credentials USING (
+    (SELECT caller_is_admin()) AND CASE kind
+        WHEN 'token' THEN (stored_member(member_id)).service_account
+        WHEN 'invitation' THEN (stored_member(member_id)).status = 'invited' END);
+
+CREATE POLICY own ON passwords USING (caller_actor() = 'anonymous' OR caller_is_person(member_id));
+CREATE POLICY own ON identities USING (caller_actor() = 'anonymous' OR caller_is_person(member_id));
+CREATE POLICY count ON password_attempts USING (caller_actor() = 'anonymous');
+
+-- Spaces and domains.
+
+CREATE POLICY read ON spaces FOR SELECT USING (
+    member_id = caller_member() OR kind = 'domain' OR caller_actor() IN ('operator', 'system'));
+CREATE POLICY add ON spaces FOR INSERT WITH CHECK (
+    CASE kind WHEN 'runtime' THEN member_id = caller_member() ELSE caller_manages() END);
+CREATE POLICY remove ON spaces FOR DELETE USING (kind = 'domain' AND caller_manages_domain(id));
+
+-- An admin sees that a domain exists, and can appoint its owner, but reads nothing in it.
+CREATE POLICY read ON domains FOR SELECT USING (caller_reads_domain(id, visibility) OR (SELECT caller_is_admin()));
+CREATE POLICY add ON domains FOR INSERT WITH CHECK ((SELECT caller_manages()));
+CREATE POLICY change ON domains FOR UPDATE USING (caller_manages_domain(id));
+
+CREATE POLICY add ON grants FOR INSERT WITH CHECK (
+    caller_manages_domain(domain_id) OR (caller_manages() AND member_id IS NOT NULL AND role = 'owner'));
+CREATE POLICY change ON grants FOR UPDATE
+    USING (caller_manages_domain(domain_id) OR caller_manages())
+    WITH CHECK (caller_manages_domain(domain_id) OR (caller_manages() AND member_id IS NOT NULL AND role = 'owner'));
+CREATE POLICY remove ON grants FOR DELETE USING (caller_manages_domain(domain_id));
 
 -- What spaces hold. A transaction enters one space at a time and sees nothing of any other.
 
+-- The space that was entered, if the caller may read it, or write to it.
 CREATE FUNCTION entered_space(writing boolean) RETURNS uuid LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    entered uuid := caller_setting('cairn.space');
+    space spaces;
+    allowed boolean;
 BEGIN
     IF caller_actor() = 'system' THEN
-        RETURN caller_setting('cairn.space')::uuid;
+        RETURN entered;
     END IF;
-    RETURN (
-        SELECT s.id FROM spaces s
-        WHERE s.org_id = caller_org() AND s.id = caller_setting('cairn.space')::uuid
-          AND s.member_id = caller_member() AND caller_setting('cairn.audience') = 'member'
-          AND (NOT writing OR caller_setting('cairn.access') = 'write')
-          AND caller_is_active());
+    SELECT * INTO space FROM spaces WHERE org_id = caller_org() AND id = entered;
+
+    IF space.kind = 'domain' THEN
+        allowed := EXISTS (
+            SELECT FROM domains WHERE org_id = caller_org() AND id = entered AND caller_reads_domain(id, visibility));
+        IF writing THEN
+            allowed := allowed AND caller_actor() = 'person' AND member_holds(entered, '{editor,owner}');
+        END IF;
+    ELSE
+        allowed := space.member_id = caller_member() AND caller_setting('cairn.audience') = 'member'
+            AND caller_role() IS NOT NULL;
+        IF space.kind = 'runtime' AND caller_agent() IS NOT NULL THEN
+            allowed := allowed AND space.agent_id = caller_agent() AND EXISTS (
+                SELECT FROM agents
+                WHERE org_id = caller_org() AND id = caller_agent() AND memory IS NOT NULL
+                  AND (NOT writing OR memory ->> 'write' = 'tool'));
+        END IF;
+    END IF;
+    RETURN CASE WHEN allowed AND (NOT writing OR caller_may_write()) THEN entered END;
 END $$;
 
 DO $$
 DECLARE
     content text;
-    readable text := 'org_id = (SELECT caller_org()) AND space_id = (SELECT entered_space(false))';
-    writable text := 'org_id = (SELECT caller_org()) AND space_id = (SELECT entered_space(true))';
+    readable text := 'space_id = (SELECT entered_space(false))';
+    writable text := 'space_id = (SELECT entered_space(true))';
 BEGIN
     FOREACH content IN ARRAY
         ARRAY['space_totals', 'memories', 'revisions', 'passages', 'postings', 'terms', 'vectors', 'idempotency_keys']
@@ -71,12 +198,19 @@ BEGIN
         EXECUTE format('CREATE POLICY change ON %I FOR UPDATE USING (%s)', content, writable);
         EXECUTE format('CREATE POLICY remove ON %I FOR DELETE USING (%s)', content, writable);
     END LOOP;
+    EXECUTE format('CREATE POLICY add ON storage_usage FOR INSERT WITH CHECK (%s)', writable);
+    EXECUTE format('CREATE POLICY change ON storage_usage FOR UPDATE USING (%s)', writable);
 END $$;
 
--- The audit log is append-only, and nobody writes in another's name.
+-- The audit log. Nobody writes in another's name, and an event is chained once and never changed.
 
 CREATE POLICY add ON events FOR INSERT WITH CHECK (
-    org_id = (SELECT caller_org()) AND actor = caller_actor()
+    actor = caller_actor() AND position IS NULL
     AND member_id IS NOT DISTINCT FROM caller_member() AND agent_id IS NOT DISTINCT FROM caller_agent());
 CREATE POLICY read ON events FOR SELECT USING (
-    org_id = (SELECT caller_org()) AND caller_actor() = 'operator');
+    (SELECT caller_actor() = 'system' OR caller_is_admin())
+    OR member_id = (SELECT caller_member() WHERE caller_is_person(caller_member()))
+    OR space_id = (SELECT entered_space(false) WHERE caller_actor() = 'person'
+                   AND member_holds(caller_setting('cairn.space')::uuid, '{owner}')));
+CREATE POLICY chain ON events FOR UPDATE USING (caller_actor() = 'system' AND position IS NULL) WITH CHECK (true);
+CREATE POLICY chain ON audit_heads USING (caller_actor() IN ('system', 'operator'));

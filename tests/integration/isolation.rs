@@ -4,38 +4,108 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Api, Org, Reply, each, shared};
+use crate::support::{Api, Org, PASSWORD, Reply, each, id, node::Provider, shared};
 
 const SECRET: &str = "Heron launches on the ninth.";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Reach {
     /// Needs no credential.
     Public,
     /// Works for anyone signed in, on what is their own.
     Own,
-    /// Names something of the owner's, which does not exist for anyone else.
+    /// Names something of the owner's, which does not exist for anyone else, not even an admin.
     Hidden,
+    /// Names the owner's restricted domain, which an admin knows of.
+    Governed,
+    /// Is for admins, of their own organization.
+    Admin,
+    /// Is for admins, and names something in the organization.
+    AdminOf,
+    /// Is refused to everyone on a server with the default settings, or without a cookie.
+    Closed,
 }
-use Reach::{Hidden, Own, Public};
+use Reach::{Admin, AdminOf, Closed, Governed, Hidden, Own, Public};
 
-/// In an order in which the owner can run them all.
-fn operations() -> Vec<(&'static str, Value, Reach)> {
-    let none = Value::Null;
+/// In an order in which the owner can run them all. Braces in a body are filled in as in a path.
+#[rustfmt::skip]
+fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
+    let none = || Value::Null;
+    let query = || json!({ "query": "When does it launch?" });
     vec![
-        ("GET /healthz", none.clone(), Public),
-        ("GET /readyz", none.clone(), Public),
-        ("GET /v1/me", none.clone(), Own),
+        ("GET /healthz", none(), Public),
+        ("GET /readyz", none(), Public),
+        ("POST /v1/session", json!({}), Public),
+        ("POST /v1/links/inspect", json!({}), Public),
+        ("POST /v1/links/redeem", json!({}), Public),
+        ("POST /v1/sso/start", json!({}), Public),
+        ("GET /v1/sso/callback", none(), Public),
+        ("GET /v1/session", none(), Closed),
+        ("DELETE /v1/session", none(), Closed),
+        ("POST /v1/organizations", json!({ "slug": "mine" }), Closed),
+        ("GET /v1/me", none(), Own),
+        ("PUT /v1/me/password", json!({ "password": PASSWORD }), Own),
         ("POST /v1/memories", json!({ "text": "A note." }), Own),
         ("POST /v1/memories/batch", json!({ "items": [{ "text": "A note." }] }), Own),
-        ("GET /v1/memories", none.clone(), Own),
-        ("POST /v1/recall", json!({ "query": "When does it launch?" }), Own),
-        ("GET /v1/indexing", none.clone(), Own),
-        ("POST /v1/indexing/retry", none.clone(), Own),
-        ("GET /v1/memories/{id}", none.clone(), Hidden),
+        ("GET /v1/memories", none(), Own),
+        ("POST /v1/recall", query(), Own),
+        ("GET /v1/indexing", none(), Own),
+        ("POST /v1/indexing/retry", none(), Own),
+        ("GET /v1/memories/{id}", none(), Hidden),
         ("PATCH /v1/memories/{id}", json!({ "kind": "fix" }), Hidden),
-        ("DELETE /v1/memories/{id}", none.clone(), Hidden),
-        ("POST /v1/memories/{id}/restore", none, Hidden),
+        ("DELETE /v1/memories/{id}", none(), Hidden),
+        ("POST /v1/memories/{id}/restore", none(), Hidden),
+        ("GET /v1/credentials", none(), Own),
+        ("POST /v1/credentials", json!({}), Own),
+        ("DELETE /v1/credentials/{id}", none(), Hidden),
+        ("POST /v1/runs", json!({ "agent": "mcp", "audience": "member" }), Own),
+        ("GET /v1/members", none(), Own),
+        ("GET /v1/groups", none(), Own),
+        ("GET /v1/agents", none(), Own),
+        ("GET /v1/domains", none(), Own),
+        ("POST /v1/knowledge/search", query(), Own),
+        ("GET /v1/audit/events", none(), Own),
+        ("GET /v1/audit/export", none(), Admin),
+        ("GET /v1/audit/checkpoint", none(), Admin),
+        ("POST /v1/audit/verify", json!({}), Admin),
+        ("GET /v1/organization/storage", none(), Admin),
+        ("PUT /v1/organization/storage", json!({ "space_quota_bytes": null }), Admin),
+        ("PUT /v1/organization/sso", provider.clone(), Admin),
+        ("GET /v1/organization/sso", none(), Admin),
+        ("POST /v1/me/identity", none(), Own),
+        ("DELETE /v1/organization/sso", none(), Admin),
+        ("POST /v1/invitations", json!({ "email": "new@example.com" }), Admin),
+        ("POST /v1/service-accounts", json!({ "name": "{fresh}" }), Admin),
+        ("POST /v1/groups", json!({ "name": "{fresh}" }), Admin),
+        ("POST /v1/agents", json!({ "name": "{fresh}" }), Admin),
+        ("POST /v1/domains", json!({ "slug": "{fresh}", "name": "x", "visibility": "restricted" }), Admin),
+        ("GET /v1/domain-suggestions", none(), Admin),
+        ("PATCH /v1/agents/{id}", json!({ "description": "x" }), AdminOf),
+        ("PATCH /v1/groups/{id}", json!({ "name": "renamed" }), AdminOf),
+        ("PUT /v1/groups/{id}/members/{member}", none(), AdminOf),
+        ("DELETE /v1/groups/{id}/members/{member}", none(), AdminOf),
+        ("POST /v1/domains/{slug}/search", query(), Hidden),
+        ("POST /v1/domains/{slug}/selections", none(), Hidden),
+        ("POST /v1/domains/{slug}/documents", json!({ "title": "t", "text": "x" }), Hidden),
+        ("GET /v1/domains/{slug}/documents", none(), Hidden),
+        ("GET /v1/domains/{slug}/documents/{id}", none(), Hidden),
+        ("PATCH /v1/domains/{slug}/documents/{id}", json!({ "revision": 1, "title": "u" }), Hidden),
+        ("GET /v1/domains/{slug}/documents/{id}/revisions", none(), Hidden),
+        ("GET /v1/domains/{slug}/documents/{id}/revisions/{revision}", none(), Hidden),
+        ("DELETE /v1/domains/{slug}/documents/{id}", none(), Hidden),
+        ("POST /v1/domains/{slug}/documents/{id}/restore", none(), Hidden),
+        ("GET /v1/domains/{slug}", none(), Governed),
+        ("GET /v1/domains/{slug}/grants", none(), Governed),
+        ("GET /v1/domains/{slug}/access", none(), Governed),
+        ("GET /v1/domains/{slug}/events", none(), Governed),
+        ("PUT /v1/domains/{slug}/grants/{kind}/{id}", json!({ "role": "reader" }), Governed),
+        ("DELETE /v1/domains/{slug}/grants/{kind}/{id}", none(), Governed),
+        ("PATCH /v1/domains/{slug}", json!({ "visibility": "restricted" }), Governed),
+        ("DELETE /v1/domains/{slug}", none(), Governed),
+        ("DELETE /v1/groups/{id}", none(), AdminOf),
+        ("PATCH /v1/members/{id}", json!({ "name": "x" }), AdminOf),
+        ("POST /v1/members/{id}/hand-over", json!({ "to": "{owner}" }), AdminOf),
+        ("DELETE /v1/members/{id}", none(), AdminOf),
     ]
 }
 
@@ -45,6 +115,9 @@ fn tools(memory: &str) -> Vec<(&'static str, Value, Reach)> {
         ("recall", json!({ "query": "When does it launch?" }), Own),
         ("get_memory", json!({ "id": memory }), Hidden),
         ("forget", json!({ "id": memory }), Hidden),
+        ("list_domains", json!({}), Own),
+        ("search_knowledge", json!({ "query": "When does it launch?" }), Own),
+        ("search_knowledge", json!({ "query": "When does it launch?", "domain": "plans" }), Hidden),
     ]
 }
 
@@ -60,7 +133,14 @@ async fn the_table_covers_every_operation_and_tool() {
                 .map(|method| format!("{} {path}", method.to_uppercase())),
         );
     }
-    assert_eq!(documented, operations().iter().map(|(name, ..)| name.to_string()).collect());
+    assert_eq!(
+        documented,
+        operations(&Value::Null).iter().map(|(name, ..)| name.to_string()).collect()
+    );
+    for reference in document.to_string().split("\"$ref\":\"#").skip(1) {
+        let pointer = reference.split('"').next().unwrap();
+        assert!(document.pointer(pointer).is_some(), "{pointer} is not in the document");
+    }
 
     let org = Org::new();
     let listed = org.member().mcp(&org.slug, "tools/list", json!({})).await.ok();
@@ -70,46 +150,106 @@ async fn the_table_covers_every_operation_and_tool() {
 
 #[tokio::test]
 async fn no_operation_gives_anything_to_another_caller() {
-    let (ours, theirs) = (Org::new(), Org::new());
-    let owner = ours.member();
-    let memory = owner.remember(SECRET).await;
+    let (ours, theirs, provider) = (Org::new(), Org::new(), Provider::start());
+    let (owner, colleague, boss, leaver) =
+        (ours.with_role("admin"), ours.member(), ours.with_role("owner"), ours.member());
+    let (memory, document) =
+        (owner.remember(SECRET).await, owner.domain("plans", "restricted", SECRET).await);
+    let credential = id(&owner.post("/v1/credentials", json!({})).await.ok());
+    let group = id(&owner.post("/v1/groups", json!({ "name": "team" })).await.ok());
+    let bosses_agent = ours.agent(&boss, "codex");
+    let agent = bosses_agent.agent_id().await;
     owner.indexed().await;
     // The same address in another organization is another member.
     shared().launch.admin(&["add-member", &theirs.slug, &owner.email, "--role", "owner"]);
-    let others: [&Api; 3] =
-        [&ours.member(), &ours.with_role("owner"), &theirs.token(&owner.email, &[])];
+    let stranger = theirs.token(&owner.email, &[]);
 
-    for (operation, body, reach) in operations() {
+    let fill = |text: &str| {
+        let known = [
+            ("memories/{id}", format!("memories/{memory}")),
+            ("documents/{id}", format!("documents/{document}")),
+            ("credentials/{id}", format!("credentials/{credential}")),
+            ("groups/{id}", format!("groups/{group}")),
+            ("{kind}/{id}", format!("groups/{group}")),
+            ("agents/{id}", format!("agents/{agent}")),
+            ("members/{id}", leaver.grantee()),
+            ("{member}", leaver.id.clone()),
+            ("{owner}", owner.id.clone()),
+            ("{slug}", "plans".into()),
+            ("{revision}", "1".into()),
+            ("{fresh}", crate::support::unique("name")),
+        ];
+        known.iter().fold(text.to_owned(), |text, (name, value)| text.replace(name, value))
+    };
+    for (operation, body, reach) in operations(&provider.settings()) {
         let (method, path) = operation.split_once(' ').unwrap();
-        let path = path.replace("{id}", &memory);
-        let send =
-            async |api: &Api| -> Reply { api.send(method.parse().unwrap(), &path, &body).await };
+        let send = async |api: &Api| -> Reply {
+            api.send(
+                method.parse().unwrap(),
+                &fill(path),
+                &serde_json::from_str(&fill(&body.to_string())).unwrap(),
+            )
+            .await
+        };
+        assert_eq!(
+            send(&shared().anonymous()).await.status == 401,
+            reach != Public,
+            "{operation} as anonymous"
+        );
+        if reach == Public {
+            continue;
+        }
 
-        let anonymous = send(&shared().anonymous()).await;
-        assert_eq!(anonymous.status == 401, reach != Public, "{operation} as anonymous");
-        for other in others {
-            let reply = send(other).await;
-            assert!(
-                !reply.text.contains("Heron") && !reply.text.contains(&memory),
-                "{operation}: {}",
-                reply.text
-            );
-            assert!(
-                if reach == Hidden { reply.status == 404 } else { reply.status < 300 },
-                "{operation}: {}",
-                reply.text
-            );
+        // The statuses for a colleague, an admin, that admin's agent and another organization's owner.
+        const SUCCESS: &[u16] = &[200, 201, 204];
+        let expected: [&[u16]; 4] = match reach {
+            Own => [SUCCESS, SUCCESS, &[200, 201, 403], SUCCESS],
+            Hidden => [&[404], &[404], &[403, 404], &[404]],
+            Governed => [&[404], if method == "GET" { &[200] } else { &[403] }, &[404], &[404]],
+            Admin => [&[403], SUCCESS, &[403], SUCCESS],
+            // The admin's success is the control below.
+            AdminOf => [&[403], &[], &[403], &[404]],
+            Closed | Public => [&[403, 404]; 4],
+        };
+        for (other, expected) in
+            [&*colleague, &*boss, &bosses_agent, &stranger].into_iter().zip(expected)
+        {
+            if !expected.is_empty() {
+                let reply = send(other).await;
+                assert!(
+                    expected.contains(&reply.status),
+                    "{operation}: {expected:?}, but {} {}",
+                    reply.status,
+                    reply.text
+                );
+                assert!(!reply.text.contains("Heron"), "{operation}: {}", reply.text);
+                // The log names the target of a change, and nothing else shows an id.
+                assert!(
+                    path.contains("events")
+                        || path.contains("export")
+                        || !reply.text.contains(&memory),
+                    "{operation}"
+                );
+            }
         }
         let control = send(&owner).await;
-        assert!(control.status < 300, "{operation} as its owner: {}", control.text);
+        assert_eq!(
+            control.status < 300,
+            reach != Closed,
+            "{operation} as its owner: {}",
+            control.text
+        );
     }
 }
 
 #[tokio::test]
 async fn no_tool_gives_anything_to_another_caller() {
     let (ours, theirs) = (Org::new(), Org::new());
-    let owner = ours.agent(&ours.member(), "codex");
+    let person = ours.with_role("admin");
+    let owner = ours.agent(&person, "codex");
     let memory = owner.remember(SECRET).await;
+    person.domain("plans", "restricted", SECRET).await;
+    person.grant("plans", &format!("agents/{}", owner.agent_id().await), "reader").await.ok();
     owner.indexed().await;
     let (colleague, stranger) =
         (ours.agent(&ours.with_role("owner"), "codex"), theirs.agent(&theirs.member(), "codex"));
@@ -125,7 +265,8 @@ async fn no_tool_gives_anything_to_another_caller() {
         for (other, org) in [(&colleague, &ours), (&stranger, &theirs)] {
             match other.tool(&org.slug, tool, arguments.clone()).await {
                 Ok(result) => assert!(
-                    reach == Own && !result.to_string().contains("Heron"),
+                    reach == Own
+                        && !["Heron", "plans"].iter().any(|word| result.to_string().contains(word)),
                     "{tool}: {result}"
                 ),
                 Err(error) => {

@@ -3,14 +3,26 @@
 //! Most tests share one server and make an organization of their own in it.
 #![allow(clippy::unwrap_used)]
 
+mod agents;
+mod audit;
 mod bad_input;
 mod credentials;
+mod decisions;
+mod documents;
+mod domains;
 mod embedding;
 mod external_database;
+mod fairness;
 mod isolation;
+mod keys;
 mod mcp;
 mod memories;
+mod people;
 mod recall;
 mod row_security;
+mod runs;
+mod sign_in;
+mod sso;
 mod startup;
 mod support;
+mod transport;

@@ -1,19 +1,13 @@
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-use crate::support::{Org, id, shared};
+use crate::support::{Org, id, node::node, shared};
 
 #[test]
 fn the_official_typescript_client_remembers_and_recalls() {
     let org = Org::new();
     let (agent, stranger) = (org.agent(&org.member(), "claude-code"), Org::new().member());
     let home = tempfile::tempdir().unwrap();
-    let output = Command::new("node")
-        .env_clear()
-        .env("PATH", std::env::var_os("PATH").unwrap())
-        .env("HOME", home.path())
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/clients/mcp.js"))
+    let output = node("mcp.js", home.path())
         .args([
             &format!("{}/mcp/{}", shared().url, org.slug),
             agent.token.as_ref().unwrap(),

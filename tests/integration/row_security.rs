@@ -66,8 +66,10 @@ async fn fill(person: &Person) -> String {
         .await
         .ok();
     person.indexed().await;
-    let space = sqlx::query_scalar("SELECT id::text FROM spaces WHERE member_id = $1::uuid")
-        .bind(&person.id);
+    let space = sqlx::query_scalar(
+        "SELECT id::text FROM spaces WHERE member_id = $1::uuid AND kind = 'private'",
+    )
+    .bind(&person.id);
     space.fetch_one(&mut shared().superuser().await).await.unwrap()
 }
 

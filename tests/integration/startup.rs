@@ -22,7 +22,7 @@ use nix::{
 use sqlx::{Connection, PgConnection};
 
 use crate::support::{
-    Api, Launch, Org, cache_dir, eventually,
+    Api, Browser, Launch, Org, cache_dir, eventually,
     mock::{Embeddings, Mock},
     shared,
 };
@@ -59,6 +59,10 @@ async fn the_first_run_prints_commands_that_work_and_ctrl_c_stops_everything() {
         .map(|curl| Command::new("sh").args(["-c", curl]).output().unwrap().stdout)
         .collect();
     assert!(String::from_utf8_lossy(&answers[1]).contains("> Deploys freeze on Fridays."));
+
+    let link = command("http://").next().unwrap();
+    assert_eq!(server.anonymous().get("/join").await.status, 200);
+    assert_eq!(Browser::at(&server.url).redeem(link).await.ok()["me"]["member"]["role"], "owner");
 
     let add = command("claude mcp add").next().unwrap();
     assert!(add.contains(&format!("{}/mcp/default ", server.url)));

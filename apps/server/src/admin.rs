@@ -1,22 +1,28 @@
 //! Operator commands. Results go to stdout, and everything else to stderr.
 
-use std::sync::Arc;
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use cairn_core::{
-    CredentialId,
-    directory::{NewCredential, Role},
+    CredentialId, PageRequest,
+    audit::Checkpoint,
+    directory::{MemberPatch, MemberStatus, NewCredential, NewOrganization, Role},
+    input, limits,
 };
 use cairn_identity::Identity;
 use cairn_memory::Memories;
-use cairn_policy::Policy;
 use cairn_store::Store;
 use chrono::Utc;
 use clap::Subcommand;
 
 use crate::{
     database::{self, Database, Purpose},
-    settings::Storage,
+    listener,
+    settings::{Site, Storage, megabytes},
+    wiring::Parts,
 };
 
 #[derive(Subcommand)]
@@ -70,15 +76,56 @@ pub enum TenantCommand {
     RevokeToken { slug: String, id: CredentialId },
     /// Queue all failed background jobs again
     RetryJobs,
+    /// Change a member's role, or suspend or reinstate them
+    UpdateMember {
+        slug: String,
+        email: String,
+        /// owner, admin or member
+        #[arg(long)]
+        role: Option<Role>,
+        /// active or suspended
+        #[arg(long)]
+        status: Option<MemberStatus>,
+    },
+    /// Print a one-time link that signs a member in, as for a locked-out owner
+    Recover { slug: String, email: String },
+    /// Set an organization's storage quota, or lift it
+    SetQuota {
+        slug: String,
+        /// [default: no limit]
+        #[arg(long)]
+        megabytes: Option<u32>,
+    },
+    /// Give every organization a new data key, and wrap its keys by the current master key
+    RotateKeys {
+        /// First put a new master key in the data folder's key file
+        #[arg(long)]
+        new_master_key: bool,
+    },
+    /// Print the signed end of an organization's audit chain, to keep elsewhere
+    Checkpoint { slug: String },
+    /// Check an organization's audit chain for an edited or removed event
+    Verify {
+        slug: String,
+        /// Earlier output of the checkpoint command, one after another
+        #[arg(long, value_name = "FILE")]
+        checkpoints: Option<PathBuf>,
+    },
 }
 
-pub async fn run(storage: &Storage, command: Command) -> Result<()> {
+pub async fn run(storage: &Storage, site: &Site, command: Command) -> Result<()> {
     match command {
         Command::DatabaseUrl { role } => println!("{}", database::url(storage, role)?),
         Command::Tenants(command) => {
             let database = Database::reach(storage).await?;
             let store = Store::connect(&database.runtime_url, 2).await?;
-            let outcome = manage(&store, command).await;
+            let settings = site.identity_settings(listener::local_url(
+                &site.listen,
+                env::var_os("CAIRN_TLS_CERT").is_some_and(|path| !path.is_empty()),
+            )?);
+            let identity = Parts::new(&store, storage, settings).await?.identity;
+            let outcome = manage(&store, &identity, command).await;
+            identity.chain_own_events().await;
             store.close().await;
             outcome?;
         }
@@ -86,11 +133,16 @@ pub async fn run(storage: &Storage, command: Command) -> Result<()> {
     Ok(())
 }
 
-async fn manage(store: &Store, command: TenantCommand) -> Result<()> {
-    let identity = Identity::new(store.clone(), Arc::new(Policy::load().await?));
+async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> Result<()> {
     match command {
         TenantCommand::CreateOrg { slug, owner } => {
-            println!("{}", identity.create_organization(&slug, &owner).await?.id);
+            println!(
+                "{}",
+                identity
+                    .create_organization(NewOrganization { slug, name: None }, &owner)
+                    .await?
+                    .id
+            );
         }
         TenantCommand::ListOrgs => {
             for organization in identity.organizations().await? {
@@ -104,19 +156,21 @@ async fn manage(store: &Store, command: TenantCommand) -> Result<()> {
         TenantCommand::CreateToken { slug, email, agent, name, read_only, expires_in_days } => {
             let operator = identity.operator(&slug).await?;
             let member = identity.member_by_email(&operator, &email).await?;
-            let new = NewCredential { agent, name, read_only, expires_in_days };
-            println!("{}", identity.issue_credential(&operator, member.id, new).await?.token);
+            let new =
+                NewCredential { member: Some(member.id), agent, name, read_only, expires_in_days };
+            println!("{}", identity.issue_credential(&operator, new).await?.token);
         }
         TenantCommand::ListTokens { slug, email } => {
             let operator = identity.operator(&slug).await?;
             let member = identity.member_by_email(&operator, &email).await?;
-            for token in identity.credentials(&operator, member.id).await? {
+            let page = PageRequest { limit: Some(limits::PAGE_ITEMS), cursor: None };
+            for token in identity.credentials(&operator, Some(member.id), &page).await?.items {
                 let state = match token.revoked_at {
                     Some(_) => "revoked".to_owned(),
                     None if token.expires_at <= Utc::now() => "expired".to_owned(),
                     None => format!("expires {}", token.expires_at.date_naive()),
                 };
-                let holder = token.agent.as_deref().unwrap_or("(person)");
+                let holder = token.agent.as_deref().unwrap_or(token.kind.as_str());
                 let used = token
                     .last_used_at
                     .map_or("never used".into(), |at| format!("used {}", at.date_naive()));
@@ -131,9 +185,59 @@ async fn manage(store: &Store, command: TenantCommand) -> Result<()> {
             identity.revoke_credential(&identity.operator(&slug).await?, id).await?;
             eprintln!("Revoked.");
         }
+        TenantCommand::UpdateMember { slug, email, role, status } => {
+            let operator = identity.operator(&slug).await?;
+            let id = identity.member_by_email(&operator, &email).await?.id;
+            let member = identity
+                .update_member(&operator, id, MemberPatch { role, status, name: None })
+                .await?;
+            eprintln!("{} is {} and {}.", member.email, member.role, member.status);
+        }
+        TenantCommand::Recover { slug, email } => {
+            println!("{}", identity.recover(&identity.operator(&slug).await?, &email).await?.url);
+        }
+        TenantCommand::SetQuota { slug, megabytes: quota } => {
+            identity.set_organization_quota(&slug, quota.map(megabytes)).await?;
+        }
+        TenantCommand::RotateKeys { new_master_key } => {
+            eprintln!(
+                "Rotated the keys of {} organizations.",
+                identity.rotate_keys(new_master_key).await?
+            );
+        }
+        TenantCommand::Checkpoint { slug } => {
+            println!(
+                "{}",
+                serde_json::to_string(
+                    &identity.checkpoint(&identity.operator(&slug).await?).await?
+                )?
+            );
+        }
+        TenantCommand::Verify { slug, checkpoints } => {
+            let checkpoints =
+                checkpoints.as_deref().map(read_checkpoints).transpose()?.unwrap_or_default();
+            let verdict =
+                identity.verify_chain(&identity.operator(&slug).await?, checkpoints).await?;
+            if let Some(fault) = verdict.fault {
+                bail!("the audit chain is broken: {fault}");
+            }
+            println!("The chain of {} events is intact.", verdict.events);
+        }
         TenantCommand::RetryJobs => {
             eprintln!("Queued {} jobs again.", Memories::retry_all_failed_jobs(store).await?);
         }
     }
     Ok(())
+}
+
+fn read_checkpoints(path: &Path) -> Result<Vec<Checkpoint>> {
+    let read = || {
+        let bytes = fs::read(path)?;
+        let text = input::decode(&bytes).context("it is neither UTF-8 nor UTF-16")?;
+        let checkpoints: Vec<Checkpoint> =
+            serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?;
+        anyhow::ensure!(!checkpoints.is_empty(), "it is empty");
+        Ok(checkpoints)
+    };
+    read().with_context(|| format!("cannot read checkpoints from {}", path.display()))
 }

@@ -1,12 +1,17 @@
 use std::{
     io::ErrorKind,
     net::{Ipv4Addr, SocketAddr, TcpListener},
+    path::Path,
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
 use axum::Router;
-use axum_server::{Handle, accept::NoDelayAcceptor};
+use axum_server::{
+    Handle,
+    accept::NoDelayAcceptor,
+    tls_rustls::{RustlsAcceptor, RustlsConfig},
+};
 use hyper_util::rt::TokioTimer;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -17,6 +22,7 @@ const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 
 pub struct Listener {
     socket: TcpListener,
+    tls: Option<RustlsConfig>,
 }
 
 impl Listener {
@@ -30,28 +36,49 @@ impl Listener {
             })?,
         };
         socket.set_nonblocking(true)?;
-        Ok(Self { socket })
+        Ok(Self { socket, tls: None })
+    }
+
+    pub async fn with_tls(self, certificate: &Path, key: &Path) -> Result<Self> {
+        let config = RustlsConfig::from_pem_file(certificate, key).await;
+        let unusable =
+            || format!("cannot use {} and {} for TLS", certificate.display(), key.display());
+        Ok(Self { tls: Some(config.with_context(unusable)?), ..self })
     }
 
     pub fn url(&self) -> Result<Url> {
-        let mut address = self.socket.local_addr()?;
-        if address.ip().is_unspecified() {
-            address.set_ip(Ipv4Addr::LOCALHOST.into());
-        }
-        Ok(Url::parse(&format!("http://{address}"))?)
+        local_url(&self.socket.local_addr()?.to_string(), self.tls.is_some())
     }
 
     /// Serves until `stop`, and then until the requests under way are answered.
     pub async fn serve(self, router: Router, stop: CancellationToken) -> Result<()> {
         let handle = Handle::new();
-        let mut server = axum_server::from_tcp(self.socket)?
-            .acceptor(NoDelayAcceptor::new())
-            .handle(handle.clone());
+        let mut server = axum_server::from_tcp(self.socket)?.handle(handle.clone());
         server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
         tokio::spawn(async move {
             stop.cancelled().await;
             handle.graceful_shutdown(Some(DRAIN));
         });
-        Ok(server.serve(router.into_make_service_with_connect_info::<SocketAddr>()).await?)
+        let service = router.into_make_service_with_connect_info::<SocketAddr>();
+        match self.tls {
+            Some(tls) => {
+                server
+                    .acceptor(RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor::new()))
+                    .serve(service)
+                    .await?
+            }
+            None => server.acceptor(NoDelayAcceptor::new()).serve(service).await?,
+        }
+        Ok(())
     }
+}
+
+/// Where this machine reaches a listener at `address`.
+pub fn local_url(address: &str, tls: bool) -> Result<Url> {
+    let address = match address.parse::<SocketAddr>() {
+        Ok(any) if any.ip().is_unspecified() => format!("{}:{}", Ipv4Addr::LOCALHOST, any.port()),
+        _ => address.into(),
+    };
+    Url::parse(&format!("{}://{address}", if tls { "https" } else { "http" }))
+        .context("CAIRN_LISTEN takes host:port")
 }

@@ -8,13 +8,14 @@ mod models;
 mod settings;
 mod up;
 mod welcome;
+mod wiring;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::settings::{ModelSettings, ServeSettings, Storage};
+use crate::settings::{ModelSettings, ServeSettings, Site, Storage};
 
 /// The memory an organization runs for its people's AI agents.
 #[derive(Parser)]
@@ -22,6 +23,8 @@ use crate::settings::{ModelSettings, ServeSettings, Storage};
 struct Cli {
     #[command(flatten)]
     storage: Storage,
+    #[command(flatten)]
+    site: Site,
     #[command(subcommand)]
     command: Command,
 }
@@ -34,7 +37,7 @@ enum Command {
     Install(ModelSettings),
     /// Bring the database's schema up to date without serving
     Migrate,
-    /// Manage organizations, members and tokens, beside a running server or without one
+    /// Manage organizations, members, tokens and keys, beside a running server or without one
     #[command(subcommand)]
     Admin(admin::Command),
 }
@@ -52,15 +55,15 @@ async fn main() -> ExitCode {
     }
 }
 
-async fn run(Cli { storage, command }: Cli) -> Result<()> {
+async fn run(Cli { storage, site, command }: Cli) -> Result<()> {
     logging::start(if matches!(command, Command::Up(_)) { "info" } else { "error" })?;
     match command {
-        Command::Up(settings) => up::run(&storage, &settings).await,
+        Command::Up(settings) => up::run(&storage, &site, &settings).await,
         Command::Install(models) => {
             database::install(&storage).await?;
             models::install(&storage, &models).await.map(drop)
         }
         Command::Migrate => database::Database::prepare(&storage).await.map(drop),
-        Command::Admin(command) => admin::run(&storage, command).await,
+        Command::Admin(command) => admin::run(&storage, &site, command).await,
     }
 }

@@ -1,10 +1,16 @@
 //! Every setting, as a flag and as a `CAIRN_*` variable. docs/operations.md lists them.
 
-use std::path::{self, PathBuf};
+use std::{
+    net::IpAddr,
+    path::{self, PathBuf},
+};
 
 use anyhow::{Context, Result};
+use axum::http::HeaderValue;
+use cairn_gateway::Rates;
 use cairn_inference::local::DEFAULT_MODEL;
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, builder::BoolishValueParser};
+use ipnet::IpNet;
 use url::Url;
 
 #[derive(Args)]
@@ -37,16 +43,48 @@ pub struct Storage {
     /// The same database, as a role that sees every row, for backups
     #[arg(long, env = "CAIRN_BACKUP_DATABASE_URL", global = true, hide_env_values = true)]
     pub backup_database_url: Option<String>,
+    /// 32 bytes in hex or base64; during a rotation, the new key, a comma and the old [default: generated in the data folder]
+    #[arg(long, env = "CAIRN_MASTER_KEY", global = true, hide_env_values = true)]
+    pub master_key: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Site")]
+pub struct Site {
+    /// The address to listen on
+    #[arg(long, env = "CAIRN_LISTEN", global = true, default_value = "127.0.0.1:7411")]
+    pub listen: String,
+    /// The address that clients use, the same on every replica [default: the listener's]
+    #[arg(long, env = "CAIRN_PUBLIC_URL", global = true, value_parser = bare_url)]
+    public_url: Option<Url>,
+    /// Let anyone who is signed in create an organization
+    #[arg(long, env = "CAIRN_ALLOW_ORG_CREATION", global = true, value_parser = BoolishValueParser::new())]
+    allow_org_creation: bool,
+    /// Private networks that tenants' URLs may reach, also over plain HTTP, such as 10.1.0.0/16
+    #[arg(long, env = "CAIRN_ALLOW_PRIVATE_NETWORKS", global = true, value_delimiter = ',', value_parser = network)]
+    allow_private_networks: Vec<IpNet>,
+    /// The storage quota that a new organization gets [default: none]
+    #[arg(long, env = "CAIRN_STORAGE_QUOTA_MB", global = true)]
+    storage_quota_mb: Option<u32>,
 }
 
 #[derive(Args)]
 pub struct ServeSettings {
-    /// The address to listen on
-    #[arg(long, env = "CAIRN_LISTEN", default_value = "127.0.0.1:7411")]
-    pub listen: String,
-    /// The address that clients use, the same on every replica [default: the listener's]
-    #[arg(long, env = "CAIRN_PUBLIC_URL", value_parser = web_url)]
-    pub public_url: Option<Url>,
+    /// The listener's certificate chain, as a PEM file. With it, Cairn speaks HTTPS
+    #[arg(long, env = "CAIRN_TLS_CERT", requires = "tls_key")]
+    pub tls_cert: Option<PathBuf>,
+    /// Its private key, as a PEM file
+    #[arg(long, env = "CAIRN_TLS_KEY", requires = "tls_cert")]
+    pub tls_key: Option<PathBuf>,
+    /// Origins whose pages may call the API with a token, separated by commas
+    #[arg(long, env = "CAIRN_CORS_ORIGINS", value_delimiter = ',', value_parser = origin)]
+    pub cors_origins: Vec<HeaderValue>,
+    /// Requests a minute for each credential; 0 turns rate limits off
+    #[arg(long, env = "CAIRN_RATE_LIMIT", default_value_t = 6000)]
+    pub rate_limit: u32,
+    /// Requests a minute for each organization [default: 20 times the limit for a credential]
+    #[arg(long, env = "CAIRN_ORG_RATE_LIMIT")]
+    pub org_rate_limit: Option<u32>,
     /// The most connections that this process opens to Postgres
     #[arg(long, env = "CAIRN_DATABASE_CONNECTIONS", default_value_t = 16, value_parser = clap::value_parser!(u32).range(2..))]
     pub database_connections: u32,
@@ -124,6 +162,31 @@ impl Storage {
     }
 }
 
+impl Site {
+    /// `listener` stands in for a public URL that is not set.
+    pub fn identity_settings(&self, listener: Url) -> cairn_identity::Settings {
+        cairn_identity::Settings {
+            public_url: self.public_url.clone().unwrap_or(listener),
+            open_org_creation: self.allow_org_creation,
+            storage_quota_bytes: self.storage_quota_mb.map(megabytes),
+            allowed_networks: self.allow_private_networks.clone(),
+        }
+    }
+}
+
+impl ServeSettings {
+    pub fn rates(&self) -> Rates {
+        Rates::per_minute(
+            self.rate_limit,
+            self.org_rate_limit.unwrap_or(self.rate_limit.saturating_mul(20)),
+        )
+    }
+}
+
+pub fn megabytes(count: u32) -> i64 {
+    i64::from(count) * 1_000_000
+}
+
 /// Compose files and service units often set a variable to nothing where they mean "unset".
 pub fn ignoring_empty_variables(command: clap::Command) -> clap::Command {
     let is_empty = |name| std::env::var_os(name).is_some_and(|value| value.is_empty());
@@ -141,6 +204,28 @@ pub fn ignoring_empty_variables(command: clap::Command) -> clap::Command {
 fn web_url(text: &str) -> Result<Url, String> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| "must be a URL that starts with http:// or https://".into())
+}
+
+fn bare_url(text: &str) -> Result<Url, String> {
+    let url = web_url(text)?;
+    let is_bare = url.as_str().trim_end_matches('/') == url.origin().ascii_serialization();
+    if is_bare {
+        Ok(url)
+    } else {
+        Err("must be only a scheme, a host and a port, with no path".into())
+    }
+}
+
+fn origin(text: &str) -> Result<HeaderValue, String> {
+    bare_url(text)?.origin().ascii_serialization().try_into().map_err(|_| "is not an origin".into())
+}
+
+fn network(text: &str) -> Result<IpNet, String> {
+    let one_address = || text.trim().parse::<IpAddr>().map(IpNet::from);
+    text.trim()
+        .parse()
+        .or_else(|_| one_address())
+        .map_err(|_| "must be an address or a network, such as 10.1.0.0/16".into())
 }
 
 fn is_root() -> bool {

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use cairn_gateway::Services;
-use cairn_identity::Identity;
 use cairn_memory::{Memories, Worker};
-use cairn_policy::Policy;
 use cairn_store::Store;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -15,15 +13,16 @@ use crate::{
     database::Database,
     listener::Listener,
     models,
-    settings::{ServeSettings, Storage},
+    settings::{ServeSettings, Site, Storage},
     welcome,
+    wiring::Parts,
 };
 
-pub async fn run(storage: &Storage, settings: &ServeSettings) -> Result<()> {
+pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Result<()> {
     let stop = stop_on_signal()?;
     let embedder = models::embedder(&settings.models)?;
     // A taken port should be reported before a long installation, and a connection refused during it.
-    drop(Listener::bind(&settings.listen)?);
+    drop(listen(site, settings).await?);
 
     let prepare = async {
         let database = Database::prepare(storage).await?;
@@ -35,11 +34,12 @@ pub async fn run(storage: &Storage, settings: &ServeSettings) -> Result<()> {
         return Ok(());
     };
 
-    let listener = Listener::bind(&settings.listen)?;
-    let public_url = settings.public_url.clone().map_or_else(|| listener.url(), Ok)?;
-    let policy = Arc::new(Policy::load().await?);
-    let identity = Arc::new(Identity::new(store.clone(), policy.clone()));
-    let memories = Arc::new(Memories::new(store.clone(), policy, embedder.clone()));
+    let listener = listen(site, settings).await?;
+    let identity_settings = site.identity_settings(listener.url()?);
+    let public_origin = identity_settings.public_url.origin().ascii_serialization();
+    let Parts { policy, keyring, identity } =
+        Parts::new(&store, storage, identity_settings).await?;
+    let memories = Arc::new(Memories::new(store.clone(), policy, keyring, embedder.clone()));
 
     let workers = TaskTracker::new();
     for _ in 0..settings.workers {
@@ -47,23 +47,41 @@ pub async fn run(storage: &Storage, settings: &ServeSettings) -> Result<()> {
     }
     workers.close();
 
-    welcome::print(&identity, settings, &listener.url()?, &public_url).await?;
-    let router = cairn_gateway::router(Services { identity, memories, public_url });
-    let serve = async {
-        let served = listener.serve(router, stop.clone()).await;
-        stop.cancel();
-        served
+    welcome::print(&identity, settings, &listener.url()?, &public_origin).await?;
+    let (cors_origins, rates) = (settings.cors_origins.clone(), settings.rates());
+    let router = cairn_gateway::router(Services {
+        identity: identity.clone(),
+        memories,
+        public_origin,
+        cors_origins,
+        rates,
+    });
+    let chores = async {
+        tokio::join!(
+            identity.keep_chaining(),
+            models::keep_trying(&embedder, storage, &settings.models)
+        )
     };
-    let (served, _) = tokio::join!(
-        serve,
-        stop.run_until_cancelled(models::keep_trying(&embedder, storage, &settings.models))
-    );
+    let served = tokio::select! {
+        served = listener.serve(router, stop.clone()) => served,
+        _ = chores => Ok(()),
+    };
 
+    stop.cancel();
     workers.wait().await;
+    identity.chain_own_events().await;
     store.close().await;
     drop(database);
     tracing::info!("stopped");
     served
+}
+
+async fn listen(site: &Site, settings: &ServeSettings) -> Result<Listener> {
+    let listener = Listener::bind(&site.listen)?;
+    match settings.tls_cert.as_ref().zip(settings.tls_key.as_ref()) {
+        Some((certificate, key)) => listener.with_tls(certificate, key).await,
+        None => Ok(listener),
+    }
 }
 
 /// The first signal asks for an orderly stop, and a second ends the process at once.

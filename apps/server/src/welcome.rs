@@ -1,7 +1,10 @@
 //! What a start prints. The first one also creates an organization.
 
 use anyhow::Result;
-use cairn_core::{Error, directory::NewCredential};
+use cairn_core::{
+    Error,
+    directory::{NewCredential, NewOrganization},
+};
 use cairn_identity::Identity;
 use url::Url;
 
@@ -11,9 +14,8 @@ pub async fn print(
     identity: &Identity,
     settings: &ServeSettings,
     listening: &Url,
-    public: &Url,
+    url: &str,
 ) -> Result<()> {
-    let url = public.as_str().trim_end_matches('/');
     if identity.organizations().await?.is_empty() {
         match first_run(identity, settings, url).await {
             // Another replica got there first.
@@ -28,24 +30,31 @@ pub async fn print(
 }
 
 async fn first_run(identity: &Identity, settings: &ServeSettings, url: &str) -> Result<(), Error> {
-    let slug = identity.create_organization(&settings.first_org, &settings.first_owner).await?.slug;
+    let new = NewOrganization { slug: settings.first_org.clone(), name: None };
+    let slug = identity.create_organization(new, &settings.first_owner).await?.slug;
     let operator = identity.operator(&slug).await?;
     let owner = identity.member_by_email(&operator, &settings.first_owner).await?;
     let issue = async |agent: Option<&str>| {
         let new = NewCredential {
+            member: Some(owner.id),
             agent: agent.map(Into::into),
             name: Some("first run".into()),
             ..NewCredential::default()
         };
-        identity.issue_credential(&operator, owner.id, new).await.map(|issued| issued.token)
+        identity.issue_credential(&operator, new).await.map(|issued| issued.token)
     };
     let (own_token, agent_token) = (issue(None).await?, issue(Some("claude-code")).await?);
     let email = &owner.email;
+    let link = identity.recover(&operator, email).await?.url;
 
     println!(
         r#"
 Created the organization "{slug}", owned by {email}.
-The tokens below are shown this once, and last 90 days.
+What follows is shown this once. The link lasts 7 days, and the tokens 90.
+
+Set your password, with this one-time link:
+
+  {link}
 
 Store a memory, and recall it:
 

@@ -1,9 +1,14 @@
 //! What is recorded of a request: ids, counts and fixed words, never content.
 
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::SpaceId;
+use crate::{
+    AgentId, Caller, CredentialId, EventId, MemberId, MemoryId, OrgId, Page, PageRequest, Result,
+    SpaceId, input, limits,
+};
 
 #[derive(Clone, Debug)]
 pub struct NewEvent {
@@ -12,11 +17,12 @@ pub struct NewEvent {
     pub space: Option<SpaceId>,
     pub target: Option<Uuid>,
     pub detail: Value,
+    pub receipt: Option<Value>,
 }
 
 impl NewEvent {
     pub fn new(action: &'static str) -> Self {
-        Self { action, space: None, target: None, detail: json!({}) }
+        Self { action, space: None, target: None, detail: json!({}), receipt: None }
     }
 
     pub fn in_space(self, space: SpaceId) -> Self {
@@ -30,4 +36,107 @@ impl NewEvent {
     pub fn with(self, detail: Value) -> Self {
         Self { detail, ..self }
     }
+
+    /// Lists memories, each with its revision, for the member's eyes. Others see only how many.
+    pub fn listing(self, memories: impl Iterator<Item = (MemoryId, i32)>) -> Self {
+        let memories: Vec<Value> =
+            memories.map(|(id, revision)| json!({ "id": id, "revision": revision })).collect();
+        Self { detail: json!({ "count": memories.len() }), receipt: Some(memories.into()), ..self }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+pub struct Event {
+    pub id: EventId,
+    pub occurred_at: DateTime<Utc>,
+    pub action: String,
+    /// person, agent, operator, system or anonymous.
+    pub actor: String,
+    pub member_id: Option<MemberId>,
+    pub agent_id: Option<AgentId>,
+    pub credential_id: Option<CredentialId>,
+    pub space_id: Option<SpaceId>,
+    pub target_id: Option<Uuid>,
+    pub request_id: Option<String>,
+    #[cfg_attr(feature = "openapi", schema(value_type = Object))]
+    pub detail: Value,
+    /// The memories written or returned. Only in the caller's own events.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Vec<Object>>))]
+    pub receipt: Option<Value>,
+    /// Its place in the hash chain. Null for the moment until it is chained.
+    pub position: Option<i64>,
+    pub mac: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+#[serde(default, deny_unknown_fields)]
+pub struct EventFilter {
+    /// An action, or the start of some, such as `grant.`.
+    pub action: Option<String>,
+    pub member: Option<MemberId>,
+    pub agent: Option<AgentId>,
+    /// A space's or a domain's id.
+    pub space: Option<SpaceId>,
+    pub target: Option<Uuid>,
+    #[serde(deserialize_with = "input::time")]
+    pub since: Option<DateTime<Utc>>,
+    #[serde(deserialize_with = "input::time")]
+    pub until: Option<DateTime<Utc>>,
+    /// Events on a page, 1 to 1,000. Default 50. An export has no pages.
+    pub limit: Option<u32>,
+    /// The `next_cursor` of the page before. For an export, the last `position` already received.
+    pub cursor: Option<String>,
+}
+
+impl EventFilter {
+    pub fn checked(mut self) -> Result<(Self, PageRequest)> {
+        self.action = input::optional_line("action", self.action, limits::NAME_CHARS)?;
+        let page = PageRequest { limit: self.limit, cursor: self.cursor.take() };
+        Ok((self, page))
+    }
+}
+
+impl Event {
+    /// Which documents a search returned says much about what was asked, so only the member sees it.
+    pub fn shown_to(self, caller: &Caller) -> Self {
+        let own = self.member_id.is_some() && self.member_id == caller.member();
+        Self { receipt: self.receipt.filter(|_| own), ..self }
+    }
+
+    /// A page from events that were fetched with one to spare.
+    pub fn page(events: Vec<Self>, page: &PageRequest, caller: &Caller) -> Result<Page<Self>> {
+        let events = events.into_iter().map(|event| event.shown_to(caller)).collect();
+        Ok(Page::new(events, page.limit()?, |event| event.id.to_string()))
+    }
+}
+
+/// The signed end of a chain at some moment. Kept elsewhere, it shows a later rollback.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+pub struct Checkpoint {
+    pub organization: OrgId,
+    pub position: i64,
+    pub mac: String,
+    pub signature: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct VerifyRequest {
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Verification {
+    pub intact: bool,
+    /// How many events were found sound.
+    pub events: i64,
+    /// The first thing that is wrong.
+    pub fault: Option<String>,
 }

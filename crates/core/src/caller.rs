@@ -1,5 +1,6 @@
 use crate::{
-    AgentId, CredentialId, Error, MemberId, OrgId, Result, SpaceId, directory::Role,
+    AgentId, CredentialId, Error, MemberId, OrgId, Result, SpaceId,
+    directory::{Agent, Member, MemberStatus, Role},
     text_enum::text_enum,
 };
 
@@ -29,6 +30,7 @@ pub struct Acting {
     pub member: MemberId,
     pub role: Role,
     pub agent: Option<AgentId>,
+    pub standing: Standing,
     pub audience: Audience,
     pub read_only: bool,
     pub credential: Option<CredentialId>,
@@ -37,6 +39,37 @@ pub struct Acting {
 text_enum! {
     /// Who will see what the caller produces.
     Audience { Member = "member", Organization = "organization" }
+}
+
+text_enum! {
+    /// Whether a member, and the agent that they act through, may act at all.
+    Standing {
+        Active = "active",
+        MemberInactive = "member_inactive",
+        AgentDisabled = "agent_disabled",
+        AgentNotAllowed = "agent_not_allowed",
+    }
+}
+
+impl Acting {
+    /// With full access, for the member's own eyes, and with no credential yet.
+    pub fn new(member: &Member, agent: Option<&Agent>) -> Self {
+        let standing = match agent {
+            _ if member.status != MemberStatus::Active => Standing::MemberInactive,
+            Some(agent) if agent.disabled => Standing::AgentDisabled,
+            Some(agent) if !agent.allows_member(member.id) => Standing::AgentNotAllowed,
+            _ => Standing::Active,
+        };
+        Self {
+            member: member.id,
+            role: member.role,
+            agent: agent.map(|agent| agent.id),
+            standing,
+            audience: Audience::Member,
+            read_only: false,
+            credential: None,
+        }
+    }
 }
 
 impl Caller {

@@ -62,11 +62,16 @@ impl Error {
 #[cfg(feature = "sqlx")]
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
+        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, RowNotFound, Tls};
 
         let unavailable = || Self::Unavailable("the database is unavailable; try again".into());
         match error {
             Io(_) | Tls(_) | PoolTimedOut | PoolClosed => unavailable(),
+            // Access can end between the policy's decision and the statement. Postgres has the last word.
+            RowNotFound => Self::NotFound("resource"),
+            Database(cause) if cause.message().contains("violates row-level security") => {
+                Self::forbidden("access_ended", "the access that this needs has just ended")
+            }
             Database(cause) => {
                 let code = cause.code().unwrap_or_default();
                 // Lost connection, deadlock, no resources, shutdown or time-out: all worth a retry.

@@ -35,7 +35,7 @@ macro_rules! ids {
     )+};
 }
 
-ids!(AgentId, CredentialId, EventId, MemberId, MemoryId, OrgId, SpaceId);
+ids!(AgentId, CredentialId, EventId, GroupId, MemberId, MemoryId, OrgId, SpaceId);
 
 /// A passage's number within its space, counted in the order of writing.
 pub type PassageId = i32;

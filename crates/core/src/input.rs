@@ -1,12 +1,26 @@
 //! Cleaning and checking of input. Every error names its field.
 
-use std::{fmt::Display, ops::RangeInclusive};
+use std::{borrow::Cow, collections::BTreeSet, fmt::Display, ops::RangeInclusive};
 
 use chrono::{DateTime, Datelike, SubsecRound};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
 
 use crate::{Error, Result, Timestamp, limits};
+
+/// UTF-8, or the UTF-16 that PowerShell saves, with or without a byte-order mark.
+pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (units, odd_byte) = bytes.as_chunks();
+        let text = String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>());
+        text.ok().filter(|_| odd_byte.is_empty()).map(Cow::Owned)
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] | rest @ [1..=255, 0, ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=255, ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(Cow::Borrowed),
+    }
+}
 
 /// Free text: line ends become `\n`, a leading byte-order mark goes, and other control
 /// characters become spaces.
@@ -88,6 +102,14 @@ pub fn tags(field: &str, raw: &[String]) -> Result<Vec<String>> {
         }
     }
     Ok(tags)
+}
+
+/// An allow-list, with each entry checked and there once.
+pub fn list<T: Ord>(field: &str, raw: Vec<T>, check: impl Fn(T) -> Result<T>) -> Result<Vec<T>> {
+    if raw.len() > limits::ALLOW_LIST {
+        return Err(Error::invalid(field, format!("must hold at most {}", limits::ALLOW_LIST)));
+    }
+    raw.into_iter().map(check).collect::<Result<BTreeSet<T>>>().map(Vec::from_iter)
 }
 
 pub fn metadata(field: &str, object: Map<String, Value>) -> Result<Value> {

@@ -3,6 +3,7 @@
 pub mod audit;
 mod caller;
 pub mod directory;
+pub mod domain;
 mod error;
 mod ids;
 pub mod input;
@@ -10,10 +11,11 @@ pub mod limits;
 pub mod memory;
 mod page;
 pub mod recall;
+pub mod sign_in;
 pub mod space;
 mod text_enum;
 
-pub use caller::{Acting, Actor, Audience, Caller};
+pub use caller::{Acting, Actor, Audience, Caller, Standing};
 pub use error::{Error, Result};
 pub use ids::*;
 pub use page::{Page, PageRequest};

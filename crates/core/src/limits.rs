@@ -18,3 +18,11 @@ pub const PAGE_ITEMS: u32 = 1000;
 /// A page of memories ends early once it holds this much text.
 pub const PAGE_TEXT_BYTES: usize = 8 << 20;
 pub const CREDENTIAL_DAYS: u32 = 3650;
+pub const TOKENS_PER_MEMBER: i64 = 200;
+pub const RUN_SECONDS: u32 = 3600;
+pub const DESCRIPTION_CHARS: usize = 1000;
+/// An agent's allowed members or clients, and a provider's mapped clients.
+pub const ALLOW_LIST: usize = 10_000;
+pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 12..=256;
+/// For requests that need no credential.
+pub const SIGN_IN_BODY_BYTES: usize = 16 << 10;

@@ -19,6 +19,10 @@ impl<T> Page<T> {
         items.truncate(limit as usize);
         Self { next_cursor: items.last().filter(|_| more).map(cursor_of), items }
     }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next_cursor: self.next_cursor }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -52,6 +52,10 @@ pub struct RecallItem {
     /// Its `[n]` in the context.
     pub citation: u32,
     pub title: Option<String>,
+    /// The domain's slug, if this is a document.
+    pub domain: Option<String>,
+    /// The document's headings above the passage, outermost first.
+    pub heading: Vec<String>,
     /// The memory's text, or its best passage if it is long.
     pub text: String,
     /// Comparable within one reply only.

@@ -1,10 +1,15 @@
+//! From a request to a caller: by bearer token, or by a browser's cookie with its CSRF token.
+
+use std::net::SocketAddr;
+
 use axum::{
-    extract::FromRequestParts,
+    extract::{ConnectInfo, FromRequestParts},
     http::{HeaderMap, header, request::Parts},
 };
-use cairn_core::{Caller, Error};
+use cairn_core::{Caller, Error, Result};
+use cairn_identity::csrf_token;
 
-use crate::{App, problem::ApiError, request};
+use crate::{App, cookies::Jar, problem::ApiError, request};
 
 /// The caller behind the request's credential. It is checked before the body is read.
 pub struct Auth(pub Caller);
@@ -13,15 +18,73 @@ impl FromRequestParts<App> for Auth {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
-        let missing =
-            || Error::unauthenticated("send a token in the header `Authorization: Bearer <token>`");
-        let caller = app.identity.authenticate(bearer(&parts.headers).ok_or_else(missing)?).await?;
+        let caller = match (bearer(&parts.headers), Jar::Session.read(app, &parts.headers)) {
+            (Some(token), _) => app.identity.authenticate_bearer(token).await?,
+            (None, Some(cookie)) => {
+                let caller = app.identity.authenticate_session(&cookie).await?;
+                check_csrf(app, parts, &cookie)?;
+                caller
+            }
+            (None, None) => {
+                return Err(Error::unauthenticated(
+                    "send a token in the header `Authorization: Bearer <token>`",
+                )
+                .into());
+            }
+        };
         tracing::Span::current().record("org", tracing::field::display(caller.org));
+        app.rates.admit(&caller)?;
         Ok(Self(Caller { request_id: request::current_id(), ..caller }))
+    }
+}
+
+/// A request on the way to signing in. It is limited by address, and no other site's page may send it.
+pub struct Visitor;
+
+impl FromRequestParts<App> for Visitor {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
+        if let Some(ConnectInfo(peer)) = parts.extensions.get::<ConnectInfo<SocketAddr>>() {
+            app.rates.admit_visitor(peer.ip())?;
+        }
+        check_same_origin(app, &parts.headers)?;
+        Ok(Self)
     }
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+fn check_csrf(app: &App, parts: &Parts, cookie: &str) -> Result<()> {
+    if parts.method.is_safe() {
+        return Ok(());
+    }
+    check_same_origin(app, &parts.headers)?;
+    match parts.headers.get("x-csrf-token") {
+        Some(given) if *given == csrf_token(cookie) => Ok(()),
+        _ => Err(Error::forbidden(
+            "csrf",
+            "with a cookie, send the session's csrf_token as X-CSRF-Token",
+        )),
+    }
+}
+
+/// The page is Cairn's own, under its public URL or under the name that this request was sent to.
+fn check_same_origin(app: &App, headers: &HeaderMap) -> Result<()> {
+    let Some(origin) = headers.get(header::ORIGIN) else { return Ok(()) };
+    let authority = origin
+        .to_str()
+        .ok()
+        .and_then(|origin| origin.split_once("://"))
+        .map(|(_, authority)| authority);
+    let same_host =
+        headers.get(header::HOST).zip(authority).is_some_and(|(host, authority)| host == authority);
+    if same_host || *origin == app.public_origin { Ok(()) } else { Err(foreign_origin()) }
+}
+
+pub fn foreign_origin() -> Error {
+    Error::forbidden("origin_not_allowed", "pages from this origin may not call Cairn")
 }

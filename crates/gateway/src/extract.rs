@@ -1,28 +1,33 @@
 //! Extractors whose refusals are problem documents that name the field at fault.
 
-use std::{borrow::Cow, fmt::Display};
+use std::fmt::Display;
 
 use axum::{
     body::Body as RawBody,
     extract::{FromRequest, FromRequestParts, Request},
     http::{HeaderMap, header, request::Parts},
 };
-use cairn_core::{Error, Result, limits};
+use cairn_core::{Error, Result, input, limits};
 use futures::StreamExt;
 use serde::de::DeserializeOwned;
 
 use crate::problem::ApiError;
 
 /// A JSON object, whatever the Content-Type says.
-pub struct Body<T>(pub T);
+pub struct Body<T, const LIMIT: usize = { limits::BODY_BYTES }>(pub T);
 
-impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+/// The body of a request that comes with no credential.
+pub type SmallBody<T> = Body<T, { limits::SIGN_IN_BODY_BYTES }>;
+
+impl<S: Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for Body<T, LIMIT> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
         let (parts, body) = request.into_parts();
-        let bytes = read_body(&parts.headers, body, limits::BODY_BYTES).await?;
-        Ok(Self(parse_object(&decode(&bytes)?)?))
+        let bytes = read_body(&parts.headers, body, LIMIT).await?;
+        let unreadable =
+            || Error::Malformed("the body is not valid UTF-8; save it in that encoding".into());
+        Ok(Self(parse_object(&input::decode(&bytes).ok_or_else(unreadable)?)?))
     }
 }
 
@@ -87,23 +92,6 @@ pub async fn read_body(headers: &HeaderMap, body: RawBody, limit: usize) -> Resu
         }
     }
     if received > limit { Err(too_large()) } else { Ok(bytes) }
-}
-
-/// UTF-8, or the UTF-16 that PowerShell saves, with or without a byte-order mark.
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (units, odd_byte) = bytes.as_chunks();
-        let text = String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>());
-        text.ok().filter(|_| odd_byte.is_empty()).map(Cow::Owned)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] | rest @ [1..=255, 0, ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=255, ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(Cow::Borrowed),
-    };
-    text.ok_or_else(|| {
-        Error::Malformed("the body is not valid UTF-8; save it in that encoding".into())
-    })
 }
 
 fn parse_object<T: DeserializeOwned>(json: &str) -> Result<T> {

@@ -1,9 +1,12 @@
 //! REST and MCP. A handler turns a credential into a caller and calls one service function.
 
 mod auth;
+mod cookies;
 mod extract;
 mod mcp;
+mod pages;
 mod problem;
+mod rate;
 mod request;
 mod rest;
 
@@ -19,8 +22,12 @@ use axum::{
 use cairn_core::Error;
 use cairn_identity::Identity;
 use cairn_memory::Memories;
-use tower_http::{catch_panic::CatchPanicLayer, set_header::SetResponseHeaderLayer};
-use url::Url;
+pub use rate::Rates;
+use tower_http::{
+    catch_panic::CatchPanicLayer,
+    cors::{AllowHeaders, AllowMethods, CorsLayer},
+    set_header::SetResponseHeaderLayer,
+};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use crate::problem::ApiError;
@@ -28,11 +35,20 @@ use crate::problem::ApiError;
 pub struct Services {
     pub identity: Arc<Identity>,
     pub memories: Arc<Memories>,
-    /// The address at which clients reach this server.
-    pub public_url: Url,
+    /// The scheme, host and port at which clients reach this server.
+    pub public_origin: String,
+    /// Other origins whose pages may call the API with a token. Cookies never cross origins.
+    pub cors_origins: Vec<HeaderValue>,
+    pub rates: Rates,
 }
 
 type App = Arc<Services>;
+
+impl Services {
+    fn is_https(&self) -> bool {
+        self.public_origin.starts_with("https:")
+    }
+}
 
 pub fn router(services: Services) -> Router {
     let (rest, openapi) = rest::routes();
@@ -45,6 +61,7 @@ pub fn router(services: Services) -> Router {
 
     rest.route("/mcp/{org}", any(mcp::endpoint))
         .merge(docs)
+        .merge(pages::routes())
         .fallback(async || ApiError(Error::NotFound("route")))
         .method_not_allowed_fallback(async || {
             problem::response(
@@ -57,8 +74,20 @@ pub fn router(services: Services) -> Router {
         .layer(CatchPanicLayer::custom(|_| {
             ApiError(Error::internal("a handler panicked")).into_response()
         }))
+        .layer(tower::util::option_layer(cors(&services.cors_origins)))
         .layer(middleware::from_fn(request::observe))
         .layer(unless_set(header::CACHE_CONTROL, "no-store"))
         .layer(unless_set(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        .layer(unless_set(header::REFERRER_POLICY, "same-origin"))
+        .layer(unless_set(header::X_FRAME_OPTIONS, "DENY"))
         .with_state(Arc::new(services))
+}
+
+fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
+    let open_to_them = CorsLayer::new()
+        .allow_origin(origins.to_vec())
+        .allow_methods(AllowMethods::mirror_request())
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([header::RETRY_AFTER, header::WWW_AUTHENTICATE, request::ID_HEADER]);
+    (!origins.is_empty()).then_some(open_to_them)
 }

@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use crate::problem::ApiError;
 
-const ID_HEADER: HeaderName = HeaderName::from_static("x-request-id");
+pub const ID_HEADER: HeaderName = HeaderName::from_static("x-request-id");
 const DEADLINE: Duration = Duration::from_mins(2);
 
 tokio::task_local! {

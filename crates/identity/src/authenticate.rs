@@ -2,42 +2,52 @@
 //! request on every server.
 
 use cairn_core::{
-    Acting, Actor, Audience, Caller, Error, Result,
-    directory::{BUILT_IN_AGENT, Me, MemberStatus},
+    Acting, Actor, Caller, Error, Result, Standing,
+    directory::{BUILT_IN_AGENT, CredentialKind, Me},
 };
+use cairn_store::{Tx, directory::Holder};
 
 use crate::{Identity, token::Token};
 
 impl Identity {
-    pub async fn authenticate(&self, token: &str) -> Result<Caller> {
-        let unknown = || Error::unauthenticated("the token is not known");
-        let token = Token::parse(token).ok_or_else(unknown)?;
-        let mut tx = self.store.begin(&Caller::new(token.org, Actor::Anonymous)).await?;
-        let holder = tx.holder(&token.hash()).await?.ok_or_else(unknown)?;
-
-        let refusals = [
-            (holder.status != MemberStatus::Active, "the token's member is not active"),
-            (holder.revoked, "the token has been revoked"),
-            (holder.expired, "the token has expired"),
-            (holder.agent_disabled, "the token's agent is disabled"),
-        ];
-        if let Some((_, why)) = refusals.into_iter().find(|(refused, _)| *refused) {
-            return Err(Error::unauthenticated(why));
+    /// A token of Cairn's own, or a JWT from an organization's provider.
+    pub async fn authenticate_bearer(&self, token: &str) -> Result<Caller> {
+        if token.matches('.').count() == 2 {
+            return self.authenticate_jwt(token).await;
         }
+        self.authenticate(token, &[CredentialKind::Token, CredentialKind::Run]).await
+    }
+
+    pub async fn authenticate_session(&self, cookie: &str) -> Result<Caller> {
+        self.authenticate(cookie, &[CredentialKind::Session]).await
+    }
+
+    async fn authenticate(&self, token: &str, kinds: &[CredentialKind]) -> Result<Caller> {
+        let (mut tx, holder) = self.look_up(token, kinds).await?;
+        let acting = Acting {
+            audience: holder.audience,
+            read_only: holder.read_only,
+            credential: Some(holder.id),
+            ..in_good_standing(Acting::new(&holder.member, holder.agent.as_ref()))?
+        };
         if !holder.recently_used {
             tx.mark_credential_used(holder.id).await?;
         }
+        let caller = Caller::new(tx.caller().org, Actor::Member(acting));
         tx.commit().await?;
+        Ok(caller)
+    }
 
-        let acting = Acting {
-            member: holder.member_id,
-            role: holder.role,
-            agent: holder.agent_id,
-            audience: Audience::Member,
-            read_only: holder.read_only,
-            credential: Some(holder.id),
-        };
-        Ok(Caller::new(token.org, Actor::Member(acting)))
+    /// Finds a credential that still works. The transaction is an anonymous one.
+    pub(crate) async fn look_up(
+        &self,
+        token: &str,
+        kinds: &[CredentialKind],
+    ) -> Result<(Tx, Holder)> {
+        let token = Token::parse(token).ok_or_else(unknown)?;
+        let mut tx = self.begin_anonymous(token.org).await?;
+        let holder = tx.holder(&token.hash()).await?.filter(|holder| kinds.contains(&holder.kind));
+        Ok((tx, still_valid(holder)?))
     }
 
     /// The caller as it acts at an organization's MCP endpoint, where everyone is an agent.
@@ -48,9 +58,10 @@ impl Identity {
             return Err(Error::unauthenticated("the token belongs to another organization"));
         }
         if acting.agent.is_none() {
-            let agent = tx.agent_by_name(BUILT_IN_AGENT).await?.filter(|agent| !agent.disabled);
+            let agent = tx.agent_by_name(BUILT_IN_AGENT).await?;
+            let agent = agent.filter(|agent| !agent.disabled && agent.allows_member(acting.member));
             let refusal =
-                || Error::unauthenticated("this organization takes only agent tokens over MCP");
+                || Error::unauthenticated("this organization takes only agents' tokens over MCP");
             acting.agent = Some(agent.ok_or_else(refusal)?.id);
         }
         tx.commit().await?;
@@ -58,17 +69,46 @@ impl Identity {
     }
 
     pub async fn me(&self, caller: &Caller) -> Result<Me> {
-        let acting = caller.require_member()?;
-        let mut tx = self.store.begin(caller).await?;
-        Ok(Me {
-            organization: tx.organization().await?,
-            member: tx.member(acting.member).await?.ok_or(Error::NotFound("member"))?,
-            agent: match acting.agent {
-                Some(id) => tx.agent(id).await?,
-                None => None,
-            },
-            audience: acting.audience,
-            read_only: acting.read_only,
-        })
+        describe(&mut self.store.begin(caller).await?).await
     }
+}
+
+pub(crate) async fn describe(tx: &mut Tx) -> Result<Me> {
+    let acting = *tx.caller().require_member()?;
+    Ok(Me {
+        organization: tx.organization().await?,
+        member: tx.member(acting.member).await?.ok_or(Error::NotFound("member"))?,
+        agent: match acting.agent {
+            Some(id) => tx.agent(id).await?,
+            None => None,
+        },
+        audience: acting.audience,
+        read_only: acting.read_only,
+    })
+}
+
+pub(crate) fn still_valid(holder: Option<Holder>) -> Result<Holder> {
+    let holder = holder.ok_or_else(unknown)?;
+    let why = match holder.kind {
+        CredentialKind::Invitation | CredentialKind::Recovery if holder.revoked => {
+            "the link has been used or replaced"
+        }
+        _ if holder.revoked => "the token has been revoked",
+        _ if holder.expired => "the token has expired",
+        _ => return Ok(holder),
+    };
+    Err(Error::unauthenticated(why))
+}
+
+pub(crate) fn in_good_standing(acting: Acting) -> Result<Acting> {
+    Err(Error::unauthenticated(match acting.standing {
+        Standing::Active => return Ok(acting),
+        Standing::AgentDisabled => "the agent is disabled",
+        Standing::AgentNotAllowed => "the member is not among those who may use this agent",
+        _ => "the member is not active",
+    }))
+}
+
+fn unknown() -> Error {
+    Error::unauthenticated("the token is not known")
 }

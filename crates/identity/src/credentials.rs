@@ -1,16 +1,18 @@
+//! Tokens. A member manages their own; an admin also manages a service account's.
+
 use std::time::Duration;
 
 use cairn_core::{
-    AgentId, Caller, CredentialId, Error, MemberId, Result,
+    Actor, Caller, CredentialId, Error, MemberId, Page, PageRequest, Result,
     audit::NewEvent,
-    directory::{Credential, IssuedCredential, NewCredential},
+    directory::{Credential, CredentialKind, IssuedCredential, NewCredential},
     input, limits,
 };
 use cairn_policy::Action;
 use cairn_store::{Tx, directory::CredentialRow};
 use serde_json::json;
 
-use crate::{Identity, token::Token};
+use crate::{Identity, agents, members, token};
 
 const DEFAULT_DAYS: u32 = 90;
 
@@ -18,51 +20,101 @@ impl Identity {
     pub async fn issue_credential(
         &self,
         caller: &Caller,
-        member: MemberId,
         new: NewCredential,
     ) -> Result<IssuedCredential> {
-        let days = new.expires_in_days.unwrap_or(DEFAULT_DAYS);
-        let days = input::within("expires_in_days", days, 1..=limits::CREDENTIAL_DAYS)?;
-        let name = input::optional_line("name", new.name, limits::KEY_CHARS)?;
-
-        let mut tx = self.begin(caller, Action::Manage).await?;
-        let agent = match new.agent {
-            Some(name) => Some(find_or_register_agent(&mut tx, &name).await?),
-            None => None,
-        };
-        let token = Token::generate(caller.org)?;
+        let mut tx = self.begin(caller, Action::Write).await?;
+        let member = self.whose(&mut tx, new.member, Action::Manage).await?;
+        let days = input::within(
+            "expires_in_days",
+            new.expires_in_days.unwrap_or(DEFAULT_DAYS),
+            1..=limits::CREDENTIAL_DAYS,
+        )?;
+        if tx.live_tokens_of(member).await? >= limits::TOKENS_PER_MEMBER {
+            let message =
+                format!("a member holds at most {} tokens; revoke some", limits::TOKENS_PER_MEMBER);
+            return Err(Error::conflict("too_many_tokens", message));
+        }
+        if matches!(caller.actor, Actor::Operator) {
+            // Once the member has access, the invitation that an admin holds must stop working.
+            tx.activate_member(member).await?;
+            if let Some(name) = &new.agent {
+                agents::register_if_new(&mut tx, name).await?;
+            }
+        }
         let row = CredentialRow {
-            member,
-            agent,
-            secret_hash: &token.hash(),
-            name: name.as_deref(),
+            agent: match &new.agent {
+                Some(name) => Some(agents::usable(&mut tx, name, member).await?),
+                None => None,
+            },
+            name: input::optional_line("name", new.name, limits::KEY_CHARS)?,
             read_only: new.read_only,
-            lifetime: Duration::from_hours(24) * days,
+            ..CredentialRow::personal(
+                CredentialKind::Token,
+                member,
+                Duration::from_hours(24) * days,
+            )
         };
-        let credential = tx.insert_credential(row).await?;
-        let detail = json!({ "member": member, "agent": agent, "read_only": new.read_only });
-        tx.record(NewEvent::new("credential.issue").on(credential.id.0).with(detail)).await?;
-        tx.commit().await?;
-        Ok(IssuedCredential { token: token.reveal(), credential })
+        issue(tx, &row, "credential.issue").await
     }
 
-    pub async fn credentials(&self, caller: &Caller, member: MemberId) -> Result<Vec<Credential>> {
-        self.begin(caller, Action::Read).await?.credentials_of(member).await
+    pub async fn credentials(
+        &self,
+        caller: &Caller,
+        member: Option<MemberId>,
+        page: &PageRequest,
+    ) -> Result<Page<Credential>> {
+        let mut tx = self.begin(caller, Action::Read).await?;
+        let member = self.whose(&mut tx, member, Action::Inspect).await?;
+        let credentials = tx.credentials_of(member, page.cursor()?, page.limit()? + 1).await?;
+        Ok(Page::new(credentials, page.limit()?, |credential| credential.id.to_string()))
     }
 
-    pub async fn revoke_credential(&self, caller: &Caller, id: CredentialId) -> Result<Credential> {
-        let mut tx = self.begin(caller, Action::Manage).await?;
-        let credential = tx.revoke_credential(id).await?.ok_or(Error::NotFound("credential"))?;
-        tx.record(NewEvent::new("credential.revoke").on(id.0)).await?;
-        tx.commit().await?;
-        Ok(credential)
+    pub async fn revoke_credential(&self, caller: &Caller, id: CredentialId) -> Result<()> {
+        let mut tx = self.begin(caller, Action::Write).await?;
+        let credential = tx.credential(id).await?.ok_or(Error::NotFound("credential"))?;
+        self.whose(&mut tx, Some(credential.member_id), Action::Manage)
+            .await
+            .map_err(|_| Error::NotFound("credential"))?;
+        if tx.revoke_credential(id).await? {
+            tx.record(NewEvent::new("credential.revoke").on(id.0)).await?;
+        }
+        tx.commit().await
+    }
+
+    /// The member whose credentials are meant, if the caller may touch them.
+    async fn whose(
+        &self,
+        tx: &mut Tx,
+        named: Option<MemberId>,
+        for_another: Action,
+    ) -> Result<MemberId> {
+        let own = tx.caller().member();
+        let id = named.or(own).ok_or_else(|| Error::invalid("member", "is required"))?;
+        if Some(id) == own {
+            return Ok(id);
+        }
+        self.require(tx.caller(), for_another)?;
+        if members::present(tx, id).await?.service_account
+            || matches!(tx.caller().actor, Actor::Operator)
+        {
+            return Ok(id);
+        }
+        Err(Error::forbidden(
+            "own_credentials_only",
+            "only a member can see or issue their own credentials",
+        ))
     }
 }
 
-async fn find_or_register_agent(tx: &mut Tx, name: &str) -> Result<AgentId> {
-    let name = input::name("agent", name)?;
-    if let Some(agent) = tx.insert_agent(&name).await? {
-        tx.record(NewEvent::new("agent.register").on(agent.id.0)).await?;
-    }
-    Ok(tx.agent_by_name(&name).await?.ok_or(Error::NotFound("agent"))?.id)
+/// Mints a credential, records it, and commits.
+pub(crate) async fn issue(
+    mut tx: Tx,
+    row: &CredentialRow,
+    action: &'static str,
+) -> Result<IssuedCredential> {
+    let issued = token::mint(&mut tx, row).await?;
+    let detail = json!({ "member": row.member, "agent": row.agent, "audience": row.audience, "read_only": row.read_only });
+    tx.record(NewEvent::new(action).on(issued.credential.id.0).with(detail)).await?;
+    tx.commit().await?;
+    Ok(issued)
 }

@@ -1,30 +1,77 @@
-//! Organizations, members, agents and credentials.
+//! Who is in an organization, how they prove it, and the record of what they did.
 
+mod agents;
+mod audit;
 mod authenticate;
 mod credentials;
+mod groups;
+mod invitations;
 mod members;
 mod organizations;
+mod outbound;
+mod runs;
+mod sign_in;
 mod token;
 
 use std::sync::Arc;
 
-use cairn_core::{Caller, Result};
+use cairn_core::{Actor, Caller, OrgId, Result};
+use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
 use cairn_store::{Store, Tx};
+use ipnet::IpNet;
+pub use sign_in::{SignedIn, SsoFlow, csrf_token};
+use tokio::sync::Semaphore;
+use url::Url;
+
+pub struct Settings {
+    /// The address at which browsers reach Cairn, for links and redirects.
+    pub public_url: Url,
+    /// Whether anyone who is signed in may create an organization.
+    pub open_org_creation: bool,
+    /// The storage quota that a new organization gets.
+    pub storage_quota_bytes: Option<i64>,
+    /// Private networks that the URLs which tenants supply may reach.
+    pub allowed_networks: Vec<IpNet>,
+}
 
 pub struct Identity {
     store: Store,
     policy: Arc<Policy>,
+    keyring: Arc<Keyring>,
+    settings: Settings,
+    providers: sign_in::Providers,
+    /// Hashing a password takes 19 MB and a core, so few are hashed at once.
+    hashing: Arc<Semaphore>,
 }
 
 impl Identity {
-    pub fn new(store: Store, policy: Arc<Policy>) -> Self {
-        Self { store, policy }
+    pub fn new(
+        store: Store,
+        policy: Arc<Policy>,
+        keyring: Arc<Keyring>,
+        settings: Settings,
+    ) -> Self {
+        let providers =
+            sign_in::Providers::new(outbound::Outbound::new(&settings.allowed_networks));
+        Self { store, policy, keyring, settings, providers, hashing: Arc::new(Semaphore::new(2)) }
     }
 
     /// Opens a transaction if the policy lets the caller do this to its organization.
     async fn begin(&self, caller: &Caller, action: Action) -> Result<Tx> {
-        self.policy.require(caller, action, Resource::Organization)?;
+        self.require(caller, action)?;
         self.store.begin(caller).await
+    }
+
+    async fn begin_anonymous(&self, org: OrgId) -> Result<Tx> {
+        self.store.begin(&Caller::new(org, Actor::Anonymous)).await
+    }
+
+    fn require(&self, caller: &Caller, action: Action) -> Result<()> {
+        self.policy.require(caller, action, Resource::Organization)
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.settings.public_url.as_str().trim_end_matches('/'))
     }
 }

@@ -1,33 +1,175 @@
 use cairn_core::{
-    Caller, Error, Result,
+    Caller, Error, MemberId, Page, PageRequest, Result,
     audit::NewEvent,
-    directory::{Member, MemberStatus, Role},
-    input,
+    directory::{Member, MemberPatch, MemberStatus, NewServiceAccount, Role},
+    input, limits,
 };
 use cairn_policy::Action;
 use cairn_store::Tx;
+use chrono::Utc;
 use serde_json::json;
 
-use crate::Identity;
+use crate::{Identity, groups};
 
 impl Identity {
-    pub async fn add_member(&self, caller: &Caller, email: &str, role: Role) -> Result<Member> {
+    /// For the operator: adds a member who needs no invitation.
+    pub async fn add_member(&self, operator: &Caller, email: &str, role: Role) -> Result<Member> {
+        self.add(operator, active(email, role)?).await
+    }
+
+    pub async fn add_service_account(
+        &self,
+        caller: &Caller,
+        new: NewServiceAccount,
+    ) -> Result<Member> {
+        let name = input::name("name", &new.name)?;
+        let account = active(&format!("{name}@service.invalid"), Role::Member)?;
+        self.add(caller, Member { name: Some(name), service_account: true, ..account }).await
+    }
+
+    async fn add(&self, caller: &Caller, member: Member) -> Result<Member> {
         let mut tx = self.begin(caller, Action::Manage).await?;
-        let member = add_active_member(&mut tx, email, role).await?;
+        let member = insert(&mut tx, &member).await?;
         tx.commit().await?;
         Ok(member)
+    }
+
+    pub async fn members(
+        &self,
+        caller: &Caller,
+        removed: bool,
+        page: &PageRequest,
+    ) -> Result<Page<Member>> {
+        let mut tx =
+            self.begin(caller, if removed { Action::Inspect } else { Action::Read }).await?;
+        let members = tx.members(removed, page.cursor()?, page.limit()? + 1).await?;
+        Ok(Page::new(members, page.limit()?, |member| member.id.to_string()))
     }
 
     pub async fn member_by_email(&self, caller: &Caller, email: &str) -> Result<Member> {
         let mut tx = self.begin(caller, Action::Read).await?;
         tx.member_by_email(&input::email("email", email)?).await?.ok_or(Error::NotFound("member"))
     }
+
+    pub async fn update_member(
+        &self,
+        caller: &Caller,
+        id: MemberId,
+        patch: MemberPatch,
+    ) -> Result<Member> {
+        self.change_member(caller, id, "member.update", |member| {
+            use MemberStatus::{Active, Suspended};
+            if let Some(name) = patch.name {
+                member.name = input::optional_line("name", name, limits::KEY_CHARS)?;
+            }
+            member.role = patch.role.unwrap_or(member.role);
+            if member.service_account && member.role != Role::Member {
+                return Err(Error::invalid("role", "must be member for a service account"));
+            }
+            member.status = match (member.status, patch.status) {
+                (status, None) | (Active | Suspended, Some(status @ (Active | Suspended))) => {
+                    status
+                }
+                _ => {
+                    return Err(Error::invalid(
+                        "status",
+                        "can only go between active and suspended",
+                    ));
+                }
+            };
+            Ok(())
+        })
+        .await
+    }
+
+    /// Ends all access for good. Their domain grants stay, with no effect, until handed on.
+    pub async fn remove_member(&self, caller: &Caller, id: MemberId) -> Result<Member> {
+        self.change_member(caller, id, "member.remove", |member| {
+            member.status = MemberStatus::Removed;
+            Ok(())
+        })
+        .await
+    }
+
+    async fn change_member(
+        &self,
+        caller: &Caller,
+        id: MemberId,
+        action: &'static str,
+        change: impl FnOnce(&mut Member) -> Result<()>,
+    ) -> Result<Member> {
+        let mut tx = self.begin(caller, Action::Manage).await?;
+        let owners = tx.lock_member_and_owners(id).await?;
+        let before = present(&mut tx, id).await?;
+        let mut after = before.clone();
+        change(&mut after)?;
+
+        self.require_power_over(caller, [before.role, after.role])?;
+        if owners == [id] && (after.role, after.status) != (Role::Owner, MemberStatus::Active) {
+            return Err(Error::conflict(
+                "last_owner",
+                "the last owner must stay; make another owner first",
+            ));
+        }
+        if after.status == MemberStatus::Removed {
+            for group in tx.groups_of(id).await? {
+                groups::set_member(&mut tx, group, id, false).await?;
+            }
+        }
+        let after = save(&mut tx, &after, action).await?;
+        tx.commit().await?;
+        Ok(after)
+    }
+
+    /// Only an owner makes or changes an owner.
+    pub(crate) fn require_power_over(&self, caller: &Caller, roles: [Role; 2]) -> Result<()> {
+        self.require(
+            caller,
+            if roles.contains(&Role::Owner) { Action::Appoint } else { Action::Manage },
+        )
+    }
 }
 
-pub(crate) async fn add_active_member(tx: &mut Tx, email: &str, role: Role) -> Result<Member> {
-    let email = input::email("email", email)?;
-    let taken = || Error::conflict("email_taken", format!("{email} is a member already"));
-    let member = tx.insert_member(&email, role, MemberStatus::Active).await?.ok_or_else(taken)?;
-    tx.record(NewEvent::new("member.add").on(member.id.0).with(json!({ "role": role }))).await?;
+pub(crate) fn active(email: &str, role: Role) -> Result<Member> {
+    Ok(Member {
+        id: MemberId::generate(),
+        email: input::email("email", email)?,
+        name: None,
+        role,
+        status: MemberStatus::Active,
+        service_account: false,
+        external_id: None,
+        created_at: Utc::now(),
+    })
+}
+
+/// A member who has not been removed.
+pub(crate) async fn present(tx: &mut Tx, id: MemberId) -> Result<Member> {
+    tx.member(id)
+        .await?
+        .filter(|member| member.status != MemberStatus::Removed)
+        .ok_or(Error::NotFound("member"))
+}
+
+pub(crate) async fn insert(tx: &mut Tx, member: &Member) -> Result<Member> {
+    let member = tx.insert_member(member).await?.ok_or_else(|| taken(member))?;
+    tx.record(event("member.add", &member)).await?;
     Ok(member)
+}
+
+pub(crate) async fn save(tx: &mut Tx, member: &Member, action: &'static str) -> Result<Member> {
+    let member = tx.update_member(member).await?.ok_or_else(|| taken(member))?;
+    tx.record(event(action, &member)).await?;
+    Ok(member)
+}
+
+pub(crate) fn taken(member: &Member) -> Error {
+    let or_id =
+        if member.external_id.is_some() { ", or someone with that external_id," } else { "" };
+    Error::conflict("member_exists", format!("{}{or_id} is a member already", member.email))
+}
+
+fn event(action: &'static str, member: &Member) -> NewEvent {
+    let detail = json!({ "role": member.role, "status": member.status, "service_account": member.service_account });
+    NewEvent::new(action).on(member.id.0).with(detail)
 }

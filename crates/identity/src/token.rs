@@ -1,4 +1,6 @@
-use cairn_core::{Error, OrgId, Result};
+use cairn_core::{OrgId, Result, directory::IssuedCredential};
+use cairn_keys::random_bytes;
+use cairn_store::{Tx, directory::CredentialRow};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
@@ -10,7 +12,7 @@ pub(crate) struct Token {
 }
 
 impl Token {
-    pub fn generate(org: OrgId) -> Result<Self> {
+    fn generate(org: OrgId) -> Result<Self> {
         Ok(Self { org, secret: random_bytes()? })
     }
 
@@ -25,13 +27,16 @@ impl Token {
         Sha256::digest(self.secret).to_vec()
     }
 
-    pub fn reveal(&self) -> String {
+    fn reveal(&self) -> String {
         format!("cairn_{}_{}", self.org.0.simple(), hex::encode(self.secret))
     }
 }
 
-pub(crate) fn random_bytes<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(Error::internal)?;
-    Ok(bytes)
+/// Stores a credential, and returns it with the only copy of its token.
+pub(crate) async fn mint(tx: &mut Tx, row: &CredentialRow) -> Result<IssuedCredential> {
+    let token = Token::generate(tx.caller().org)?;
+    Ok(IssuedCredential {
+        credential: tx.insert_credential(row, &token.hash()).await?,
+        token: token.reveal(),
+    })
 }

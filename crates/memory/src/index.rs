@@ -2,9 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use cairn_core::{PassageId, Result, memory::Memory};
+use cairn_core::{PassageId, Result, domain::Format, memory::Memory};
 use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
-use cairn_text::{passages, terms, tokens};
+use cairn_text::{
+    passages,
+    sections::{self, Section},
+    terms, tokens,
+};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
@@ -16,15 +20,17 @@ const PASSAGES_PER_JOB: usize = 32;
 /// Bounds what tags and metadata add to a memory's first passage.
 const LABEL_TERMS: usize = 2000;
 
-/// Splits and analyses a memory. The title counts in every passage, tags and metadata in the first.
+/// Splits and analyses a memory. Title and headings count in every passage under them, and tags and
+/// metadata in the first.
 pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
     let title = memory.title.as_deref().unwrap_or_default();
     let mut labels = memory.tags.join("\n");
     append_values(&memory.metadata, &mut labels);
 
-    let analyse_passage = |(place, text): (usize, &str)| {
+    let analyse_passage = |(place, (heading, text)): (usize, (Vec<String>, &str))| {
+        let above = format!("{title}\n{}", heading.join("\n"));
         let labels = if place == 0 { labels.as_str() } else { "" };
-        let words = terms::of(title).into_iter().chain(terms::of(text));
+        let words = terms::of(&above).into_iter().chain(terms::of(text));
         let mut counts: BTreeMap<String, i16> = BTreeMap::new();
         words.for_each(|term| *counts.entry(term.key).or_default() += 1);
         // Labels do not add to the length, or rich metadata would count against the text's words.
@@ -35,15 +41,28 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
         NewPassage {
             memory_id: memory.id,
             first_revision: memory.revision,
+            heading,
             text: text.to_owned(),
             tokens: tokens::count(text),
-            digest: digest(&[title, labels, text]),
+            digest: digest(&[&above, labels, text]),
             length,
             frequencies: counts.values().copied().collect(),
             terms: counts.into_keys().collect(),
         }
     };
-    passages::split(&memory.text).into_iter().enumerate().map(analyse_passage).collect()
+    split(memory).into_iter().enumerate().map(analyse_passage).collect()
+}
+
+/// Each passage with the headings above it. No passage of Markdown spans two sections.
+fn split(memory: &Memory) -> Vec<(Vec<String>, &str)> {
+    let sections = match memory.kind.parse() {
+        Ok(Format::Markdown) => sections::of(&memory.text),
+        _ => vec![Section { path: Vec::new(), text: &memory.text }],
+    };
+    let split = sections.iter().flat_map(|section| {
+        passages::split(section.text).into_iter().map(|text| (section.path.clone(), text))
+    });
+    split.collect()
 }
 
 /// Stores passages and queues their embedding.
@@ -68,9 +87,7 @@ pub(crate) async fn revise(tx: &mut SpaceTx, before: &Memory, after: &Memory) ->
     let tokens_before: i64 = stored.iter().map(|passage| i64::from(passage.tokens)).sum();
     let mut tokens_after = tokens_before;
 
-    if (&before.title, &before.text, &before.tags, &before.metadata)
-        != (&after.title, &after.text, &after.tags, &after.metadata)
-    {
+    if indexed_parts(before) != indexed_parts(after) {
         let memory = after.clone();
         let mut wanted = off_thread(move || Ok(analyse(&memory))).await?;
         let digests: HashSet<Uuid> = wanted.iter().map(|passage| passage.digest).collect();
@@ -86,6 +103,23 @@ pub(crate) async fn revise(tx: &mut SpaceTx, before: &Memory, after: &Memory) ->
 
     let counted = |memory: &Memory, tokens| if memory.forgotten_at.is_none() { tokens } else { 0 };
     tx.add_tokens(counted(after, tokens_after) - counted(before, tokens_before)).await
+}
+
+/// Takes all of a memory's passages out of the space's statistics.
+pub(crate) async fn retire(tx: &mut SpaceTx, memory: &Memory) -> Result<()> {
+    let stored = tx.current_passages(memory.id).await?;
+    if memory.forgotten_at.is_none() {
+        tx.add_tokens(-stored.iter().map(|passage| i64::from(passage.tokens)).sum::<i64>()).await?;
+    }
+    tx.retire_passages(
+        &stored.iter().map(|passage| passage.id).collect::<Vec<_>>(),
+        memory.revision,
+    )
+    .await
+}
+
+fn indexed_parts(memory: &Memory) -> impl PartialEq {
+    (&memory.title, &memory.text, &memory.kind, &memory.tags, &memory.metadata)
 }
 
 pub(crate) fn token_total(passages: &[NewPassage]) -> i64 {

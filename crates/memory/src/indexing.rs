@@ -1,7 +1,7 @@
 //! How far background work has come, and retrying what failed.
 
 use cairn_core::{Actor, Caller, Result, SpaceId, audit::NewEvent, memory::Indexing};
-use cairn_policy::{Action, Resource};
+use cairn_policy::Action;
 use cairn_store::{Store, Tx};
 use serde_json::json;
 
@@ -40,8 +40,8 @@ impl Memories {
         action: Action,
     ) -> Result<Vec<SpaceId>> {
         let mut allowed = Vec::new();
-        for space in tx.spaces().await? {
-            if self.policy.decide(caller, action, Resource::Space(&space))?.allowed {
+        for space in tx.spaces(caller.require_member()?).await? {
+            if self.policy.allows(caller, action, &space)? {
                 allowed.push(space.id);
             }
         }

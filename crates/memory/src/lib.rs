@@ -4,32 +4,42 @@ mod change;
 mod index;
 mod indexing;
 mod jobs;
+mod knowledge;
+mod quota;
 mod read;
 mod recall;
 mod write;
 
 use std::sync::Arc;
 
-use cairn_core::{Caller, Error, Result, space::SpaceName};
+use cairn_core::{Caller, Error, Result, space::Locator};
 use cairn_inference::Embedder;
+use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
 use cairn_store::{SpaceTx, Store};
 pub use jobs::Worker;
+pub use knowledge::Among;
 use tokio::sync::Notify;
 pub use write::Stored;
 
 pub struct Memories {
     store: Store,
     policy: Arc<Policy>,
+    keyring: Arc<Keyring>,
     embedder: Arc<Embedder>,
     /// Tells this process's workers that a job was queued. Other processes find it by polling.
     work_queued: Notify,
 }
 
 impl Memories {
-    pub fn new(store: Store, policy: Arc<Policy>, embedder: Arc<Embedder>) -> Self {
+    pub fn new(
+        store: Store,
+        policy: Arc<Policy>,
+        keyring: Arc<Keyring>,
+        embedder: Arc<Embedder>,
+    ) -> Self {
         cairn_text::tokens::warm_up();
-        Self { store, policy, embedder, work_queued: Notify::new() }
+        Self { store, policy, keyring, embedder, work_queued: Notify::new() }
     }
 
     /// Whether requests can be served. A missing embedder only degrades them.
@@ -42,9 +52,9 @@ impl Memories {
     }
 
     /// Enters a space if the policy allows the action there.
-    async fn open(&self, caller: &Caller, name: &SpaceName, action: Action) -> Result<SpaceTx> {
+    async fn open(&self, caller: &Caller, at: Locator<'_>, action: Action) -> Result<SpaceTx> {
         let tx = self.store.begin(caller).await?;
-        let (tx, space) = tx.enter(name).await?.ok_or(Error::NotFound("space"))?;
+        let (tx, space) = tx.enter(at).await?.ok_or_else(|| at.not_found())?;
         self.policy.require(caller, action, Resource::Space(&space))?;
         Ok(tx)
     }

@@ -3,7 +3,7 @@
 use cairn_core::{
     Caller, Error, MemoryId, Page, PageRequest, Result,
     memory::{Filter, Memory},
-    space::SpaceName,
+    space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
 
@@ -11,7 +11,7 @@ use crate::Memories;
 
 impl Memories {
     pub async fn get(&self, caller: &Caller, space: &SpaceName, id: MemoryId) -> Result<Memory> {
-        let memory = self.open(caller, space, Action::Read).await?.memory(id).await?;
+        let memory = self.open(caller, Locator::Own(space), Action::Read).await?.memory(id).await?;
         memory.filter(|memory| memory.forgotten_at.is_none()).ok_or(Error::NotFound("memory"))
     }
 
@@ -25,14 +25,10 @@ impl Memories {
         page: &PageRequest,
     ) -> Result<Page<Memory>> {
         let (filter, before, limit) = (filter.checked()?, page.cursor()?, page.limit()?);
-        let mut tx = self.open(caller, space, Action::Read).await?;
+        let mut tx = self.open(caller, Locator::Own(space), Action::Read).await?;
         if forgotten && caller.agent().is_some() {
             return Err(Error::forbidden("person_only", "only a person sees what was forgotten"));
         }
-        let page = tx.list_memories(&filter, forgotten, before, limit).await?;
-        Ok(Page {
-            items: page.memories,
-            next_cursor: page.next.map(|position| position.to_string()),
-        })
+        tx.list_memories(&filter, forgotten, before, limit).await
     }
 }

@@ -5,7 +5,7 @@ use cairn_core::{
     audit::NewEvent,
     input, limits,
     memory::{Author, Memory, NewMemory},
-    space::SpaceName,
+    space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
 use cairn_store::{SpaceTx, space::Replay};
@@ -13,7 +13,7 @@ use chrono::Utc;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::{Memories, index, off_thread};
+use crate::{Memories, index, off_thread, quota};
 
 pub struct Stored<T> {
     pub value: T,
@@ -36,8 +36,18 @@ impl Memories {
         new: NewMemory,
         idempotency_key: Option<&str>,
     ) -> Result<Stored<Memory>> {
+        self.write_one(caller, Locator::Own(space), new, idempotency_key).await
+    }
+
+    pub(crate) async fn write_one(
+        &self,
+        caller: &Caller,
+        at: Locator<'_>,
+        new: NewMemory,
+        idempotency_key: Option<&str>,
+    ) -> Result<Stored<Memory>> {
         let Stored { mut value, replayed } =
-            self.write(caller, space, vec![new], idempotency_key, Shape::One).await?;
+            self.write(caller, at, vec![new], idempotency_key, Shape::One).await?;
         Ok(Stored { value: value.pop().ok_or(Error::NotFound("memory"))?, replayed })
     }
 
@@ -55,13 +65,13 @@ impl Memories {
                 format!("must hold 1 to {} memories", limits::BATCH_ITEMS),
             ));
         }
-        self.write(caller, space, items, idempotency_key, Shape::Batch).await
+        self.write(caller, Locator::Own(space), items, idempotency_key, Shape::Batch).await
     }
 
     async fn write(
         &self,
         caller: &Caller,
-        space: &SpaceName,
+        at: Locator<'_>,
         items: Vec<NewMemory>,
         idempotency_key: Option<&str>,
         shape: Shape,
@@ -78,7 +88,7 @@ impl Memories {
         })
         .await?;
 
-        let mut tx = self.open(caller, space, Action::Write).await?;
+        let mut tx = self.open(caller, at, Action::Write).await?;
         let now = tx.lock().await?;
         if let Some(key) = &key
             && let Some(value) = key.replay(&mut tx).await?
@@ -89,10 +99,12 @@ impl Memories {
 
         let ids: Vec<MemoryId> = memories.iter().map(|memory| memory.id).collect();
         tx.insert_memories(&memories).await?;
+        quota::enforce(tx.charge(&ids).await?)?;
         index::add(&mut tx, &passages).await?;
         tx.add_tokens(index::token_total(&passages)).await?;
-        let event = NewEvent::new("memory.store").in_space(tx.space());
-        tx.record(event.with(json!({ "memories": ids }))).await?;
+        let event = NewEvent::new(if at.is_domain() { "document.store" } else { "memory.store" })
+            .in_space(tx.space());
+        tx.record(event.listing(ids.iter().map(|&id| (id, 1)))).await?;
         if let Some(Key { key_hash, request_hash }) = key {
             tx.keep_replay(&key_hash, &Replay { request_hash, memory_ids: ids }).await?;
         }

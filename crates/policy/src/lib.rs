@@ -1,7 +1,15 @@
 //! Access decisions by casbin, from the rules in `policies/`. Pure: the facts are loaded by the
 //! service, for each request.
 
-use cairn_core::{Audience, Caller, Error, Result, space::Space};
+#[cfg(test)]
+mod matrix;
+mod reasons;
+
+use cairn_core::{
+    Audience, Caller, Error, Result, Standing,
+    domain::DomainRole,
+    space::{Space, SpaceKind},
+};
 use casbin::{
     CoreApi, DefaultModel, Enforcer, StringAdapter, function_map::OperatorFunction, rhai::Dynamic,
 };
@@ -13,7 +21,14 @@ const RULES: &str = include_str!("../../../policies/policy.csv");
 pub enum Action {
     Read,
     Write,
+    /// Change access and settings.
     Manage,
+    /// Make or unmake an owner.
+    Appoint,
+    /// See who has access, and the history of that.
+    Inspect,
+    /// Start a run.
+    Run,
 }
 
 impl Action {
@@ -22,6 +37,9 @@ impl Action {
             Self::Read => "read",
             Self::Write => "write",
             Self::Manage => "manage",
+            Self::Appoint => "appoint",
+            Self::Inspect => "inspect",
+            Self::Run => "run",
         }
     }
 }
@@ -54,22 +72,26 @@ impl Policy {
 
     pub fn decide(&self, caller: &Caller, action: Action, resource: Resource) -> Result<Decision> {
         let acting = caller.acting();
-        let (kind, member_grant) = match resource {
-            Resource::Organization => ("organization", "none"),
+        let (kind, member_grant, agent_grant) = match resource {
+            Resource::Organization => ("organization", None, None),
             Resource::Space(space) => {
-                let owned = space.member_id.is_some() && space.member_id == caller.member();
-                (space.kind.as_str(), if owned { "owner" } else { "none" })
+                let held = match space.member_id {
+                    Some(owner) => (Some(owner) == caller.member()).then_some(DomainRole::Owner),
+                    None => space.member_grants.iter().copied().max(),
+                };
+                (space.kind.as_str(), held, space.agent_grant)
             }
         };
         let facts = (
             kind,
             action.as_str(),
             caller.actor_name(),
+            acting.map_or(Standing::Active, |acting| acting.standing).as_str(),
             acting.map_or(Audience::Member, |acting| acting.audience).as_str(),
             if acting.is_some_and(|acting| acting.read_only) { "read" } else { "write" },
             acting.map_or("none", |acting| acting.role.as_str()),
-            member_grant,
-            "none",
+            member_grant.map_or("none", DomainRole::as_str),
+            agent_grant.map_or("none", DomainRole::as_str),
         );
         let (allowed, rules) = self.enforcer.enforce_ex(facts).map_err(Error::internal)?;
         let reason =
@@ -77,17 +99,26 @@ impl Policy {
         Ok(Decision { allowed, reason: reason.to_owned() })
     }
 
+    pub fn allows(&self, caller: &Caller, action: Action, space: &Space) -> Result<bool> {
+        Ok(self.decide(caller, action, Resource::Space(space))?.allowed)
+    }
+
+    /// A refusal is 403, or 404 where it would otherwise tell the caller that a domain exists.
     pub fn require(&self, caller: &Caller, action: Action, resource: Resource) -> Result<()> {
-        let Decision { allowed, reason } = self.decide(caller, action, resource)?;
-        if allowed {
+        let decision = self.decide(caller, action, resource)?;
+        if decision.allowed {
             return Ok(());
         }
-        let message = match reason.as_str() {
-            "read_only_credential" => "this credential is read-only",
-            "organization_audience" => "a run for the whole organization cannot use this",
-            _ => "this credential may not do that",
-        };
-        Err(Error::forbidden(reason, message))
+        if let Resource::Space(space) = resource
+            && space.kind == SpaceKind::RestrictedDomain
+        {
+            let about_content = matches!(action, Action::Read | Action::Write);
+            let seen_by = if about_content { Action::Read } else { Action::Inspect };
+            if !self.allows(caller, Action::Read, space)? && !self.allows(caller, seen_by, space)? {
+                return Err(Error::NotFound("domain"));
+            }
+        }
+        Err(Error::forbidden(&decision.reason, decision.explanation()))
     }
 }
 

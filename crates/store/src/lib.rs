@@ -10,9 +10,13 @@ pub mod schema;
 pub mod space;
 mod tx;
 
-use std::time::Duration;
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
-use cairn_core::{Caller, Result};
+use cairn_core::{Caller, OrgId, Result};
 use sqlx::{
     ConnectOptions, Connection, PgConnection, PgPool,
     postgres::{PgConnectOptions, PgPoolOptions},
@@ -24,6 +28,7 @@ use crate::schema::SetupError;
 #[derive(Clone)]
 pub struct Store {
     pool: PgPool,
+    orgs_with_new_events: Arc<Mutex<HashSet<OrgId>>>,
 }
 
 impl Store {
@@ -48,11 +53,11 @@ impl Store {
                 })
             })
             .connect_lazy_with(options);
-        Ok(Self { pool })
+        Ok(Self { pool, orgs_with_new_events: Arc::default() })
     }
 
     pub async fn begin(&self, caller: &Caller) -> Result<Tx> {
-        Tx::begin(&self.pool, caller).await
+        Tx::begin(self, caller).await
     }
 
     pub async fn ping(&self) -> Result<()> {

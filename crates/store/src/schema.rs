@@ -9,11 +9,14 @@ const SOUND_PGVECTOR: [u32; 3] = [0, 8, 4];
 
 const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
     ("SELECT", "_sqlx_migrations"),
-    ("SELECT, INSERT", "organizations, events"),
+    ("SELECT, INSERT", "organizations"),
+    ("SELECT, INSERT, UPDATE (position, mac)", "events"),
+    ("SELECT, INSERT, UPDATE", "quotas, organization_keys, storage_usage, audit_heads"),
     (
         "SELECT, INSERT, UPDATE, DELETE",
-        "members, agents, credentials, spaces, space_totals, memories, revisions, passages, \
-         postings, terms, vectors, idempotency_keys, jobs",
+        "members, groups, group_members, agents, credentials, passwords, password_attempts, \
+         identity_providers, identities, spaces, domains, grants, space_totals, memories, \
+         revisions, passages, postings, terms, vectors, idempotency_keys, jobs",
     ),
 ];
 

@@ -1,8 +1,11 @@
-use std::ops::{Deref, DerefMut};
+use std::{
+    ops::{Deref, DerefMut},
+    sync::PoisonError,
+};
 
-use cairn_core::{Actor, Caller, OrgId, Result, SpaceId};
+use cairn_core::{Acting, Actor, Caller, OrgId, Result, SpaceId};
 use sqlx::{
-    AssertSqlSafe, FromRow, PgConnection, PgPool, Postgres, Transaction,
+    AssertSqlSafe, Executor, FromRow, PgConnection, Postgres, Transaction,
     postgres::{PgArguments, PgRow},
 };
 
@@ -14,17 +17,45 @@ pub(crate) type QueryAs<'q, T> = sqlx::query::QueryAs<'q, Postgres, T, PgArgumen
 /// A transaction in which Postgres knows who is asking. Dropping it rolls it back.
 pub struct Tx {
     inner: Transaction<'static, Postgres>,
+    store: Store,
     pub(crate) caller: Caller,
+    /// Whether it has appended to the audit log.
+    pub(crate) recorded: bool,
 }
 
 impl Tx {
-    pub(crate) async fn begin(pool: &PgPool, caller: &Caller) -> Result<Self> {
-        let inner = pool.begin_with(AssertSqlSafe(opening_statement(caller))).await?;
-        Ok(Self { inner, caller: caller.clone() })
+    pub(crate) async fn begin(store: &Store, caller: &Caller) -> Result<Self> {
+        let begin = AssertSqlSafe(format!("BEGIN; {}", settings_for(caller)));
+        Ok(Self {
+            inner: store.pool.begin_with(begin).await?,
+            store: store.clone(),
+            caller: caller.clone(),
+            recorded: false,
+        })
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    /// Goes on in the name of the member who has just proved who they are.
+    pub async fn signed_in_as(&mut self, acting: Acting) -> Result<()> {
+        self.caller.actor = Actor::Member(acting);
+        let settings = AssertSqlSafe(settings_for(&self.caller));
+        self.connection().execute(sqlx::raw_sql(settings)).await?;
+        Ok(())
     }
 
     pub async fn commit(self) -> Result<()> {
-        Ok(self.inner.commit().await?)
+        self.inner.commit().await?;
+        if self.recorded {
+            self.store
+                .orgs_with_new_events
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(self.caller.org);
+        }
+        Ok(())
     }
 
     pub(crate) fn connection(&mut self) -> &mut PgConnection {
@@ -44,9 +75,9 @@ impl Tx {
     }
 }
 
-/// Opens the transaction and names its caller in one round trip. Only ids and fixed words are
-/// written into it. The settings end with the transaction, so a pooler cannot pass them on.
-fn opening_statement(caller: &Caller) -> String {
+/// Statements that name the caller. They are text, so that they share a round trip with BEGIN, and
+/// hold only ids and fixed words. The settings end with the transaction, so no pooler passes them on.
+fn settings_for(caller: &Caller) -> String {
     fn or_empty(value: Option<impl ToString>) -> String {
         value.map(|value| value.to_string()).unwrap_or_default()
     }
@@ -66,8 +97,7 @@ fn opening_statement(caller: &Caller) -> String {
         ("enable_seqscan", "off".into()),
         ("jit", "off".into()),
     ];
-    let settings = settings.map(|(name, value)| format!("SET LOCAL {name} = '{value}'"));
-    format!("BEGIN; {}", settings.join("; "))
+    settings.map(|(name, value)| format!("SET LOCAL {name} = '{value}'")).join("; ")
 }
 
 /// A transaction that has entered one space.

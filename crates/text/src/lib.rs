@@ -1,6 +1,7 @@
 //! Text analysis, chunking and token counts. Nothing here does I/O.
 
 pub mod passages;
+pub mod sections;
 mod stop_words;
 pub mod terms;
 pub mod tokens;

@@ -94,6 +94,10 @@ impl Api {
         self.send(Method::POST, path, &body).await
     }
 
+    pub async fn put(&self, path: &str, body: Value) -> Reply {
+        self.send(Method::PUT, path, &body).await
+    }
+
     pub async fn patch(&self, path: &str, body: Value) -> Reply {
         self.send(Method::PATCH, path, &body).await
     }
@@ -119,6 +123,35 @@ impl Api {
     /// The ids that a query recalls, best first.
     pub async fn recalled(&self, query: &str) -> Vec<String> {
         each(&self.recall(query).await["items"], "id").into_iter().map(Into::into).collect()
+    }
+
+    /// Creates a domain with one document in it, and returns the document's id.
+    pub async fn domain(&self, slug: &str, visibility: &str, text: &str) -> String {
+        self.post("/v1/domains", json!({ "slug": slug, "name": slug, "visibility": visibility }))
+            .await
+            .ok();
+        id(&self
+            .post(&format!("/v1/domains/{slug}/documents"), json!({ "title": slug, "text": text }))
+            .await
+            .ok())
+    }
+
+    /// `grantee` is such as `members/<id>`.
+    pub async fn grant(&self, slug: &str, grantee: &str, role: &str) -> Reply {
+        self.put(&format!("/v1/domains/{slug}/grants/{grantee}"), json!({ "role": role })).await
+    }
+
+    pub async fn search(&self, slug: &str, query: &str) -> Reply {
+        self.post(&format!("/v1/domains/{slug}/search"), json!({ "query": query })).await
+    }
+
+    pub async fn agent_id(&self) -> String {
+        id(&self.get("/v1/me").await.ok()["agent"])
+    }
+
+    /// The caller that a reply's new token stands for.
+    pub fn as_issued(&self, issued: &Value) -> Self {
+        Self::new(&self.url, issued["token"].as_str())
     }
 
     pub async fn indexing_reaches(&self, pending: u32, failed: u32) {

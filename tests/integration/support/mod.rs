@@ -1,11 +1,14 @@
 mod api;
+mod browser;
 pub mod mock;
+pub mod node;
 mod org;
 mod server;
 
 use std::time::{Duration, Instant};
 
 pub use api::{Api, Reply};
+pub use browser::{Browser, PASSWORD, token_of};
 pub use org::{Org, Person};
 pub use server::{Launch, Server, cache_dir, shared};
 

@@ -17,6 +17,16 @@ pub struct Person {
     api: Api,
 }
 
+impl Person {
+    pub fn grantee(&self) -> String {
+        format!("members/{}", self.id)
+    }
+
+    pub fn path(&self) -> String {
+        format!("/v1/members/{}", self.id)
+    }
+}
+
 impl Deref for Person {
     type Target = Api;
 

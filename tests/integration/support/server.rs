@@ -34,7 +34,9 @@ pub fn cache_dir(name: &str) -> PathBuf {
 /// The server that most tests use, with the embedded Postgres and the default model.
 pub fn shared() -> &'static Server {
     static SHARED: LazyLock<Server> = LazyLock::new(|| {
-        let launch = Launch::new().set("CAIRN_LOG", "trace,hyper=info,hyper_util=info,mio=info");
+        let launch = Launch::new()
+            .set("CAIRN_LOG", "trace,hyper=info,hyper_util=info,mio=info")
+            .set("CAIRN_ALLOW_PRIVATE_NETWORKS", "127.0.0.1");
         // A static is never dropped, so a shell cleans up when this process closes its stdin.
         let mut command = launch.command_for("sh");
         let script = r#""$0" up & read -r _; kill $!; wait; rm -rf "$1""#;
@@ -92,6 +94,19 @@ impl Launch {
             .set("CAIRN_DATABASE_URL", as_role("runtime"))
             .set("CAIRN_MIGRATION_DATABASE_URL", as_role("owner"))
             .set("CAIRN_BACKUP_DATABASE_URL", url.as_str())
+    }
+
+    /// A second server on the shared server's database.
+    pub fn replica() -> Self {
+        let first = &shared().launch;
+        let master_key =
+            fs::read_to_string(Path::new(first.get("CAIRN_DATA_DIR")).join("keys/master.key"))
+                .unwrap();
+        Self::new()
+            .set("CAIRN_DATABASE_URL", first.admin(&["database-url", "--role", "runtime"]))
+            .set("CAIRN_MASTER_KEY", master_key)
+            .set("CAIRN_DATABASE_CONNECTIONS", "4")
+            .set("CAIRN_WORKERS", "0")
     }
 
     pub fn set(mut self, name: &str, value: impl Into<OsString>) -> Self {
@@ -226,6 +241,11 @@ impl Server {
         PgConnection::connect(&self.launch.admin(&["database-url", "--role", "runtime"]))
             .await
             .unwrap()
+    }
+
+    /// Runs SQL that no request could, as someone with the database in their hands.
+    pub async fn tamper(&self, sql: String) {
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.superuser().await).await.unwrap();
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -1,19 +1,40 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, CredentialId, MemberId};
+use crate::{
+    AgentId, Audience, CredentialId, MemberId,
+    text_enum::{open, text_enum},
+};
+
+text_enum! {
+    CredentialKind {
+        Token = "token",
+        /// A browser's cookie.
+        Session = "session",
+        /// Short-lived, for one run of an agent.
+        Run = "run",
+        /// A one-time link for an invited member.
+        Invitation = "invitation",
+        /// A one-time link from the operator.
+        Recovery = "recovery",
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Credential {
     pub id: CredentialId,
+    #[serde(deserialize_with = "open")]
+    pub kind: CredentialKind,
     pub member_id: MemberId,
-    /// Null for a person's own token.
+    /// Null for a person's own.
     pub agent_id: Option<AgentId>,
     /// The agent's name.
     pub agent: Option<String>,
     pub name: Option<String>,
+    #[serde(deserialize_with = "open")]
+    pub audience: Audience,
     pub read_only: bool,
     pub created_at: DateTime<Utc>,
     pub expires_at: DateTime<Utc>,
@@ -26,13 +47,27 @@ pub struct Credential {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct NewCredential {
-    /// The name of the agent it is for. Without one, it is the person's own token.
+    /// For admins: the service account that it is for. Default: the caller.
+    pub member: Option<MemberId>,
+    /// The name of the agent that it is for. Without one, it is the member's own token.
     pub agent: Option<String>,
     /// A note on where it is used.
     pub name: Option<String>,
     pub read_only: bool,
     /// 1 to 3,650. Default 90.
     pub expires_in_days: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewRun {
+    /// Who will see the run's output. For `organization`, it reads organization-visible domains only.
+    pub audience: Audience,
+    /// The name of the agent that runs. An agent can name only itself, which is the default.
+    pub agent: Option<String>,
+    /// 1 to 3,600. Default 900.
+    pub expires_in_seconds: Option<u32>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

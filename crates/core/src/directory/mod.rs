@@ -2,12 +2,16 @@
 
 mod agent;
 mod credential;
+mod group;
 mod member;
+mod storage;
 
 pub use agent::*;
 pub use credential::*;
+pub use group::*;
 pub use member::*;
 use serde::{Deserialize, Serialize};
+pub use storage::*;
 
 use crate::{Audience, OrgId, text_enum::open};
 
@@ -18,6 +22,23 @@ pub struct Organization {
     pub id: OrgId,
     pub slug: String,
     pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewOrganization {
+    pub slug: String,
+    /// Default: the slug.
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct CreatedOrganization {
+    pub organization: Organization,
+    /// Signs its owner in for the first time.
+    pub link: OneTimeLink,
 }
 
 /// Whom a credential speaks for.

@@ -79,6 +79,8 @@ pub struct Memory {
 pub struct Forgotten {
     pub id: MemoryId,
     pub forgotten_at: DateTime<Utc>,
+    /// It is gone with all its revisions, and cannot be restored.
+    pub erased: bool,
 }
 
 /// Background work on the caller's spaces, counted in passages.

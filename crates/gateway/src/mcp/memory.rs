@@ -28,7 +28,7 @@ pub struct Recall {
     token_budget: Option<u32>,
     /// The project being worked on. Its memories and the general ones are searched.
     workspace: Option<String>,
-    /// Which space to search. Default: private.
+    /// Which space to search: private (the default), or runtime for this agent's own.
     #[serde(default)]
     #[schemars(with = "String")]
     space: SpaceName,
@@ -49,6 +49,13 @@ pub struct Recalled {
 struct RecalledItem {
     id: String,
     citation: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    domain: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
+    /// The document's headings above the passage.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    heading: Vec<String>,
     text: String,
     score: f64,
     why: Vec<String>,
@@ -60,6 +67,9 @@ impl From<recall::Recall> for Recalled {
         let item = |item: recall::RecallItem| RecalledItem {
             id: item.id.to_string(),
             citation: item.citation,
+            domain: item.domain,
+            title: item.title,
+            heading: item.heading,
             text: item.text,
             score: (f64::from(item.score) * 100.0).round() / 100.0,
             why: item.why,
@@ -127,7 +137,7 @@ pub struct Remember {
     #[serde(default, deserialize_with = "input::time")]
     #[schemars(with = "Option<String>")]
     observed_at: Option<Timestamp>,
-    /// Which space to store it in. Default: private.
+    /// Which space to store it in: private (the default), or runtime for this agent's own.
     #[serde(default)]
     #[schemars(with = "String")]
     space: SpaceName,
@@ -170,7 +180,7 @@ pub struct GetMemory {
     /// The next_offset of the call before, to read on in a long memory.
     #[serde(default)]
     offset: usize,
-    /// Which space it is in. Default: private.
+    /// Which space it is in: private (the default), or runtime for this agent's own.
     #[serde(default)]
     #[schemars(with = "String")]
     space: SpaceName,
@@ -227,7 +237,7 @@ impl Tool for GetMemory {
 pub struct Forget {
     #[schemars(with = "String")]
     id: MemoryId,
-    /// Which space it is in. Default: private.
+    /// Which space it is in: private (the default), or runtime for this agent's own.
     #[serde(default)]
     #[schemars(with = "String")]
     space: SpaceName,
@@ -245,7 +255,7 @@ impl Tool for Forget {
     type Output = Forgot;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Forgot> {
-        let receipt = app.memories.forget(caller, &self.space, self.id).await?;
+        let receipt = app.memories.forget(caller, &self.space, self.id, false).await?;
         Ok(Forgot { id: receipt.id.to_string(), forgotten_at: receipt.forgotten_at.to_rfc3339() })
     }
 }

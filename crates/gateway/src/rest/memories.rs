@@ -1,9 +1,4 @@
-use axum::{
-    Json,
-    extract::State,
-    http::StatusCode,
-    response::{IntoResponse, Response},
-};
+use axum::{Json, extract::State, response::Response};
 use cairn_client::wire::{Batch, List};
 use cairn_core::{
     MemoryId, Page, PageRequest, input,
@@ -11,11 +6,11 @@ use cairn_core::{
     space::SpaceName,
 };
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::InSpace;
+use super::{InSpace, created};
 use crate::{
     App,
     auth::Auth,
@@ -63,16 +58,11 @@ async fn store_memories(
     Ok(created(List { items: stored.value }, stored.replayed))
 }
 
-fn created(body: impl Serialize, replayed: bool) -> Response {
-    (StatusCode::CREATED, replayed.then_some([("idempotent-replayed", "true")]), Json(body))
-        .into_response()
-}
-
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Listing {
-    /// Which space. Default: `private`, the member's own.
+    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// Items on a page, 1 to 1,000. Default 50. A page also ends at 8 MiB of text.
@@ -150,18 +140,29 @@ async fn update_memory(
     Ok(Json(app.memories.update(&caller, &space, id, patch).await?))
 }
 
-/// Forget a memory
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct Removal {
+    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+    /// Remove it for good, with its revisions. For people only.
+    erase: bool,
+}
+
+/// Forget or erase a memory
 ///
-/// It leaves recall and lists, and can be restored.
-#[utoipa::path(delete, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
-    responses((status = OK, description = "Forgotten", body = Forgotten)))]
+/// A forgotten memory leaves recall and lists, and can be restored.
+#[utoipa::path(delete, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), Removal),
+    responses((status = OK, description = "A receipt", body = Forgotten)))]
 async fn forget_memory(
     State(app): State<App>,
     Auth(caller): Auth,
     Path(id): Path<MemoryId>,
-    Query(InSpace { space }): Query<InSpace>,
+    Query(removal): Query<Removal>,
 ) -> ApiResult<Json<Forgotten>> {
-    Ok(Json(app.memories.forget(&caller, &space, id).await?))
+    Ok(Json(app.memories.forget(&caller, &removal.space, id, removal.erase).await?))
 }
 
 /// Restore a forgotten memory

@@ -1,14 +1,26 @@
 //! The REST API. One registration gives both a route and its entry in the OpenAPI document.
 
+mod agents;
+mod audit;
+mod credentials;
+mod documents;
+mod domains;
+mod groups;
 mod health;
-mod me;
+mod members;
 mod memories;
+mod organization;
 mod recall;
+mod sign_in;
 
-use axum::Router;
+use axum::{
+    Json, Router,
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
 use cairn_client::wire::Problem;
 use cairn_core::space::SpaceName;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::{
     IntoParams, OpenApi,
     openapi::{
@@ -37,17 +49,31 @@ struct Api;
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 struct InSpace {
-    /// Which space. Default: `private`, the member's own.
+    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
     #[serde(default)]
     #[param(value_type = Option<String>)]
     space: SpaceName,
+}
+
+/// 201, marked if it repeats the answer to an earlier request with the same Idempotency-Key.
+fn created(body: impl Serialize, replayed: bool) -> Response {
+    (StatusCode::CREATED, replayed.then_some([("idempotent-replayed", "true")]), Json(body))
+        .into_response()
 }
 
 pub fn routes() -> (Router<App>, openapi::OpenApi) {
     let (router, mut document) = OpenApiRouter::with_openapi(Api::openapi())
         .merge(memories::routes())
         .merge(recall::routes())
-        .merge(me::routes())
+        .merge(domains::routes())
+        .merge(documents::routes())
+        .merge(credentials::routes())
+        .merge(sign_in::routes())
+        .merge(members::routes())
+        .merge(groups::routes())
+        .merge(agents::routes())
+        .merge(organization::routes())
+        .merge(audit::routes())
         .merge(health::routes())
         .split_for_parts();
     describe_what_all_share(&mut document);

@@ -61,9 +61,9 @@ async fn embed(
     memories: &Memories,
     passages: &[Unembedded],
 ) -> Result<Vec<(PassageId, Vec<f32>)>, EmbedError> {
-    let with_title = |passage: &Unembedded| match &passage.title {
-        Some(title) => format!("{title}\n{}", passage.text),
-        None => passage.text.clone(),
+    let with_title = |passage: &Unembedded| {
+        let lines = passage.title.iter().chain(&passage.heading).chain([&passage.text]);
+        lines.map(String::as_str).collect::<Vec<_>>().join("\n")
     };
     let vectors =
         memories.embedder.embed_passages(passages.iter().map(with_title).collect()).await?;

@@ -43,6 +43,9 @@ pub(super) fn pack(items: Vec<RecallItem>, budget: u32) -> Packed {
 
 fn render(item: &RecallItem, text: &str) -> String {
     let mut entry = format!("[{}] {}", item.citation, item.observed_at.date_naive());
+    if let Some(domain) = &item.domain {
+        entry.extend([", domain ", domain]);
+    }
     if item.review != Review::Reviewed {
         entry.extend([", ", item.review.as_str()]);
     }
@@ -50,7 +53,8 @@ fn render(item: &RecallItem, text: &str) -> String {
         entry.extend([", ", item.status.as_str()]);
     }
     entry.push('\n');
-    for line in item.title.as_deref().into_iter().chain(text.lines()) {
+    let source: Vec<&str> = item.title.iter().chain(&item.heading).map(String::as_str).collect();
+    for line in source.join(" › ").lines().chain(text.lines()) {
         entry.extend([">", if line.is_empty() { "" } else { " " }, line, "\n"]);
     }
     entry

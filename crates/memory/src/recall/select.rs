@@ -78,6 +78,8 @@ fn item(ranked: &Ranked, candidate: Candidate, matches: &Matches) -> RecallItem 
         revision: candidate.revision,
         citation: 0,
         title: candidate.title,
+        domain: None,
+        heading: candidate.heading,
         text: candidate.text,
         score: ranked.score,
         why: by_words.into_iter().chain(by_meaning).collect(),

@@ -1,67 +1,115 @@
 use std::time::Duration;
 
 use cairn_core::{
-    AgentId, CredentialId, MemberId, Result,
-    directory::{Credential, MemberStatus, Role},
+    AgentId, Audience, CredentialId, MemberId, Result,
+    directory::{Agent, Credential, CredentialKind, Member},
 };
+use sqlx::Row;
 
 use crate::Tx;
 
-/// The columns of a [`Credential`], from `credentials`.
+/// The columns of a [`Credential`], from `credentials c`.
 macro_rules! credential {
     () => {
-        "*, (SELECT a.name FROM agents a WHERE a.org_id = $1 AND a.id = agent_id) AS agent"
+        "c.*, (SELECT a.name FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id) AS agent"
     };
 }
 
-pub struct CredentialRow<'a> {
+macro_rules! select_holder {
+    () => {
+        "SELECT c.id, c.kind, c.audience, c.read_only, c.expires_at <= now() AS expired,
+                c.revoked_at IS NOT NULL OR (c.parent_id IS NOT NULL AND NOT EXISTS (
+                    SELECT FROM credentials p WHERE p.org_id = $1 AND p.id = c.parent_id
+                       AND p.revoked_at IS NULL AND p.expires_at > now())) AS revoked,
+                coalesce(c.last_used_at > now() - interval '1 minute', false) AS recently_used,
+                (SELECT to_jsonb(m) FROM members m WHERE m.org_id = $1 AND m.id = c.member_id) AS member,
+                (SELECT to_jsonb(a) FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id) AS agent
+         FROM credentials c WHERE c.org_id = $1"
+    };
+}
+
+pub struct CredentialRow {
+    pub kind: CredentialKind,
     pub member: MemberId,
     pub agent: Option<AgentId>,
-    pub secret_hash: &'a [u8],
-    pub name: Option<&'a str>,
+    pub parent: Option<CredentialId>,
+    pub name: Option<String>,
+    pub audience: Audience,
     pub read_only: bool,
     pub lifetime: Duration,
 }
 
-/// A credential together with the present standing of its member and agent.
+impl CredentialRow {
+    pub fn personal(kind: CredentialKind, member: MemberId, lifetime: Duration) -> Self {
+        Self {
+            kind,
+            member,
+            agent: None,
+            parent: None,
+            name: None,
+            audience: Audience::Member,
+            read_only: false,
+            lifetime,
+        }
+    }
+}
+
+/// A credential, with its member and its agent as they are now.
 #[derive(sqlx::FromRow)]
 pub struct Holder {
     pub id: CredentialId,
-    pub member_id: MemberId,
-    pub agent_id: Option<AgentId>,
+    pub kind: CredentialKind,
+    pub audience: Audience,
     pub read_only: bool,
     pub expired: bool,
     pub revoked: bool,
     pub recently_used: bool,
-    pub role: Role,
-    pub status: MemberStatus,
-    pub agent_disabled: bool,
+    #[sqlx(json)]
+    pub member: Member,
+    #[sqlx(json(nullable))]
+    pub agent: Option<Agent>,
 }
 
 impl Tx {
-    pub async fn insert_credential(&mut self, row: CredentialRow<'_>) -> Result<Credential> {
+    /// Also drops the member's credentials that expired over a week ago.
+    pub async fn insert_credential(
+        &mut self,
+        row: &CredentialRow,
+        secret_hash: &[u8],
+    ) -> Result<Credential> {
         let insert = self.query_as(concat!(
-            "INSERT INTO credentials (org_id, id, member_id, agent_id, secret_hash, name, read_only, expires_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, now() + $8) RETURNING ", credential!()
+            "WITH dropped AS (
+                 DELETE FROM credentials
+                 WHERE org_id = $1 AND member_id = $4 AND expires_at < (SELECT now() - interval '7 days')
+             )
+             INSERT INTO credentials AS c (org_id, id, kind, member_id, agent_id, parent_id, secret_hash,
+                                           name, audience, read_only, expires_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11) RETURNING ",
+            credential!()
         ));
-        let insert = insert.bind(CredentialId::generate()).bind(row.member).bind(row.agent);
-        let insert =
-            insert.bind(row.secret_hash).bind(row.name).bind(row.read_only).bind(row.lifetime);
+        let insert = insert
+            .bind(CredentialId::generate())
+            .bind(row.kind)
+            .bind(row.member)
+            .bind(row.agent)
+            .bind(row.parent);
+        let insert = insert
+            .bind(secret_hash)
+            .bind(&row.name)
+            .bind(row.audience)
+            .bind(row.read_only)
+            .bind(row.lifetime);
         Ok(insert.fetch_one(self.connection()).await?)
     }
 
     pub async fn holder(&mut self, secret_hash: &[u8]) -> Result<Option<Holder>> {
-        let one = self.query_as(
-            "SELECT c.id, c.member_id, c.agent_id, c.read_only, c.expires_at <= now() AS expired,
-                    c.revoked_at IS NOT NULL AS revoked,
-                    coalesce(c.last_used_at > now() - interval '1 minute', false) AS recently_used,
-                    m.role, m.status, coalesce(a.disabled, false) AS agent_disabled
-             FROM credentials c
-             JOIN members m ON m.org_id = $1 AND m.id = c.member_id
-             LEFT JOIN agents a ON a.org_id = $1 AND a.id = c.agent_id
-             WHERE c.org_id = $1 AND c.secret_hash = $2",
-        );
+        let one = self.query_as(concat!(select_holder!(), " AND c.secret_hash = $2"));
         Ok(one.bind(secret_hash).fetch_optional(self.connection()).await?)
+    }
+
+    pub async fn holder_by_id(&mut self, id: CredentialId) -> Result<Option<Holder>> {
+        let one = self.query_as(concat!(select_holder!(), " AND c.id = $2"));
+        Ok(one.bind(id).fetch_optional(self.connection()).await?)
     }
 
     pub async fn mark_credential_used(&mut self, id: CredentialId) -> Result<()> {
@@ -71,21 +119,63 @@ impl Tx {
         Ok(())
     }
 
-    pub async fn credentials_of(&mut self, member: MemberId) -> Result<Vec<Credential>> {
-        let all = self.query_as(concat!(
+    pub async fn credential(&mut self, id: CredentialId) -> Result<Option<Credential>> {
+        let one = self.query_as(concat!(
             "SELECT ",
             credential!(),
-            " FROM credentials WHERE org_id = $1 AND member_id = $2 ORDER BY id"
+            " FROM credentials c WHERE org_id = $1 AND id = $2"
         ));
-        Ok(all.bind(member).fetch_all(self.connection()).await?)
+        Ok(one.bind(id).fetch_optional(self.connection()).await?)
     }
 
-    pub async fn revoke_credential(&mut self, id: CredentialId) -> Result<Option<Credential>> {
-        let revoke = self.query_as(concat!(
-            "UPDATE credentials SET revoked_at = coalesce(revoked_at, now())
-             WHERE org_id = $1 AND id = $2 RETURNING ",
-            credential!()
+    /// Newest first. Of sessions, runs and links, only those that still work.
+    pub async fn credentials_of(
+        &mut self,
+        member: MemberId,
+        before: Option<CredentialId>,
+        limit: u32,
+    ) -> Result<Vec<Credential>> {
+        let page = self.query_as(concat!(
+            "SELECT ",
+            credential!(),
+            " FROM credentials c
+             WHERE org_id = $1 AND member_id = $2 AND ($3::uuid IS NULL OR id < $3)
+               AND (kind = 'token' OR (revoked_at IS NULL AND expires_at > now()))
+             ORDER BY id DESC LIMIT $4"
         ));
-        Ok(revoke.bind(id).fetch_optional(self.connection()).await?)
+        Ok(page
+            .bind(member)
+            .bind(before)
+            .bind(i64::from(limit))
+            .fetch_all(self.connection())
+            .await?)
+    }
+
+    pub async fn live_tokens_of(&mut self, member: MemberId) -> Result<i64> {
+        let count = self.query(
+            "SELECT count(*) FROM credentials
+             WHERE org_id = $1 AND member_id = $2 AND kind = 'token' AND revoked_at IS NULL AND expires_at > now()",
+        );
+        Ok(count.bind(member).fetch_one(self.connection()).await?.try_get(0)?)
+    }
+
+    /// Returns false if it was revoked already, so of two who race to use a link only one does.
+    pub async fn revoke_credential(&mut self, id: CredentialId) -> Result<bool> {
+        let revoke = self.query("UPDATE credentials SET revoked_at = now() WHERE org_id = $1 AND id = $2 AND revoked_at IS NULL");
+        Ok(revoke.bind(id).execute(self.connection()).await?.rows_affected() > 0)
+    }
+
+    pub async fn revoke_all(
+        &mut self,
+        member: MemberId,
+        kind: CredentialKind,
+        except: Option<CredentialId>,
+    ) -> Result<()> {
+        let revoke = self.query(
+            "UPDATE credentials SET revoked_at = now()
+             WHERE org_id = $1 AND member_id = $2 AND kind = $3 AND revoked_at IS NULL AND id IS DISTINCT FROM $4",
+        );
+        revoke.bind(member).bind(kind).bind(except).execute(self.connection()).await?;
+        Ok(())
     }
 }

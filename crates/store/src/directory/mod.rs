@@ -1,8 +1,22 @@
-//! Organizations, members, agents and credentials.
+//! Who is in an organization, how they sign in, and what they are granted.
 
 mod agents;
 mod credentials;
+mod domains;
+mod groups;
+mod keys;
 mod members;
 mod organizations;
+mod sign_in;
 
 pub use credentials::{CredentialRow, Holder};
+pub use keys::WrappedKey;
+pub use sign_in::StoredProvider;
+
+/// `None` if a statement failed because a unique name was taken.
+fn unless_taken<T>(outcome: sqlx::Result<T>) -> cairn_core::Result<Option<T>> {
+    match outcome {
+        Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Ok(None),
+        outcome => Ok(Some(outcome?)),
+    }
+}

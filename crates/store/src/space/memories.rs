@@ -1,5 +1,5 @@
 use cairn_core::{
-    MemoryId, Result, limits,
+    MemoryId, Page, Result, limits,
     memory::{Filter, Memory},
 };
 use sqlx::types::Json;
@@ -10,16 +10,16 @@ use crate::SpaceTx;
 /// The columns that a [`Memory`] sets, apart from its id.
 macro_rules! fields {
     () => {
-        "revision, title, text, kind, layer, review, status, tags, metadata, workspace, thread,
-         confidence, salience, observed_at, created_at, created_by_member, created_by_agent,
-         updated_at, updated_by_member, updated_by_agent, forgotten_at"
+        concat!("text, ", fields_but_text!())
     };
 }
 
-pub struct MemoryPage {
-    pub memories: Vec<Memory>,
-    /// Where the next page starts, if there is one.
-    pub next: Option<i64>,
+macro_rules! fields_but_text {
+    () => {
+        "revision, title, kind, layer, review, status, tags, metadata, workspace, thread,
+         confidence, salience, observed_at, created_at, created_by_member, created_by_agent,
+         updated_at, updated_by_member, updated_by_agent, forgotten_at"
+    };
 }
 
 #[derive(sqlx::FromRow)]
@@ -95,6 +95,37 @@ impl SpaceTx {
         Ok(find.bind(ids).fetch_all(self.connection()).await?)
     }
 
+    /// The revisions below `before`, the current one included, newest first. With `texts` false,
+    /// their texts are left empty.
+    pub async fn revisions(
+        &mut self,
+        id: MemoryId,
+        before: i32,
+        limit: u32,
+        texts: bool,
+    ) -> Result<Vec<Memory>> {
+        let find = self.query_as(concat!(
+            "SELECT id, ",
+            fields_but_text!(),
+            ", CASE WHEN $6 THEN text ELSE '' END AS text FROM (
+                 SELECT id, ",
+            fields!(),
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
+                 UNION ALL
+                 SELECT id, ",
+            fields!(),
+            " FROM revisions WHERE org_id = $1 AND space_id = $2 AND id = $3
+             ) every WHERE revision < $4 ORDER BY revision DESC LIMIT $5"
+        ));
+        Ok(find
+            .bind(id)
+            .bind(before)
+            .bind(i64::from(limit))
+            .bind(texts)
+            .fetch_all(self.connection())
+            .await?)
+    }
+
     /// Newest first, starting below the position `before`.
     pub async fn list_memories(
         &mut self,
@@ -102,7 +133,7 @@ impl SpaceTx {
         forgotten: bool,
         before: Option<i64>,
         limit: u32,
-    ) -> Result<MemoryPage> {
+    ) -> Result<Page<Memory>> {
         let list = self.query_as(concat!(
             "SELECT * FROM (
                  SELECT *, lead(true, 1, false) OVER newest AS followed,
@@ -123,7 +154,8 @@ impl SpaceTx {
             .bind(limits::PAGE_TEXT_BYTES as i64)
             .fetch_all(self.connection())
             .await?;
-        let next = rows.last().filter(|last| last.followed).map(|last| last.position);
-        Ok(MemoryPage { memories: rows.into_iter().map(|row| row.memory).collect(), next })
+        let next_cursor =
+            rows.last().filter(|last| last.followed).map(|last| last.position.to_string());
+        Ok(Page { items: rows.into_iter().map(|row| row.memory).collect(), next_cursor })
     }
 }

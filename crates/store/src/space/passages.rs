@@ -11,6 +11,7 @@ use crate::SpaceTx;
 pub struct NewPassage {
     pub memory_id: MemoryId,
     pub first_revision: i32,
+    pub heading: Vec<String>,
     pub text: String,
     pub tokens: u32,
     pub digest: Uuid,
@@ -38,12 +39,13 @@ impl SpaceTx {
              ), given AS (
                  SELECT ((SELECT base FROM reserved) + ordinality)::int AS id, *
                  FROM ROWS FROM (jsonb_to_recordset($3) AS (
-                     memory_id uuid, first_revision int, text text, tokens int, digest uuid,
+                     memory_id uuid, first_revision int, heading text[], text text, tokens int, digest uuid,
                      terms text[], frequencies smallint[], length smallint)) WITH ORDINALITY
              ), stored AS (
-                 INSERT INTO passages (org_id, space_id, id, memory_id, first_revision, text, tokens,
-                                       digest, terms, length)
-                 SELECT $1, $2, id, memory_id, first_revision, text, tokens, digest, terms, length FROM given
+                 INSERT INTO passages (org_id, space_id, id, memory_id, first_revision, heading, text,
+                                       tokens, digest, terms, length)
+                 SELECT $1, $2, id, memory_id, first_revision, heading, text, tokens, digest, terms, length
+                 FROM given
              ), occurrences AS (
                  SELECT term COLLATE \"C\", id, frequency, length
                  FROM given, unnest(terms, frequencies) AS counted (term, frequency) ORDER BY 1, 2

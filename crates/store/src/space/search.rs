@@ -28,6 +28,7 @@ pub struct Scope {
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Candidate {
     pub passage: PassageId,
+    pub heading: Vec<String>,
     pub text: String,
     pub memory: MemoryId,
     pub revision: i32,
@@ -54,7 +55,7 @@ impl SpaceTx {
     /// Those of these passages that are current and in scope, in the order asked for.
     pub async fn candidates(&mut self, ids: &[PassageId], scope: &Scope) -> Result<Vec<Candidate>> {
         let find = self.query_as(concat!(
-            "SELECT p.id AS passage, p.text, m.id AS memory, m.revision, m.title, m.kind, m.review,
+            "SELECT p.id AS passage, p.heading, p.text, m.id AS memory, m.revision, m.title, m.kind, m.review,
                     m.status, m.workspace, m.observed_at
              FROM unnest($13::int[]) WITH ORDINALITY AS wanted (id, place),
                   LATERAL (SELECT * FROM passages

@@ -8,6 +8,7 @@ use crate::SpaceTx;
 pub struct Unembedded {
     pub id: PassageId,
     pub title: Option<String>,
+    pub heading: Vec<String>,
     pub text: String,
 }
 
@@ -15,7 +16,7 @@ impl SpaceTx {
     /// Those of these passages that exist and have no vector from `model`.
     pub async fn unembedded(&mut self, ids: &[PassageId], model: &str) -> Result<Vec<Unembedded>> {
         let find = self.query_as(
-            "SELECT p.id, p.text,
+            "SELECT p.id, p.heading, p.text,
                     (SELECT title FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id)
              FROM passages p
              WHERE org_id = $1 AND space_id = $2 AND id = ANY($3) AND (
@@ -25,6 +26,7 @@ impl SpaceTx {
         Ok(find.bind(ids).bind(model).fetch_all(self.connection()).await?)
     }
 
+    /// A passage that was erased meanwhile gets no vector.
     pub async fn insert_vectors(
         &mut self,
         model: &str,
@@ -32,7 +34,9 @@ impl SpaceTx {
     ) -> Result<()> {
         self.query(
             "INSERT INTO vectors (org_id, space_id, model, passage_id, embedding)
-             SELECT $1, $2, $3, * FROM unnest($4::int[], $5::halfvec[]) ON CONFLICT DO NOTHING",
+             SELECT $1, $2, $3, made.* FROM unnest($4::int[], $5::halfvec[]) AS made (id, embedding),
+                 LATERAL (SELECT FROM passages WHERE org_id = $1 AND space_id = $2 AND id = made.id FOR KEY SHARE) kept
+             ON CONFLICT DO NOTHING",
         )
         .bind(model)
         .bind(vectors.iter().map(|(id, _)| *id).collect::<Vec<_>>())

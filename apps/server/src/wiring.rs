@@ -1,0 +1,34 @@
+//! What serving and the operator's commands both start from.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use cairn_identity::{Identity, Settings};
+use cairn_keys::{Keyring, MasterKeys};
+use cairn_policy::Policy;
+use cairn_store::Store;
+
+use crate::settings::Storage;
+
+pub struct Parts {
+    pub policy: Arc<Policy>,
+    pub keyring: Arc<Keyring>,
+    pub identity: Arc<Identity>,
+}
+
+impl Parts {
+    pub async fn new(store: &Store, storage: &Storage, settings: Settings) -> Result<Self> {
+        let keyring = Arc::new(Keyring::new(match &storage.master_key {
+            Some(keys) => MasterKeys::given(keys)?,
+            None => MasterKeys::File(storage.data_dir()?.join("keys/master.key")),
+        }));
+        let policy = Arc::new(Policy::load().await?);
+        let identity =
+            Arc::new(Identity::new(store.clone(), policy.clone(), keyring.clone(), settings));
+        identity.check_master_key().await.context(
+            "this is not the master key that the database was set up with. Restore keys/master.key \
+             in the data folder, or set CAIRN_MASTER_KEY as the other servers have it",
+        )?;
+        Ok(Self { policy, keyring, identity })
+    }
+}

@@ -1,0 +1,100 @@
+//! A document is a memory in a domain's space, whose kind is its format.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    MemberId, MemoryId,
+    memory::{Layer, Memory, MemoryPatch, NewMemory},
+    text_enum::{open, text_enum},
+};
+
+text_enum! {
+    Format { Markdown = "markdown", Text = "text" }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Document {
+    pub id: MemoryId,
+    pub revision: i32,
+    pub title: String,
+    /// Left out of lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(deserialize_with = "open")]
+    pub format: Format,
+    pub created_at: DateTime<Utc>,
+    pub updated_at: DateTime<Utc>,
+    pub updated_by: MemberId,
+    pub forgotten_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewDocument {
+    pub title: String,
+    /// Up to 1 MiB.
+    pub text: String,
+    /// Default: markdown, whose passages keep their headings.
+    pub format: Option<Format>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct DocumentEdit {
+    /// The revision that was edited. If someone has saved since, the answer is 409.
+    pub revision: i32,
+    pub title: Option<String>,
+    pub text: Option<String>,
+    pub format: Option<Format>,
+}
+
+impl Document {
+    pub fn without_text(memory: Memory) -> Self {
+        Self { text: None, ..memory.into() }
+    }
+}
+
+impl From<Memory> for Document {
+    fn from(memory: Memory) -> Self {
+        Self {
+            id: memory.id,
+            revision: memory.revision,
+            title: memory.title.unwrap_or_default(),
+            text: Some(memory.text),
+            format: memory.kind.parse().unwrap_or(Format::Text),
+            created_at: memory.created_at,
+            updated_at: memory.updated_at,
+            updated_by: memory.updated_by_member,
+            forgotten_at: memory.forgotten_at,
+        }
+    }
+}
+
+impl From<NewDocument> for NewMemory {
+    fn from(new: NewDocument) -> Self {
+        Self {
+            title: Some(new.title),
+            kind: Some(new.format.unwrap_or(Format::Markdown).to_string()),
+            layer: Some(Layer::Knowledge),
+            ..Self::from_text(new.text)
+        }
+    }
+}
+
+impl DocumentEdit {
+    /// A document is dated by when it was last saved.
+    pub fn into_patch(self, current: &Memory, now: DateTime<Utc>) -> MemoryPatch {
+        MemoryPatch {
+            revision: Some(self.revision),
+            observed_at: self.text.as_ref().filter(|text| **text != current.text).map(|_| now),
+            title: self.title.map(Some),
+            text: self.text,
+            kind: self.format.map(|format| format.to_string()),
+            ..MemoryPatch::default()
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Passwords, one-time links and single sign-on.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::directory::{Me, Organization};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct PasswordSignIn {
+    /// Its slug.
+    pub organization: String,
+    pub email: String,
+    pub password: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct PasswordChange {
+    /// Needed if there is one.
+    pub current_password: Option<String>,
+    /// 12 to 256 characters.
+    pub password: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct LinkToken {
+    /// What follows `#` in a one-time link.
+    pub token: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct LinkRedemption {
+    /// What follows `#` in a one-time link.
+    pub token: String,
+    /// The password to set. Needed where the organization takes passwords.
+    pub password: Option<String>,
+}
+
+/// Whom a one-time link is for, and how they can sign in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct LinkOffer {
+    pub organization: Organization,
+    pub email: String,
+    pub password: bool,
+    pub single_sign_on: bool,
+    /// It is from the operator, and signs in even where the provider no longer does.
+    pub recovery: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct SsoStart {
+    /// Its slug.
+    pub organization: String,
+    /// A one-time link's token, to bind the identity to the member that it is for.
+    pub token: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SsoRedirect {
+    /// Where to send the browser.
+    pub url: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Session {
+    /// Send this as `X-CSRF-Token` with every request that is not a GET.
+    pub csrf_token: String,
+    pub me: Me,
+}
+
+/// An organization's OpenID Connect provider.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Provider {
+    pub issuer: String,
+    pub client_id: String,
+    /// A claim that users cannot change, such as `sub` or Entra's `oid`. An invited member whose
+    /// `external_id` equals it is bound at first sign-in.
+    pub binding_claim: Option<String>,
+    /// Whether passwords still work.
+    pub allow_passwords: bool,
+    /// The provider's JWT access tokens are accepted from these client ids, each as the agent named.
+    pub bearer_clients: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewProvider {
+    pub issuer: String,
+    pub client_id: String,
+    /// Stored encrypted, and never returned. Absent, the stored one is kept if the issuer and the
+    /// client are the same.
+    pub client_secret: Option<String>,
+    pub binding_claim: Option<String>,
+    /// Default true, so that members can sign in to link their identity.
+    pub allow_passwords: Option<bool>,
+    pub bearer_clients: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SingleSignOn {
+    /// Null until one is set.
+    pub provider: Option<Provider>,
+    /// Register this with the provider.
+    pub redirect_uri: String,
+    /// The audience that a JWT access token must have.
+    pub bearer_audience: String,
+}

@@ -1,0 +1,203 @@
+use axum::{Json, extract::State, response::Response};
+use cairn_core::{
+    MemoryId, Page, PageRequest,
+    domain::{Document, DocumentEdit, NewDocument, Selection},
+    memory::Forgotten,
+    recall::{Recall, RecallRequest},
+};
+use cairn_memory::Among;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::created;
+use crate::{
+    App,
+    auth::Auth,
+    extract::{Body, IdempotencyKey, Path, Query},
+    problem::ApiResult,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(search_domain))
+        .routes(routes!(search_knowledge))
+        .routes(routes!(select_domain))
+        .routes(routes!(add_document, list_documents))
+        .routes(routes!(get_document, edit_document, forget_document))
+        .routes(routes!(restore_document))
+        .routes(routes!(list_document_revisions))
+        .routes(routes!(get_document_revision))
+}
+
+/// Search one domain
+#[utoipa::path(post, path = "/v1/domains/{slug}/search", tag = "Knowledge",
+    params(("slug" = String, Path)), request_body = RecallRequest,
+    responses((status = OK, description = "Done", body = Recall)))]
+async fn search_domain(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(slug): Path<String>,
+    Body(request): Body<RecallRequest>,
+) -> ApiResult<Json<Recall>> {
+    Ok(Json(app.memories.search_knowledge(&caller, Among::Domain(&slug), request).await?))
+}
+
+/// Search all the domains that you may read, or a selection
+#[utoipa::path(post, path = "/v1/knowledge/search", tag = "Knowledge",
+    params(Selected), request_body = RecallRequest,
+    responses((status = OK, description = "Done", body = Recall)))]
+async fn search_knowledge(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(scope): Query<Selected>,
+    Body(request): Body<RecallRequest>,
+) -> ApiResult<Json<Recall>> {
+    let among = Among::new(None, scope.selection.as_deref())?;
+    Ok(Json(app.memories.search_knowledge(&caller, among, request).await?))
+}
+
+/// Make an opaque selection of a domain, for a run's settings
+#[utoipa::path(post, path = "/v1/domains/{slug}/selections", tag = "Knowledge",
+    params(("slug" = String, Path)),
+    responses((status = CREATED, description = "Created", body = Selection)))]
+async fn select_domain(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(slug): Path<String>,
+) -> ApiResult<Response> {
+    Ok(created(app.memories.select_domain(&caller, &slug).await?, false))
+}
+
+/// Save a new document
+#[utoipa::path(post, path = "/v1/domains/{slug}/documents", tag = "Knowledge",
+    params(("slug" = String, Path), ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry safe for 7 days")),
+    request_body = NewDocument,
+    responses((status = CREATED, description = "Created", body = Document)))]
+async fn add_document(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(slug): Path<String>,
+    IdempotencyKey(key): IdempotencyKey,
+    Body(new): Body<NewDocument>,
+) -> ApiResult<Response> {
+    let stored = app.memories.add_document(&caller, &slug, new, key.as_deref()).await?;
+    Ok(created(stored.value, stored.replayed))
+}
+
+/// List documents, newest first
+#[utoipa::path(get, path = "/v1/domains/{slug}/documents", tag = "Knowledge",
+    params(("slug" = String, Path), Listing),
+    responses((status = OK, description = "Found", body = Page<Document>)))]
+async fn list_documents(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(slug): Path<String>,
+    Query(listing): Query<Listing>,
+) -> ApiResult<Json<Page<Document>>> {
+    let page = PageRequest { limit: listing.limit, cursor: listing.cursor };
+    Ok(Json(app.memories.documents(&caller, &slug, listing.forgotten, &page).await?))
+}
+
+/// Get a document
+#[utoipa::path(get, path = "/v1/domains/{slug}/documents/{id}", tag = "Knowledge",
+    params(("slug" = String, Path), ("id" = MemoryId, Path)),
+    responses((status = OK, description = "Found", body = Document)))]
+async fn get_document(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path((slug, id)): Path<(String, MemoryId)>,
+) -> ApiResult<Json<Document>> {
+    Ok(Json(app.memories.document(&caller, &slug, id).await?))
+}
+
+/// Save an edit
+#[utoipa::path(patch, path = "/v1/domains/{slug}/documents/{id}", tag = "Knowledge",
+    params(("slug" = String, Path), ("id" = MemoryId, Path)), request_body = DocumentEdit,
+    responses((status = OK, description = "Done", body = Document)))]
+async fn edit_document(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path((slug, id)): Path<(String, MemoryId)>,
+    Body(edit): Body<DocumentEdit>,
+) -> ApiResult<Json<Document>> {
+    Ok(Json(app.memories.edit_document(&caller, &slug, id, edit).await?))
+}
+
+/// Forget or erase a document
+#[utoipa::path(delete, path = "/v1/domains/{slug}/documents/{id}", tag = "Knowledge",
+    params(("slug" = String, Path), ("id" = MemoryId, Path), Erase),
+    responses((status = OK, description = "Done", body = Forgotten)))]
+async fn forget_document(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path((slug, id)): Path<(String, MemoryId)>,
+    Query(Erase { erase }): Query<Erase>,
+) -> ApiResult<Json<Forgotten>> {
+    Ok(Json(app.memories.forget_document(&caller, &slug, id, erase).await?))
+}
+
+/// Restore a forgotten document
+#[utoipa::path(post, path = "/v1/domains/{slug}/documents/{id}/restore", tag = "Knowledge",
+    params(("slug" = String, Path), ("id" = MemoryId, Path)),
+    responses((status = OK, description = "Done", body = Document)))]
+async fn restore_document(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path((slug, id)): Path<(String, MemoryId)>,
+) -> ApiResult<Json<Document>> {
+    Ok(Json(app.memories.restore_document(&caller, &slug, id).await?))
+}
+
+/// List a document's revisions
+#[utoipa::path(get, path = "/v1/domains/{slug}/documents/{id}/revisions", tag = "Knowledge",
+    params(("slug" = String, Path), ("id" = MemoryId, Path), PageRequest),
+    responses((status = OK, description = "Found", body = Page<Document>)))]
+async fn list_document_revisions(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path((slug, id)): Path<(String, MemoryId)>,
+    Query(page): Query<PageRequest>,
+) -> ApiResult<Json<Page<Document>>> {
+    Ok(Json(app.memories.document_revisions(&caller, &slug, id, &page).await?))
+}
+
+/// Get a document as it was at one revision
+#[utoipa::path(get, path = "/v1/domains/{slug}/documents/{id}/revisions/{revision}", tag = "Knowledge",
+    params(("slug" = String, Path), ("id" = MemoryId, Path), ("revision" = i32, Path)),
+    responses((status = OK, description = "Found", body = Document)))]
+async fn get_document_revision(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path((slug, id, revision)): Path<(String, MemoryId, i32)>,
+) -> ApiResult<Json<Document>> {
+    Ok(Json(app.memories.document_revision(&caller, &slug, id, revision).await?))
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct Listing {
+    /// Items on a page, 1 to 1,000. Default 50.
+    limit: Option<u32>,
+    /// The `next_cursor` of the page before.
+    cursor: Option<String>,
+    /// List the forgotten documents instead. For editors.
+    forgotten: bool,
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct Selected {
+    /// Search only the domain that this stands for.
+    selection: Option<String>,
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct Erase {
+    /// Remove it for good, with its revisions.
+    erase: bool,
+}

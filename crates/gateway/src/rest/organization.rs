@@ -1,0 +1,76 @@
+use axum::{Json, extract::State, http::StatusCode, response::Response};
+use cairn_core::{
+    directory::{CreatedOrganization, NewOrganization, SpaceQuota, Storage},
+    sign_in::{NewProvider, SingleSignOn},
+};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::created;
+use crate::{App, auth::Auth, extract::Body, problem::ApiResult};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(create_organization))
+        .routes(routes!(get_storage, set_space_quota))
+        .routes(routes!(get_single_sign_on, set_provider, remove_provider))
+}
+
+/// Create an organization, where the operator allows it
+#[utoipa::path(post, path = "/v1/organizations", tag = "Organization",
+    request_body = NewOrganization,
+    responses((status = CREATED, description = "Created", body = CreatedOrganization)))]
+async fn create_organization(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Body(new): Body<NewOrganization>,
+) -> ApiResult<Response> {
+    Ok(created(app.identity.found_organization(&caller, new).await?, false))
+}
+
+/// Storage used, and the quotas
+#[utoipa::path(get, path = "/v1/organization/storage", tag = "Organization",
+    responses((status = OK, description = "Found", body = Storage)))]
+async fn get_storage(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Storage>> {
+    Ok(Json(app.identity.storage(&caller).await?))
+}
+
+/// Set the quota of each space
+#[utoipa::path(put, path = "/v1/organization/storage", tag = "Organization",
+    request_body = SpaceQuota, responses((status = OK, description = "Done", body = Storage)))]
+async fn set_space_quota(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Body(quota): Body<SpaceQuota>,
+) -> ApiResult<Json<Storage>> {
+    Ok(Json(app.identity.set_space_quota(&caller, quota).await?))
+}
+
+/// The single sign-on settings
+#[utoipa::path(get, path = "/v1/organization/sso", tag = "Organization",
+    responses((status = OK, description = "Found", body = SingleSignOn)))]
+async fn get_single_sign_on(
+    State(app): State<App>,
+    Auth(caller): Auth,
+) -> ApiResult<Json<SingleSignOn>> {
+    Ok(Json(app.identity.single_sign_on(&caller).await?))
+}
+
+/// Set the OpenID Connect provider
+#[utoipa::path(put, path = "/v1/organization/sso", tag = "Organization",
+    request_body = NewProvider,
+    responses((status = OK, description = "Done", body = SingleSignOn)))]
+async fn set_provider(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Body(new): Body<NewProvider>,
+) -> ApiResult<Json<SingleSignOn>> {
+    Ok(Json(app.identity.set_provider(&caller, new).await?))
+}
+
+/// Turn single sign-on off
+#[utoipa::path(delete, path = "/v1/organization/sso", tag = "Organization",
+    responses((status = NO_CONTENT, description = "Done")))]
+async fn remove_provider(State(app): State<App>, Auth(caller): Auth) -> ApiResult<StatusCode> {
+    app.identity.remove_provider(&caller).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

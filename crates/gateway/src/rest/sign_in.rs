@@ -1,0 +1,161 @@
+use axum::{
+    Json,
+    extract::State,
+    http::{HeaderMap, StatusCode},
+    response::{AppendHeaders, IntoResponse, Redirect, Response},
+};
+use cairn_core::{
+    Error,
+    sign_in::{
+        LinkOffer, LinkRedemption, LinkToken, PasswordChange, PasswordSignIn, Session, SsoRedirect,
+        SsoStart,
+    },
+};
+use cairn_identity::{SignedIn, SsoFlow, csrf_token};
+use chrono::Utc;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::{
+    App,
+    auth::{Auth, Visitor},
+    cookies::{Jar, SetCookie},
+    extract::{Body, Query, SmallBody},
+    problem::ApiResult,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(sign_in, get_session, sign_out))
+        .routes(routes!(change_password))
+        .routes(routes!(inspect_link))
+        .routes(routes!(redeem_link))
+        .routes(routes!(start_sso))
+        .routes(routes!(link_identity))
+        .routes(routes!(finish_sso))
+}
+
+/// Sign a browser in with a password
+#[utoipa::path(post, path = "/v1/session", tag = "Sign-in", security(()), request_body = PasswordSignIn,
+    responses((status = OK, description = "Signed in, with a cookie", body = Session)))]
+async fn sign_in(
+    State(app): State<App>,
+    _: Visitor,
+    Body(request): SmallBody<PasswordSignIn>,
+) -> ApiResult<Response> {
+    let signed_in = app.identity.sign_in(request).await?;
+    Ok(([session_cookie(&app, &signed_in)], Json(signed_in.session)).into_response())
+}
+
+/// The browser's session, with its CSRF token
+#[utoipa::path(get, path = "/v1/session", tag = "Sign-in", responses((status = OK, description = "Signed in", body = Session)))]
+async fn get_session(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    headers: HeaderMap,
+) -> ApiResult<Json<Session>> {
+    let cookie = Jar::Session.read(&app, &headers).ok_or(Error::NotFound("session"))?;
+    Ok(Json(Session { csrf_token: csrf_token(&cookie), me: app.identity.me(&caller).await? }))
+}
+
+/// Sign a browser out
+#[utoipa::path(delete, path = "/v1/session", tag = "Sign-in", responses((status = NO_CONTENT, description = "Signed out")))]
+async fn sign_out(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Response> {
+    app.identity.sign_out(&caller).await?;
+    Ok((StatusCode::NO_CONTENT, [Jar::Session.clear(&app)]).into_response())
+}
+
+/// Set your password, and end your other sessions
+#[utoipa::path(put, path = "/v1/me/password", tag = "Sign-in", request_body = PasswordChange,
+    responses((status = NO_CONTENT, description = "Set")))]
+async fn change_password(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Body(change): SmallBody<PasswordChange>,
+) -> ApiResult<StatusCode> {
+    app.identity.change_password(&caller, change).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// What a one-time link is for
+#[utoipa::path(post, path = "/v1/links/inspect", tag = "Sign-in", security(()), request_body = LinkToken,
+    responses((status = OK, description = "It still works", body = LinkOffer)))]
+async fn inspect_link(
+    State(app): State<App>,
+    _: Visitor,
+    Body(link): SmallBody<LinkToken>,
+) -> ApiResult<Json<LinkOffer>> {
+    Ok(Json(app.identity.inspect_link(&link.token).await?))
+}
+
+/// Use a one-time link to set a password and sign in
+#[utoipa::path(post, path = "/v1/links/redeem", tag = "Sign-in", security(()), request_body = LinkRedemption,
+    responses((status = OK, description = "Signed in, with a cookie", body = Session)))]
+async fn redeem_link(
+    State(app): State<App>,
+    _: Visitor,
+    Body(redemption): SmallBody<LinkRedemption>,
+) -> ApiResult<Response> {
+    let signed_in = app.identity.redeem_link(redemption).await?;
+    Ok(([session_cookie(&app, &signed_in)], Json(signed_in.session)).into_response())
+}
+
+/// Begin signing in through the organization's provider
+#[utoipa::path(post, path = "/v1/sso/start", tag = "Sign-in", security(()), request_body = SsoStart,
+    responses((status = OK, description = "Where to go, with a cookie", body = SsoRedirect)))]
+async fn start_sso(
+    State(app): State<App>,
+    _: Visitor,
+    Body(start): SmallBody<SsoStart>,
+) -> ApiResult<Response> {
+    Ok(to_provider(&app, app.identity.start_sso(start).await?))
+}
+
+/// Begin linking your identity at the organization's provider
+#[utoipa::path(post, path = "/v1/me/identity", tag = "Sign-in",
+    responses((status = OK, description = "Where to go, with a cookie", body = SsoRedirect)))]
+async fn link_identity(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Response> {
+    Ok(to_provider(&app, app.identity.start_linking_identity(&caller).await?))
+}
+
+/// Providers add parameters of their own, so unknown ones are let through.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Callback {
+    state: Option<String>,
+    code: Option<String>,
+}
+
+/// Where the provider sends the browser back
+#[utoipa::path(get, path = "/v1/sso/callback", tag = "Sign-in", security(()), params(Callback),
+    responses((status = SEE_OTHER, description = "To `/` with a session's cookie, or to `/#<error code>`")))]
+async fn finish_sso(
+    State(app): State<App>,
+    _: Visitor,
+    headers: HeaderMap,
+    Query(callback): Query<Callback>,
+) -> ApiResult<Response> {
+    let flow = Jar::Flow.read(&app, &headers).unwrap_or_default();
+    let outcome = match callback.state.zip(callback.code) {
+        Some((state, code)) => app.identity.finish_sso(&flow, &state, &code).await,
+        None => Err(Error::forbidden("sso_failed", "the provider refused")),
+    };
+    let (place, session) = match outcome {
+        Ok(signed_in) => ("/".into(), Some(session_cookie(&app, &signed_in))),
+        Err(Error::Forbidden { code, .. }) => (format!("/#{code}"), None),
+        Err(Error::Unauthenticated(_)) => ("/#unauthenticated".into(), None),
+        Err(error) => return Err(error.into()),
+    };
+    Ok((AppendHeaders(session.into_iter().chain([Jar::Flow.clear(&app)])), Redirect::to(&place))
+        .into_response())
+}
+
+fn session_cookie(app: &App, signed_in: &SignedIn) -> SetCookie {
+    Jar::Session.set(app, &signed_in.token, (signed_in.expires_at - Utc::now()).num_seconds())
+}
+
+fn to_provider(app: &App, flow: SsoFlow) -> Response {
+    ([Jar::Flow.set(app, &flow.cookie, SsoFlow::SECONDS)], Json(SsoRedirect { url: flow.url }))
+        .into_response()
+}

@@ -1,0 +1,219 @@
+//! The hash chain over an organization's events.
+//!
+//! Each event's MAC covers the event and the MAC before it, under a key that the database holds
+//! only wrapped. Requests do not wait for it: events are chained afterwards, in batches.
+
+use std::time::Duration;
+
+use cairn_core::{
+    Actor, Caller, Error, OrgId, Result,
+    audit::{Checkpoint, Event, EventFilter, Verification},
+};
+use cairn_keys::Key;
+use cairn_policy::Action;
+use cairn_store::Tx;
+use hmac::{Hmac, KeyInit, Mac};
+use serde_json::{Value, json};
+use sha2::Sha256;
+
+use crate::Identity;
+
+const BATCH: u32 = 500;
+const PAUSE: Duration = Duration::from_secs(1);
+/// Every so many rounds, all organizations are visited, for events whose process died.
+const ROUNDS_PER_SWEEP: u32 = 60;
+
+impl Identity {
+    /// Chains new events for as long as it is polled.
+    pub async fn keep_chaining(&self) {
+        for round in (0..ROUNDS_PER_SWEEP).cycle() {
+            if round == 0 {
+                let everyone = self.organizations().await.unwrap_or_default();
+                self.extend_chains(everyone.into_iter().map(|organization| organization.id)).await;
+            }
+            self.chain_own_events().await;
+            tokio::time::sleep(PAUSE).await;
+        }
+    }
+
+    /// Chains what this process has recorded. A process calls this before it ends.
+    pub async fn chain_own_events(&self) {
+        self.extend_chains(self.store.take_orgs_with_new_events().into_iter()).await;
+    }
+
+    /// The present end of the chain, to be kept somewhere else.
+    pub async fn checkpoint(&self, caller: &Caller) -> Result<Checkpoint> {
+        self.require(caller, Action::Inspect)?;
+        self.extend_chain(caller.org).await
+    }
+
+    /// Recomputes the chain, and holds it against its own end and the checkpoints given.
+    pub async fn verify_chain(
+        &self,
+        caller: &Caller,
+        mut checkpoints: Vec<Checkpoint>,
+    ) -> Result<Verification> {
+        self.require(caller, Action::Inspect)?;
+        let mut sound = 0;
+        let check = async {
+            checkpoints.push(self.extend_chain(caller.org).await?);
+            self.walk(caller.org, checkpoints, &mut sound).await
+        };
+        let fault = match check.await {
+            Ok(()) => None,
+            Err(Error::Conflict { message, .. }) => Some(message),
+            Err(error) => return Err(error),
+        };
+        Ok(Verification { intact: fault.is_none(), events: sound, fault })
+    }
+
+    pub(crate) async fn start_chain(&self, tx: &mut Tx) -> Result<()> {
+        let key = self.keyring.audit_key(tx).await?;
+        tx.save_audit_head(&signed(&key, tx.caller().org, 0, String::new())?).await
+    }
+
+    async fn extend_chains(&self, orgs: impl Iterator<Item = OrgId>) {
+        for org in orgs {
+            if let Err(error) = self.extend_chain(org).await {
+                tracing::error!(%org, %error, "cannot extend the audit chain");
+            }
+        }
+    }
+
+    /// Chains the waiting events, and returns the new end.
+    pub(super) async fn extend_chain(&self, org: OrgId) -> Result<Checkpoint> {
+        loop {
+            let mut tx = self.begin_system(org).await?;
+            let key = self.keyring.audit_key(&mut tx).await?;
+            // Signing on from a forged end would vouch for it.
+            let head =
+                tx.lock_audit_head().await?.ok_or_else(|| broken("the chain's end is missing"))?;
+            if !is_genuine(&key, org, &head)? {
+                return Err(broken("the chain's end was altered"));
+            }
+            let events = tx.unchained_events(BATCH).await?;
+            if events.is_empty() {
+                return Ok(head);
+            }
+            let mut macs: Vec<String> = Vec::with_capacity(events.len());
+            for event in &events {
+                macs.push(link(&key, macs.last().unwrap_or(&head.mac), event)?);
+            }
+            tx.chain_events(
+                head.position,
+                &events.iter().map(|event| event.id).collect::<Vec<_>>(),
+                &macs,
+            )
+            .await?;
+            let head = signed(
+                &key,
+                org,
+                head.position + events.len() as i64,
+                macs.pop().unwrap_or_default(),
+            )?;
+            tx.save_audit_head(&head).await?;
+            tx.commit().await?;
+            if events.len() < BATCH as usize {
+                return Ok(head);
+            }
+        }
+    }
+
+    async fn walk(
+        &self,
+        org: OrgId,
+        mut checkpoints: Vec<Checkpoint>,
+        sound: &mut i64,
+    ) -> Result<()> {
+        let key = self.keyring.audit_key(&mut self.begin_system(org).await?).await?;
+        for checkpoint in &checkpoints {
+            if !is_genuine(&key, org, checkpoint)? {
+                return Err(broken(format!(
+                    "the checkpoint at {} is not this organization's",
+                    checkpoint.position
+                )));
+            }
+        }
+        checkpoints.retain(|checkpoint| checkpoint.position > 0);
+        checkpoints.sort_by_key(|checkpoint| std::cmp::Reverse(checkpoint.position));
+
+        let mut mac = String::new();
+        loop {
+            let events = self
+                .begin_system(org)
+                .await?
+                .chained_events(&EventFilter::default(), *sound, BATCH)
+                .await?;
+            for event in &events {
+                let position = *sound + 1;
+                if event.position != Some(position) {
+                    return Err(broken(format!("event {position} is missing")));
+                }
+                mac = link(&key, &mac, event)?;
+                if event.mac.as_ref() != Some(&mac) {
+                    return Err(broken(format!("event {position} ({}) was altered", event.id)));
+                }
+                while let Some(checkpoint) =
+                    checkpoints.pop_if(|checkpoint| checkpoint.position == position)
+                {
+                    if checkpoint.mac != mac {
+                        return Err(broken(format!(
+                            "the events up to {position} are not those of the checkpoint"
+                        )));
+                    }
+                }
+                *sound = position;
+            }
+            if events.len() < BATCH as usize {
+                return match checkpoints.first() {
+                    Some(unmet) => Err(broken(format!(
+                        "events {} to {} are missing",
+                        *sound + 1,
+                        unmet.position
+                    ))),
+                    None => Ok(()),
+                };
+            }
+        }
+    }
+
+    async fn begin_system(&self, org: OrgId) -> Result<Tx> {
+        self.store.begin(&Caller::new(org, Actor::System(None))).await
+    }
+}
+
+/// The fields and their order are part of the stored format.
+fn link(key: &Key, previous: &str, event: &Event) -> Result<String> {
+    let who = json!([
+        event.actor,
+        event.member_id,
+        event.agent_id,
+        event.credential_id,
+        event.request_id
+    ]);
+    let what = json!([event.action, event.space_id, event.target_id, event.detail, event.receipt]);
+    authenticate(
+        key,
+        json!(["event", previous, event.id, event.occurred_at.timestamp_micros(), who, what]),
+    )
+}
+
+fn signed(key: &Key, organization: OrgId, position: i64, mac: String) -> Result<Checkpoint> {
+    let signature = authenticate(key, json!(["checkpoint", organization, position, mac]))?;
+    Ok(Checkpoint { organization, position, mac, signature })
+}
+
+fn is_genuine(key: &Key, org: OrgId, checkpoint: &Checkpoint) -> Result<bool> {
+    Ok(signed(key, org, checkpoint.position, checkpoint.mac.clone())?.signature
+        == checkpoint.signature)
+}
+
+fn authenticate(key: &Key, mut message: Value) -> Result<String> {
+    message.sort_all_objects();
+    let hmac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).map_err(Error::internal)?;
+    Ok(hex::encode(hmac.chain_update(message.to_string()).finalize().into_bytes()))
+}
+
+fn broken(fault: impl Into<String>) -> Error {
+    Error::conflict("audit_chain_broken", fault)
+}

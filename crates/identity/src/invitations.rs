@@ -1,0 +1,78 @@
+//! Issuing one-time links. An admin gets one only for someone who has never had access, because
+//! whoever holds a link can become its member.
+
+use std::time::Duration;
+
+use cairn_core::{
+    Caller, Error, MemberId, Result,
+    audit::NewEvent,
+    directory::{
+        CredentialKind, Invitation, Member, MemberStatus, NewInvitation, OneTimeLink, Role,
+    },
+    input, limits,
+};
+use cairn_policy::Action;
+use cairn_store::{Tx, directory::CredentialRow};
+
+use crate::{Identity, members, token};
+
+const LINK_LIFETIME: Duration = Duration::from_hours(7 * 24);
+
+impl Identity {
+    /// Inviting someone again replaces their link.
+    pub async fn invite(&self, caller: &Caller, new: NewInvitation) -> Result<Invitation> {
+        let mut tx = self.begin(caller, Action::Manage).await?;
+        let wanted = Member {
+            status: MemberStatus::Invited,
+            name: input::optional_line("name", new.name, limits::KEY_CHARS)?,
+            external_id: input::optional_line("external_id", new.external_id, limits::KEY_CHARS)?,
+            ..members::active(&new.email, new.role.unwrap_or(Role::Member))?
+        };
+        let earlier = tx.member_by_email(&wanted.email).await?;
+        self.require_power_over(caller, [wanted.role, earlier.as_ref().unwrap_or(&wanted).role])?;
+        let member = match earlier {
+            None => members::insert(&mut tx, &wanted).await?,
+            Some(Member { id, status: MemberStatus::Invited, .. }) => {
+                members::save(&mut tx, &Member { id, ..wanted }, "member.update").await?
+            }
+            Some(other) => return Err(members::taken(&Member { external_id: None, ..other })),
+        };
+        let link =
+            self.link(&mut tx, CredentialKind::Invitation, member.id, "member.invite").await?;
+        tx.commit().await?;
+        Ok(Invitation { member, link })
+    }
+
+    /// For the operator: a link that lets a member in, whatever became of their password or provider.
+    pub async fn recover(&self, operator: &Caller, email: &str) -> Result<OneTimeLink> {
+        let member = self.member_by_email(operator, email).await?;
+        if member.service_account || member.status == MemberStatus::Suspended {
+            return Err(Error::conflict(
+                "cannot_sign_in",
+                format!("{} is suspended, or a service account", member.email),
+            ));
+        }
+        let mut tx = self.begin(operator, Action::Manage).await?;
+        let link =
+            self.link(&mut tx, CredentialKind::Recovery, member.id, "member.recover").await?;
+        tx.commit().await?;
+        Ok(link)
+    }
+
+    async fn link(
+        &self,
+        tx: &mut Tx,
+        kind: CredentialKind,
+        member: MemberId,
+        action: &'static str,
+    ) -> Result<OneTimeLink> {
+        tx.revoke_all(member, kind, None).await?;
+        let issued = token::mint(tx, &CredentialRow::personal(kind, member, LINK_LIFETIME)).await?;
+        tx.record(NewEvent::new(action).on(member.0)).await?;
+        // A fragment reaches no server's log and no Referer header.
+        Ok(OneTimeLink {
+            url: self.url(&format!("/join#{}", issued.token)),
+            expires_at: issued.credential.expires_at,
+        })
+    }
+}

@@ -1,0 +1,62 @@
+use cairn_core::{
+    Acting, Actor, Audience, Caller, Error, Result,
+    domain::{Access, AccessQuestion},
+    space::Locator,
+};
+use cairn_policy::{Action, Resource};
+
+use crate::Memories;
+
+impl Memories {
+    /// Puts the question to the same policy that decides requests. A domain's owners and admins
+    /// can ask about anyone, and a reader about themselves.
+    pub async fn explain_access(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        question: AccessQuestion,
+    ) -> Result<Access> {
+        let asker = caller.require_member()?;
+        let member = question.member.unwrap_or(asker.member);
+        let entered = self.store.begin(caller).await?.enter(Locator::Domain(slug)).await?;
+        let (mut tx, space) = entered.ok_or(Error::NotFound("domain"))?;
+        let about_themselves = member == asker.member && asker.agent.is_none();
+        if !(about_themselves && self.policy.allows(caller, Action::Read, &space)?) {
+            self.policy.require(caller, Action::Inspect, Resource::Space(&space))?;
+        }
+
+        let member = tx.member(member).await?.ok_or(Error::NotFound("member"))?;
+        let agent = match question.agent {
+            Some(id) => Some(tx.agent(id).await?.ok_or(Error::NotFound("agent"))?),
+            None => None,
+        };
+        let acting = Acting {
+            audience: question.audience.unwrap_or(Audience::Member),
+            ..Acting::new(&member, agent.as_ref())
+        };
+        let facts =
+            tx.domains(&acting, Some(space.id)).await?.pop().ok_or(Error::NotFound("domain"))?;
+        let decision = self.policy.decide(
+            &Caller::new(caller.org, Actor::Member(acting)),
+            Action::Read,
+            Resource::Space(&facts.space),
+        )?;
+
+        let groups = tx.groups_of(member.id).await?;
+        let mut grants = tx.grants(space.id).await?;
+        let agent_grant = grants
+            .iter()
+            .find(|grant| acting.agent.is_some_and(|agent| agent.0 == grant.id))
+            .cloned();
+        grants.retain(|grant| {
+            grant.id == member.id.0 || groups.iter().any(|group| group.0 == grant.id)
+        });
+        Ok(Access {
+            allowed: decision.allowed,
+            explanation: decision.explanation().into(),
+            reason: decision.reason,
+            member_grants: grants,
+            agent_grant,
+        })
+    }
+}

@@ -1,0 +1,9 @@
+//! Knowledge domains: their settings, grants, documents and search.
+
+mod documents;
+mod domains;
+mod explain;
+mod grants;
+mod search;
+
+pub use search::Among;

@@ -1,0 +1,121 @@
+//! Finding spaces, with the facts that the policy decides on.
+
+use cairn_core::{
+    Acting, AgentId, Result, SpaceId,
+    domain::Domain,
+    input,
+    space::{Locator, Space, SpaceName},
+};
+
+use crate::{SpaceTx, Tx};
+
+/// A [`Space`] and a [`Domain`] from `domains d`, for the member `$2` and the agent `$3`.
+macro_rules! domain_facts {
+    () => {
+        "d.*, NULL::uuid AS member_id,
+         CASE d.visibility WHEN 'organization' THEN 'open_domain' ELSE 'restricted_domain' END AS kind,
+         ARRAY(SELECT role FROM grants WHERE org_id = $1 AND domain_id = d.id AND grantee_id = ANY (
+             $2::uuid || ARRAY(SELECT group_id FROM group_members WHERE org_id = $1 AND member_id = $2))) AS member_grants,
+         (SELECT role FROM grants WHERE org_id = $1 AND domain_id = d.id AND grantee_id = $3) AS agent_grant"
+    };
+}
+
+/// A [`Space`] from `spaces s`, for the agent `$3`.
+macro_rules! own_facts {
+    () => {
+        "s.id, s.kind, s.member_id, '{}'::text[] AS member_grants,
+         (SELECT CASE memory ->> 'write' WHEN 'tool' THEN 'editor' ELSE 'reader' END FROM agents
+          WHERE org_id = $1 AND id = s.agent_id AND id = $3 AND memory IS NOT NULL) AS agent_grant"
+    };
+}
+
+macro_rules! entering {
+    () => {
+        ", set_config('cairn.space', id::text, true)"
+    };
+}
+
+#[derive(sqlx::FromRow)]
+pub struct DomainFacts {
+    #[sqlx(flatten)]
+    pub domain: Domain,
+    #[sqlx(flatten)]
+    pub space: Space,
+}
+
+impl Tx {
+    /// Finds a space and enters it. Entering grants nothing: row-level security still decides.
+    pub async fn enter(mut self, locator: Locator<'_>) -> Result<Option<(SpaceTx, Space)>> {
+        let runtime_agent = match locator {
+            Locator::Own(SpaceName::Runtime(name)) => {
+                match self.ensure_runtime_space(name.as_deref()).await? {
+                    None => return Ok(None),
+                    found => found,
+                }
+            }
+            _ => None,
+        };
+        let find = |sql| self.query_as(sql).bind(self.caller.member()).bind(self.caller.agent());
+        let find = match locator {
+            Locator::Own(_) => find(concat!(
+                "SELECT ", own_facts!(), entering!(),
+                " FROM spaces s WHERE org_id = $1 AND member_id = $2 AND agent_id IS NOT DISTINCT FROM $4"
+            ))
+            .bind(runtime_agent),
+            Locator::Domain(slug) => {
+                find(concat!("SELECT ", domain_facts!(), entering!(), " FROM domains d WHERE org_id = $1 AND slug = $4")).bind(input::name("slug", slug).ok())
+            }
+            Locator::DomainId(id) => {
+                find(concat!("SELECT ", domain_facts!(), entering!(), " FROM domains d WHERE org_id = $1 AND id = $4")).bind(id)
+            }
+        };
+        let space: Option<Space> = find.fetch_optional(self.connection()).await?;
+        Ok(space.map(|space| (SpaceTx { tx: self, space: space.id }, space)))
+    }
+
+    /// A runtime space is made when it is first named. Returns its agent, if there is such a one.
+    async fn ensure_runtime_space(&mut self, agent_name: Option<&str>) -> Result<Option<AgentId>> {
+        let agent = match agent_name {
+            Some(name) => self.agent_by_name(name).await?.map(|agent| agent.id),
+            None => self.caller.agent(),
+        };
+        let ensure = self.query(
+            "INSERT INTO spaces (org_id, id, kind, member_id, agent_id)
+             SELECT $1, $2, 'runtime', caller_member(), $3 WHERE $3 IS NOT NULL ON CONFLICT DO NOTHING",
+        );
+        ensure.bind(SpaceId::generate()).bind(agent).execute(self.connection()).await?;
+        Ok(agent)
+    }
+
+    /// The domains that the caller can see, or one of them, with what `acting` holds on each.
+    pub async fn domains(
+        &mut self,
+        acting: &Acting,
+        only: Option<SpaceId>,
+    ) -> Result<Vec<DomainFacts>> {
+        let all = self.query_as(concat!(
+            "SELECT ",
+            domain_facts!(),
+            " FROM domains d WHERE org_id = $1 AND ($4::uuid IS NULL OR id = $4) ORDER BY slug"
+        ));
+        Ok(all
+            .bind(acting.member)
+            .bind(acting.agent)
+            .bind(only)
+            .fetch_all(self.connection())
+            .await?)
+    }
+
+    /// The member's own spaces, and the domains that the caller can see.
+    pub async fn spaces(&mut self, acting: &Acting) -> Result<Vec<Space>> {
+        let own = self.query_as(concat!(
+            "SELECT ",
+            own_facts!(),
+            " FROM spaces s WHERE org_id = $1 AND member_id = $2"
+        ));
+        let mut spaces =
+            own.bind(acting.member).bind(acting.agent).fetch_all(self.connection()).await?;
+        spaces.extend(self.domains(acting, None).await?.into_iter().map(|facts| facts.space));
+        Ok(spaces)
+    }
+}

@@ -1,0 +1,221 @@
+//! casbin, row-level security alone and a reference rule agree on random organizations.
+
+use cairn_core::{
+    Acting, Actor, Audience, Caller, OrgId,
+    directory::{Agent, Member, MemberStatus},
+};
+use cairn_policy::{Action, Policy};
+use cairn_store::Store;
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use uuid::Uuid;
+
+use crate::support::{Org, shared};
+
+struct World {
+    members: Vec<Member>,
+    agents: Vec<Agent>,
+    /// Each with whether it is organization-visible.
+    domains: Vec<(Uuid, bool)>,
+    /// Group and member.
+    memberships: Vec<(Uuid, Uuid)>,
+    /// Domain, grantee, and 1 to 3 for reader to owner.
+    grants: Vec<(Uuid, Uuid, i32)>,
+}
+
+impl World {
+    /// Whether the caller may read, write and manage.
+    fn reference(
+        &self,
+        member: &Member,
+        agent: Option<&Agent>,
+        acting: &Acting,
+        (domain, open): (Uuid, bool),
+    ) -> [bool; 3] {
+        let held_by = |id| {
+            self.grants
+                .iter()
+                .filter(|g| (g.0, g.1) == (domain, id))
+                .map(|g| g.2)
+                .max()
+                .unwrap_or(0)
+        };
+        let groups = self.memberships.iter().filter(|m| m.1 == member.id.0).map(|m| m.0);
+        let level = groups.chain([member.id.0]).map(held_by).max().unwrap();
+        let usable = |a: &Agent| {
+            !a.disabled && a.allowed_members.as_ref().is_none_or(|ids| ids.contains(&member.id))
+        };
+        let active = member.status == MemberStatus::Active && agent.is_none_or(usable);
+        let both = level > 0 && agent.is_none_or(|agent| held_by(agent.id.0) > 0);
+        let changes = active && agent.is_none() && !acting.read_only;
+        [
+            active && (open || (both && acting.audience == Audience::Member)),
+            changes && level >= 2,
+            changes && level == 3,
+        ]
+    }
+
+    async fn load(database: &mut PgConnection, org: Uuid) -> Self {
+        macro_rules! all {
+            ($sql:literal) => {
+                sqlx::query_as($sql).bind(org).fetch_all(&mut *database).await.unwrap()
+            };
+        }
+        Self {
+            members: all!("SELECT * FROM members WHERE org_id = $1 ORDER BY email"),
+            agents: all!("SELECT * FROM agents WHERE org_id = $1 AND name <> 'mcp' ORDER BY name"),
+            domains: all!(
+                "SELECT id, visibility = 'organization' FROM domains WHERE org_id = $1 ORDER BY slug"
+            ),
+            memberships: all!("SELECT group_id, member_id FROM group_members WHERE org_id = $1"),
+            grants: all!(
+                "SELECT domain_id, grantee_id, array_position('{reader,editor,owner}', role) FROM grants WHERE org_id = $1"
+            ),
+        }
+    }
+}
+
+/// Ids are unique within an organization only, so every world can use the same ones.
+fn id(kind: u8, number: u8) -> Uuid {
+    Uuid::from_u128(u128::from(kind) << 8 | u128::from(number))
+}
+
+fn population(org: Uuid, rng: &mut StdRng) -> Vec<String> {
+    let per_number = |n| {
+        let (member, agent, group, domain) = (id(1, n), id(2, n), id(3, n), id(4, n));
+        let role = ["member", "admin", "owner"].choose(rng).unwrap();
+        format!(
+            "INSERT INTO members (org_id, id, email, role, status, service_account) VALUES ('{org}', '{member}', '{n}@x', '{role}', 'active', false);
+             INSERT INTO agents (org_id, id, name, disabled) VALUES ('{org}', '{agent}', 'a{n}', false);
+             INSERT INTO groups (org_id, id, name) VALUES ('{org}', '{group}', 'g{n}');
+             INSERT INTO spaces (org_id, id, kind) VALUES ('{org}', '{domain}', 'domain');
+             INSERT INTO domains (org_id, id, slug, name, visibility, labels) VALUES ('{org}', '{domain}', 'd{n}', 'd', 'restricted', '{{}}');
+             INSERT INTO terms (org_id, space_id, term, passages) VALUES ('{org}', '{domain}', 'probe', 1)"
+        )
+    };
+    (0..3).map(per_number).collect()
+}
+
+fn change(org: Uuid, rng: &mut StdRng) -> String {
+    let [member, agent, group, domain] = [1, 2, 3, 4].map(|kind| id(kind, rng.random_range(0..3)));
+    let role = ["reader", "editor", "owner"].choose(rng).unwrap();
+    let grant = |column: &str, grantee: Uuid, role: &str| {
+        format!(
+            "INSERT INTO grants (org_id, domain_id, {column}, role) VALUES ('{org}', '{domain}', '{grantee}', '{role}')
+             ON CONFLICT (org_id, domain_id, grantee_id) DO UPDATE SET role = '{role}'"
+        )
+    };
+    let rarely = rng.random_bool(0.3);
+    let change = match rng.random_range(0..14) {
+        0 | 1 => return grant("member_id", member, role),
+        2 | 3 => return grant("group_id", group, role),
+        4 | 5 => return grant("agent_id", agent, "reader"),
+        6 => {
+            return format!(
+                "INSERT INTO group_members VALUES ('{org}', '{group}', '{member}') ON CONFLICT DO NOTHING"
+            );
+        }
+        7 | 8 => format!(
+            "DELETE FROM grants WHERE domain_id = '{domain}' AND grantee_id = '{}'",
+            [member, agent, group].choose(rng).unwrap()
+        ),
+        9 => format!("DELETE FROM group_members WHERE member_id = '{member}'"),
+        10 => format!(
+            "UPDATE members SET status = '{}' WHERE id = '{member}'",
+            if rarely { "suspended" } else { "active" }
+        ),
+        11 => format!("UPDATE agents SET disabled = {rarely} WHERE id = '{agent}'"),
+        12 => format!(
+            "UPDATE agents SET allowed_members = CASE WHEN {rarely} THEN ARRAY['{member}'::uuid] END WHERE id = '{agent}'"
+        ),
+        _ => format!(
+            "UPDATE domains SET visibility = '{}' WHERE id = '{domain}'",
+            if rarely { "organization" } else { "restricted" }
+        ),
+    };
+    format!("{change} AND org_id = '{org}'")
+}
+
+/// Tries to read, write and manage with plain SQL, and sees which of them touch a row.
+async fn row_security(runtime: &mut PgConnection, caller: &Caller, domain: Uuid) -> [bool; 3] {
+    let acting = caller.acting().unwrap();
+    let attempts = format!(
+        "BEGIN; SET LOCAL cairn.org = '{}'; SET LOCAL cairn.actor = '{}'; SET LOCAL cairn.member = '{}';
+         SET LOCAL cairn.agent = '{}'; SET LOCAL cairn.audience = '{}'; SET LOCAL cairn.access = '{}';
+         SET LOCAL cairn.space = '{domain}';
+         WITH written AS (UPDATE terms SET passages = 2 RETURNING 1),
+              managed AS (UPDATE domains SET name = 'x' WHERE id = '{domain}' RETURNING 1)
+         SELECT EXISTS (SELECT FROM terms), EXISTS (SELECT FROM written), EXISTS (SELECT FROM managed);
+         ROLLBACK",
+        caller.org,
+        caller.actor_name(),
+        acting.member,
+        acting.agent.map(|id| id.to_string()).unwrap_or_default(),
+        acting.audience,
+        if acting.read_only { "read" } else { "write" },
+    );
+    let rows = sqlx::raw_sql(AssertSqlSafe(attempts)).fetch_all(runtime).await.unwrap();
+    [0, 1, 2].map(|column| sqlx::Row::get(&rows[0], column))
+}
+
+#[tokio::test]
+async fn casbin_row_security_and_the_reference_rule_agree() {
+    let policy = Policy::load().await.unwrap();
+    let runtime_url = shared().launch.admin(&["database-url", "--role", "runtime"]);
+    let store = Store::connect(&runtime_url, 2).await.unwrap();
+    let (mut database, mut runtime) =
+        (shared().superuser().await, PgConnection::connect(&runtime_url).await.unwrap());
+    let mut seen = std::collections::HashSet::new();
+
+    for seed in 0..5 {
+        let rng = &mut StdRng::seed_from_u64(seed);
+        let org: Uuid = Org::new().id.parse().unwrap();
+        let mut script = population(org, rng);
+        for _ in 0..6 {
+            script.extend((0..8).map(|_| change(org, rng)));
+            sqlx::raw_sql(AssertSqlSafe(std::mem::take(&mut script).join(";")))
+                .execute(&mut database)
+                .await
+                .unwrap();
+            let world = World::load(&mut database, org).await;
+            // The operator sees every domain, so row-level security has no part in casbin's facts.
+            let mut facts = store.begin(&Caller::new(OrgId(org), Actor::Operator)).await.unwrap();
+
+            for member in &world.members[..3] {
+                for agent in [None].into_iter().chain(world.agents.iter().map(Some)) {
+                    let audience = if agent.is_some() && rng.random_bool(0.25) {
+                        Audience::Organization
+                    } else {
+                        Audience::Member
+                    };
+                    let acting = Acting {
+                        audience,
+                        read_only: rng.random_bool(0.2),
+                        ..Acting::new(member, agent)
+                    };
+                    let caller = Caller::new(OrgId(org), Actor::Member(acting));
+                    for (found, &domain) in
+                        facts.domains(&acting, None).await.unwrap().iter().zip(&world.domains)
+                    {
+                        let reference = world.reference(member, agent, &acting, domain);
+                        let casbin = [Action::Read, Action::Write, Action::Manage]
+                            .map(|action| policy.allows(&caller, action, &found.space).unwrap());
+                        let postgres = row_security(&mut runtime, &caller, domain.0).await;
+                        assert_eq!(
+                            (casbin, postgres),
+                            (reference, reference),
+                            "seed {seed}: {acting:?} on {:?}",
+                            found.space
+                        );
+                        seen.insert((agent.is_some(), domain.1, reference));
+                    }
+                }
+            }
+        }
+    }
+    assert_eq!(
+        seen.len(),
+        12,
+        "every possible outcome came up, for people and agents, in both kinds of domain"
+    );
+}

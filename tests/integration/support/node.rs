@@ -1,0 +1,68 @@
+//! Third-party programs, run with an empty environment and a scratch home.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Command, Stdio},
+};
+
+use serde_json::{Value, json};
+
+use super::{Api, shared};
+
+pub fn node(script: &str, home: &Path) -> Command {
+    let mut command = Command::new("node");
+    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home);
+    command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/clients").join(script));
+    command
+}
+
+/// The `oidc-provider` package, set up for the shared server.
+pub struct Provider {
+    pub issuer: String,
+    child: Child,
+}
+
+impl Provider {
+    pub fn start() -> Self {
+        let mut command = node("provider.js", shared().launch.scratch());
+        command
+            .arg(format!("{}/v1/sso/callback", shared().url))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let issuer =
+            lines.find(|line| line.starts_with("http://")).expect("the provider did not start");
+        std::thread::spawn(move || lines.count());
+        Self { issuer, child }
+    }
+
+    pub fn settings(&self) -> Value {
+        json!({ "issuer": self.issuer, "client_id": "cairn", "client_secret": "provider-secret", "binding_claim": "oid" })
+    }
+
+    pub async fn access_token(
+        &self,
+        subject: &str,
+        client: &str,
+        audience: &str,
+        seconds: i32,
+    ) -> String {
+        let path =
+            format!("/test/token?sub={subject}&client={client}&aud={audience}&seconds={seconds}");
+        Api::new(&self.issuer, None).get(&path).await.text
+    }
+
+    pub async fn rotate_key(&self) {
+        Api::new(&self.issuer, None).get("/test/rotate").await.ok();
+    }
+}
+
+impl Drop for Provider {
+    fn drop(&mut self) {
+        // Waiting closes its stdin, which ends it.
+        self.child.wait().unwrap();
+    }
+}
