@@ -63,9 +63,9 @@ CREATE TABLE groups (
     id         uuid NOT NULL,
     name       text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (org_id, id),
-    UNIQUE (org_id, name)
+    PRIMARY KEY (org_id, id)
 );
+CREATE UNIQUE INDEX groups_name ON groups (org_id, lower(name));
 
 CREATE TABLE group_members (
     org_id    uuid NOT NULL,

@@ -68,6 +68,10 @@ async fn memory_settings_that_cannot_be_honoured_are_rejected_by_name() {
         assert_eq!(problem["field"], format!("memory.{setting}"));
         assert!(problem["detail"].as_str().unwrap().contains(value));
     }
+    admin
+        .post("/v1/agents", json!({ "name": "helper", "memory": [] }))
+        .await
+        .refused(422, "invalid_field");
     assert_eq!(each(&admin.get("/v1/agents").await.ok()["items"], "name"), ["mcp"]);
 }
 

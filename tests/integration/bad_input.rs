@@ -90,7 +90,7 @@ async fn a_malformed_body_is_refused() {
     let ana = Org::new().member();
     let deep = format!(r#"{{"text":"x","metadata":{{"a":{}"#, "[".repeat(100_000));
     let bodies: [&[u8]; 8] = [
-        b"",
+        b"null",
         b"{",
         b"[\"text\"]",
         b"{\"text\":\"x\"} trailing",

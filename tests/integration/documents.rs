@@ -74,6 +74,8 @@ async fn one_domains_search_never_returns_anothers() {
     assert_eq!(each(&ana.search("general", "error budget").await.ok()["items"], "id"), [&general]);
     let all = ana.post("/v1/knowledge/search", json!({ "query": "error budget" })).await.ok();
     assert_eq!(each(&all["items"], "id"), [&engineering, &general]);
+    let seen = admin.get("/v1/domains/engineering/events?action=document.search").await.ok();
+    assert_eq!(each(&seen["items"], "member_id"), [&ana.id]);
     ana.get(&format!("/v1/domains/general/documents/{engineering}"))
         .await
         .refused(404, "not_found");

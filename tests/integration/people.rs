@@ -8,7 +8,15 @@ async fn an_invitation_works_once_and_only_the_newest() {
     let admin = Org::new().with_role("admin");
     let invite =
         async || admin.post("/v1/invitations", json!({ "email": "Ana@Example.com" })).await;
-    let (first, second) = (invite().await.ok(), invite().await.ok());
+    let first = admin
+        .post(
+            "/v1/invitations",
+            json!({ "email": "ana@example.com", "external_id": "7", "role": "admin" }),
+        )
+        .await
+        .ok();
+    let second = invite().await.ok();
+    assert_eq!(first["member"], second["member"]);
     assert_eq!(
         (&first["member"]["id"], &second["member"]["status"]),
         (&second["member"]["id"], &json!("invited"))

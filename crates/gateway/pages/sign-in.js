@@ -19,7 +19,8 @@ async function call(method, path, body) {
 }
 
 function showError(error) {
-  element("error").textContent = error.message;
+  const sentence = error.message.replace(/^(\w+): /, (_, field) => `The ${field.replace("_", " ")} `);
+  element("error").textContent = sentence[0].toUpperCase() + sentence.slice(1);
 }
 
 // Shows one form, and runs the action named by the value of the button that submits it.
@@ -62,6 +63,7 @@ function showAccount({ csrf_token, me }) {
 async function showJoin(token) {
   const offer = await call("POST", "/v1/links/inspect", { token });
   element("offer").textContent = `This link signs you in to ${offer.organization.slug} as ${offer.email}.`;
+  element("username").value = offer.email;
   element("new-password").hidden = !offer.password;
   element("redeem").hidden = !offer.password && !offer.recovery;
   element("join-sso").hidden = !offer.single_sign_on;
@@ -74,7 +76,7 @@ async function showJoin(token) {
 }
 
 const fragment = location.hash.slice(1);
-if (location.pathname === "/join") {
+if (location.pathname === "/join" && fragment) {
   showJoin(fragment).catch((error) => {
     showError(error);
     showSignIn();

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use crate::problem::ApiError;
 
-/// A JSON object, whatever the Content-Type says.
+/// A JSON object, whatever the Content-Type says. No body at all is an empty one.
 pub struct Body<T, const LIMIT: usize = { limits::BODY_BYTES }>(pub T);
 
 /// The body of a request that comes with no credential.
@@ -95,6 +95,7 @@ pub async fn read_body(headers: &HeaderMap, body: RawBody, limit: usize) -> Resu
 }
 
 fn parse_object<T: DeserializeOwned>(json: &str) -> Result<T> {
+    let json = if json.is_empty() { "{}" } else { json };
     if !json.trim_start().starts_with('{') {
         return Err(Error::Malformed("the body must be a JSON object".into()));
     }

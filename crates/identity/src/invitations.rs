@@ -19,21 +19,25 @@ use crate::{Identity, members, token};
 const LINK_LIFETIME: Duration = Duration::from_hours(7 * 24);
 
 impl Identity {
-    /// Inviting someone again replaces their link.
+    /// Inviting someone again replaces their link, and changes only the fields that are given.
     pub async fn invite(&self, caller: &Caller, new: NewInvitation) -> Result<Invitation> {
         let mut tx = self.begin(caller, Action::Manage).await?;
+        let stranger =
+            Member { status: MemberStatus::Invited, ..members::active(&new.email, Role::Member)? };
+        let earlier = tx.member_by_email(&stranger.email).await?;
+        let before = earlier.clone().unwrap_or(stranger);
         let wanted = Member {
-            status: MemberStatus::Invited,
-            name: input::optional_line("name", new.name, limits::KEY_CHARS)?,
-            external_id: input::optional_line("external_id", new.external_id, limits::KEY_CHARS)?,
-            ..members::active(&new.email, new.role.unwrap_or(Role::Member))?
+            role: new.role.unwrap_or(before.role),
+            name: input::optional_line("name", new.name, limits::KEY_CHARS)?.or(before.name),
+            external_id: input::optional_line("external_id", new.external_id, limits::KEY_CHARS)?
+                .or(before.external_id),
+            ..before
         };
-        let earlier = tx.member_by_email(&wanted.email).await?;
-        self.require_power_over(caller, [wanted.role, earlier.as_ref().unwrap_or(&wanted).role])?;
+        self.require_power_over(caller, [before.role, wanted.role])?;
         let member = match earlier {
             None => members::insert(&mut tx, &wanted).await?,
-            Some(Member { id, status: MemberStatus::Invited, .. }) => {
-                members::save(&mut tx, &Member { id, ..wanted }, "member.update").await?
+            Some(Member { status: MemberStatus::Invited, .. }) => {
+                members::save(&mut tx, &wanted, "member.update").await?
             }
             Some(other) => return Err(members::taken(&Member { external_id: None, ..other })),
         };

@@ -1,5 +1,5 @@
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{AgentId, Error, MemberId, Result, input, limits};
 
@@ -48,6 +48,7 @@ pub struct NewAgent {
     pub description: Option<String>,
     pub allowed_members: Option<Vec<MemberId>>,
     pub allowed_clients: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "input::object")]
     pub memory: Option<MemorySettings>,
 }
 
@@ -63,7 +64,7 @@ pub struct AgentPatch {
     pub allowed_members: Option<Option<Vec<MemberId>>>,
     #[serde(deserialize_with = "input::nullable", skip_serializing_if = "Option::is_none")]
     pub allowed_clients: Option<Option<Vec<String>>>,
-    #[serde(deserialize_with = "input::nullable", skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "nullable_settings", skip_serializing_if = "Option::is_none")]
     pub memory: Option<Option<MemorySettings>>,
 }
 
@@ -140,6 +141,12 @@ impl MemorySettings {
         };
         Err(Error::invalid(field, problem))
     }
+}
+
+fn nullable_settings<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Option<MemorySettings>>, D::Error> {
+    input::object(deserializer).map(Some)
 }
 
 fn managed() -> String {

@@ -54,6 +54,9 @@ impl Identity {
         mut checkpoints: Vec<Checkpoint>,
     ) -> Result<Verification> {
         self.require(caller, Action::Inspect)?;
+        if checkpoints.iter().any(|checkpoint| checkpoint.organization != caller.org) {
+            return Err(Error::invalid("checkpoints", "must all be this organization's"));
+        }
         let mut sound = 0;
         let check = async {
             checkpoints.push(self.extend_chain(caller.org).await?);
@@ -129,7 +132,7 @@ impl Identity {
         for checkpoint in &checkpoints {
             if !is_genuine(&key, org, checkpoint)? {
                 return Err(broken(format!(
-                    "the checkpoint at {} is not this organization's",
+                    "the checkpoint at {} was altered",
                     checkpoint.position
                 )));
             }

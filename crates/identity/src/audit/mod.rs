@@ -5,7 +5,7 @@ mod chain;
 use std::sync::Arc;
 
 use cairn_core::{
-    Caller, Page, Result,
+    Caller, Error, Page, Result,
     audit::{Event, EventFilter, NewEvent},
     limits,
 };
@@ -36,6 +36,9 @@ impl Identity {
         filter: EventFilter,
     ) -> Result<impl Stream<Item = Result<Vec<Event>>>> {
         let (filter, page) = filter.checked()?;
+        if page.limit.is_some() {
+            return Err(Error::invalid("limit", "does not apply to an export, which has no pages"));
+        }
         let after: i64 = page.cursor()?.unwrap_or(0);
         let mut tx = self.begin(&caller, Action::Inspect).await?;
         tx.record(NewEvent::new("audit.export")).await?;

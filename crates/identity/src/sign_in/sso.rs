@@ -257,7 +257,7 @@ pub(super) fn text_claim<'a>(claims: &'a Value, name: &str) -> Option<&'a str> {
 }
 
 fn no_provider() -> Error {
-    Error::NotFound("organization with single sign-on")
+    Error::conflict("no_provider", "single sign-on is not set up for this organization")
 }
 
 fn failed(cause: &str) -> Error {

@@ -79,11 +79,20 @@ impl Memories {
             all.tokens += found.tokens;
         }
 
-        let space = domains.first().filter(|_| named).map(|domain| domain.id);
+        let recall = query.answer(all);
         let mut tx = self.store.begin(caller).await?;
-        let recall = query
-            .answer(all, &mut tx, NewEvent { space, ..NewEvent::new("document.search") })
-            .await?;
+        // A domain's owners see every search that was given something of theirs.
+        for domain in &domains {
+            let given =
+                || recall.items.iter().filter(|item| item.domain.as_ref() == Some(&domain.slug));
+            if named || given().next().is_some() {
+                let event = NewEvent::new("document.search").in_space(domain.id);
+                tx.record(event.listing(given().map(|item| (item.id, item.revision)))).await?;
+            }
+        }
+        if !named && recall.items.is_empty() {
+            tx.record(NewEvent::new("document.search").listing(std::iter::empty())).await?;
+        }
         tx.commit().await?;
         Ok(recall)
     }

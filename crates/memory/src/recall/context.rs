@@ -53,7 +53,9 @@ fn render(item: &RecallItem, text: &str) -> String {
         entry.extend([", ", item.status.as_str()]);
     }
     entry.push('\n');
-    let source: Vec<&str> = item.title.iter().chain(&item.heading).map(String::as_str).collect();
+    let mut source: Vec<&str> =
+        item.title.iter().chain(&item.heading).map(String::as_str).collect();
+    source.dedup();
     for line in source.join(" › ").lines().chain(text.lines()) {
         entry.extend([">", if line.is_empty() { "" } else { " " }, line, "\n"]);
     }

@@ -15,7 +15,7 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, Tx, space::Scope};
+use cairn_store::{SpaceTx, space::Scope};
 use tokio::sync::OnceCell;
 
 use crate::Memories;
@@ -67,20 +67,20 @@ impl Query {
         })
     }
 
-    /// Packs the best of what was found, and records what the caller is given.
-    pub async fn answer(&self, mut found: Found, tx: &mut Tx, event: NewEvent) -> Result<Recall> {
+    /// Packs the best of what was found.
+    pub fn answer(&self, mut found: Found) -> Recall {
         found.items.sort_by(|a, b| b.score.total_cmp(&a.score));
         found.items.truncate(self.limit);
         let packed = context::pack(found.items, self.budget);
-        tx.record(event.listing(packed.items.iter().map(|item| (item.id, item.revision)))).await?;
+
         let without_vector = matches!(self.vector.get(), Some(None));
-        Ok(Recall {
+        Recall {
             context: packed.context,
             tokens_used: packed.tokens,
             tokens_saved: found.tokens.saturating_sub(packed.tokens.into()),
             items: packed.items,
             degraded: Vec::from_iter(without_vector.then(|| "vector".to_owned())),
-        })
+        }
     }
 }
 
@@ -94,7 +94,8 @@ impl Memories {
         let query = Query::new(request)?;
         let (mut tx, found) = self.search(caller, Locator::Own(space), &query).await?;
         let event = NewEvent::new("memory.recall").in_space(tx.space());
-        let recall = query.answer(found, &mut tx, event).await?;
+        let recall = query.answer(found);
+        tx.record(event.listing(recall.items.iter().map(|item| (item.id, item.revision)))).await?;
         tx.commit().await?;
         Ok(recall)
     }
