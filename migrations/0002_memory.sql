@@ -55,6 +55,8 @@ CREATE TABLE memories (
     UNIQUE (org_id, space_id, position),
     FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
 );
+CREATE INDEX memories_observed ON memories (org_id, space_id, observed_at);
+CREATE INDEX memories_thread ON memories (org_id, space_id, thread, observed_at, position) WHERE thread IS NOT NULL;
 
 -- Each memory as it stood before a change, from its updated_at until superseded_at.
 CREATE TABLE revisions (
@@ -80,10 +82,17 @@ CREATE TABLE passages (
     -- Its distinct terms, which lead back to its postings, and their total count.
     terms          text[] COLLATE "C" NOT NULL,
     length         smallint NOT NULL,
+    -- Cues for ranking: the name that it opens with, and the period that it speaks of.
+    subject        text,
+    first_person   boolean NOT NULL,
+    asks           boolean NOT NULL,
+    names_from     date,
+    names_until    date,
     PRIMARY KEY (org_id, space_id, id),
     FOREIGN KEY (org_id, space_id, memory_id) REFERENCES memories ON DELETE CASCADE
 );
-CREATE INDEX passages_memory ON passages (org_id, space_id, memory_id);
+CREATE INDEX passages_memory ON passages (org_id, space_id, memory_id, id);
+CREATE INDEX passages_period ON passages (org_id, space_id, names_from) WHERE names_from IS NOT NULL;
 
 -- The word index is a plain table because under row-level security only leakproof operators
 -- can use an index, and full-text search has none.
@@ -125,6 +134,17 @@ BEGIN
             'vectors_' || part, part);
     END LOOP;
 END $$;
+
+-- The mean of a space's newest vectors, from which recall measures.
+CREATE TABLE centroids (
+    org_id   uuid NOT NULL,
+    space_id uuid NOT NULL,
+    model    text COLLATE "C" NOT NULL,
+    mean     real[] NOT NULL,
+    sample   integer NOT NULL,
+    PRIMARY KEY (org_id, space_id),
+    FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
+);
 
 -- A repeated request is answered from the memories that it made, so no text is kept here.
 CREATE TABLE idempotency_keys (

@@ -12,7 +12,7 @@ BEGIN
         'quotas', 'organization_keys', 'members', 'groups', 'group_members', 'agents', 'credentials',
         'passwords', 'password_attempts', 'identity_providers', 'identities', 'spaces', 'domains',
         'grants', 'space_totals', 'storage_usage', 'memories', 'revisions', 'passages', 'postings',
-        'terms', 'vectors', 'idempotency_keys', 'events', 'audit_heads']
+        'terms', 'vectors', 'centroids', 'idempotency_keys', 'events', 'audit_heads']
     LOOP
         EXECUTE format('ALTER TABLE %I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', tenant_table);
         -- Restrictive, so that no policy below can reach past the organization.
@@ -191,7 +191,8 @@ DECLARE
     writable text := 'space_id = (SELECT entered_space(true))';
 BEGIN
     FOREACH content IN ARRAY
-        ARRAY['space_totals', 'memories', 'revisions', 'passages', 'postings', 'terms', 'vectors', 'idempotency_keys']
+        ARRAY['space_totals', 'memories', 'revisions', 'passages', 'postings', 'terms', 'vectors',
+              'centroids', 'idempotency_keys']
     LOOP
         EXECUTE format('CREATE POLICY read ON %I FOR SELECT USING (%s)', content, readable);
         EXECUTE format('CREATE POLICY add ON %I FOR INSERT WITH CHECK (%s)', content, writable);

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{Org, each, id, shared, unique};
+use crate::support::{Launch, Org, each, id, shared, unique};
 
 const NOTES: [&str; 5] = [
     "The cafeteria closes at three on Fridays.",
@@ -111,7 +111,9 @@ async fn the_end_of_a_long_text_is_found_by_meaning() {
 
 #[tokio::test]
 async fn a_passage_longer_than_the_models_window_is_read_to_its_end() {
-    let ana = Org::new().member();
+    // The padding below dilutes any similarity, which is not what this is about.
+    let server = Launch::replica().set("CAIRN_MIN_SIMILARITY", "0").start();
+    let ana = Org::on(&server).member();
     // 300 tokens to the model, and too few bytes to be split into passages.
     let start = "; ".repeat(300);
     let ids = ana

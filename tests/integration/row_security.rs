@@ -6,7 +6,7 @@ use crate::support::{Org, Person, shared};
 
 /// Needed before there is a caller. None holds memory text.
 const GLOBAL_TABLES: [&str; 3] = ["_sqlx_migrations", "jobs", "organizations"];
-const CONTENT_TABLES: [&str; 8] = [
+const CONTENT_TABLES: [&str; 9] = [
     "space_totals",
     "memories",
     "revisions",
@@ -14,6 +14,7 @@ const CONTENT_TABLES: [&str; 8] = [
     "postings",
     "terms",
     "vectors",
+    "centroids",
     "idempotency_keys",
 ];
 

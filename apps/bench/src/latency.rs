@@ -14,6 +14,10 @@ impl Latencies {
         outcome
     }
 
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// In milliseconds, by nearest rank.
     pub fn percentile(&self, percent: usize) -> f64 {
         let mut sorted = self.0.clone();

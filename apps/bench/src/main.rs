@@ -4,6 +4,7 @@ mod datasets;
 mod latency;
 mod mcp;
 mod quality;
+mod speed;
 mod tenant;
 
 use anyhow::Result;
@@ -22,12 +23,15 @@ struct Cli {
 enum Command {
     /// Store conversations, ask their questions, and print evidence recall@10 and latency
     Recall(quality::Options),
+    /// Fill one space, and print write rates and recall latency: idle, under load and during an import
+    Speed(speed::Options),
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let Cli { server, command } = Cli::parse();
     match command {
+        Command::Speed(options) => speed::run(&server, &options).await,
         Command::Recall(options) => quality::run(&server, &options).await,
     }
 }

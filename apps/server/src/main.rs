@@ -61,7 +61,7 @@ async fn run(Cli { storage, site, command }: Cli) -> Result<()> {
         Command::Up(settings) => up::run(&storage, &site, &settings).await,
         Command::Install(models) => {
             database::install(&storage).await?;
-            models::install(&storage, &models).await.map(drop)
+            models::install(&storage, &models).await
         }
         Command::Migrate => database::Database::prepare(&storage).await.map(drop),
         Command::Admin(command) => admin::run(&storage, &site, command).await,

@@ -1,42 +1,65 @@
-//! Builds the embedder that the settings ask for.
+//! Builds the models that the settings ask for.
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use cairn_inference::{
     Embedder,
-    local::{Hub, LocalEmbedder},
-    remote::RemoteEmbedder,
+    local::{Hub, LocalEmbedder, Reranker},
+    remote::{Api, RemoteEmbedder},
 };
+use cairn_memory::Models;
 
 use crate::settings::{ModelSettings, Provider, Storage};
 
 const RETRY: Duration = Duration::from_secs(30);
 
-pub struct Installed {
-    runtime: PathBuf,
-    model: PathBuf,
-}
-
-pub fn embedder(settings: &ModelSettings) -> Result<Arc<Embedder>> {
+pub fn build(storage: &Storage, settings: &ModelSettings) -> Result<Models> {
     let model = settings.embedding_model.clone();
-    Ok(Arc::new(match settings.embedding_provider {
-        Provider::Local => Embedder::Local(LocalEmbedder::new(model)),
-        Provider::Openai => {
-            let url = settings
-                .embedding_url
-                .as_ref()
-                .context("this embedding provider needs CAIRN_EMBEDDING_URL")?;
-            Embedder::Remote(RemoteEmbedder::new(url, model, settings.embedding_api_key.clone())?)
-        }
-    }))
+    let remote = |api| {
+        let url = settings
+            .embedding_url
+            .as_ref()
+            .context("this embedding provider needs CAIRN_EMBEDDING_URL")?;
+        anyhow::Ok(Embedder::Remote(RemoteEmbedder::new(
+            api,
+            url,
+            model.clone(),
+            settings.embedding_api_key.clone(),
+        )?))
+    };
+    let embedder = match settings.embedding_provider {
+        Provider::Local => Embedder::Local(LocalEmbedder::new(model.clone())),
+        Provider::Openai => remote(Api::OpenAi)?,
+        Provider::Ollama => remote(Api::Ollama)?,
+    };
+    let sources = Arc::new((storage.clone(), settings.clone()));
+    let reranker = Reranker::new(Box::new(move || {
+        let sources = sources.clone();
+        Box::pin(async move {
+            let (storage, settings) = &*sources;
+            fetch(storage, settings, &settings.rerank_model)
+                .await
+                .map_err(|error| format!("{error:#}"))
+        })
+    }));
+    Ok(Models { embedder: Arc::new(embedder), reranker, min_similarity: settings.min_similarity })
 }
 
-/// Downloads what a local model needs. An endpoint needs nothing.
-pub async fn install(storage: &Storage, settings: &ModelSettings) -> Result<Option<Installed>> {
-    if settings.embedding_provider != Provider::Local {
-        return Ok(None);
+/// Downloads every local model, the optional reranker included.
+pub async fn install(storage: &Storage, settings: &ModelSettings) -> Result<()> {
+    if settings.embedding_provider == Provider::Local {
+        fetch(storage, settings, &settings.embedding_model).await?;
     }
+    fetch(storage, settings, &settings.rerank_model).await.map(drop)
+}
+
+/// The paths of ONNX Runtime's library and of the model, once both are there.
+async fn fetch(
+    storage: &Storage,
+    settings: &ModelSettings,
+    model: &str,
+) -> Result<(PathBuf, PathBuf)> {
     #[cfg(feature = "embedded")]
     let runtime = storage.runtime()?.onnx_runtime().await?;
     #[cfg(not(feature = "embedded"))]
@@ -45,16 +68,15 @@ pub async fn install(storage: &Storage, settings: &ModelSettings) -> Result<Opti
         .join(format!("lib/libonnxruntime.{}", std::env::consts::DLL_EXTENSION));
 
     let hub = Hub { endpoint: settings.model_hub.clone(), folder: storage.models_dir()? };
-    Ok(Some(Installed { runtime, model: hub.fetch(&settings.embedding_model).await? }))
+    Ok((runtime, hub.fetch(model).await?))
 }
 
 /// Tries once to load a local model. Cairn serves without it, so a failure is only reported.
 pub async fn load(embedder: &Embedder, storage: &Storage, settings: &ModelSettings) {
     let attempt = async {
-        if let (Embedder::Local(local), Some(installed)) =
-            (embedder, install(storage, settings).await?)
-        {
-            local.load(&installed.runtime, &installed.model).await?;
+        if let Embedder::Local(local) = embedder {
+            let (runtime, folder) = fetch(storage, settings, &settings.embedding_model).await?;
+            local.load(&runtime, &folder).await?;
         }
         anyhow::Ok(())
     };

@@ -8,12 +8,12 @@ use std::{
 use anyhow::{Context, Result};
 use axum::http::HeaderValue;
 use cairn_gateway::Rates;
-use cairn_inference::local::DEFAULT_MODEL;
+use cairn_inference::local::{DEFAULT_MODEL, DEFAULT_RERANKER};
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use ipnet::IpNet;
 use url::Url;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Storage")]
 pub struct Storage {
     /// Where keys and the embedded database live [default: cairn in the user's data folder; /var/lib/cairn for root]
@@ -109,7 +109,7 @@ pub struct ServeSettings {
 pub struct ModelSettings {
     #[arg(long, env = "CAIRN_EMBEDDING_PROVIDER", default_value = "local")]
     pub embedding_provider: Provider,
-    /// A model on the hub, or the endpoint's name for one
+    /// A model on the hub, a folder's absolute path, or the endpoint's name for a model
     #[arg(long, env = "CAIRN_EMBEDDING_MODEL", default_value = DEFAULT_MODEL)]
     pub embedding_model: String,
     /// The endpoint's base URL, such as https://api.openai.com/v1
@@ -117,6 +117,12 @@ pub struct ModelSettings {
     pub embedding_url: Option<Url>,
     #[arg(long, env = "CAIRN_EMBEDDING_API_KEY", hide_env_values = true)]
     pub embedding_api_key: Option<String>,
+    /// Below this, the model's cosine similarity alone does not make a memory relevant
+    #[arg(long, env = "CAIRN_MIN_SIMILARITY", default_value_t = 0.28)]
+    pub min_similarity: f32,
+    /// The cross-encoder, on the hub or in a folder. It is loaded when first asked for
+    #[arg(long, env = "CAIRN_RERANK_MODEL", default_value = DEFAULT_RERANKER)]
+    pub rerank_model: String,
     /// The model hub, or a mirror of it
     #[arg(long, env = "HF_ENDPOINT", default_value = "https://huggingface.co", value_parser = web_url)]
     pub model_hub: Url,
@@ -128,6 +134,7 @@ pub enum Provider {
     Local,
     /// An OpenAI-compatible endpoint
     Openai,
+    Ollama,
 }
 
 impl Storage {

@@ -20,7 +20,8 @@ use crate::{
 
 pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Result<()> {
     let stop = stop_on_signal()?;
-    let embedder = models::embedder(&settings.models)?;
+    let models = models::build(storage, &settings.models)?;
+    let embedder = models.embedder.clone();
     // A taken port should be reported before a long installation, and a connection refused during it.
     drop(listen(site, settings).await?);
 
@@ -39,7 +40,7 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
     let public_origin = identity_settings.public_url.origin().ascii_serialization();
     let Parts { policy, keyring, identity } =
         Parts::new(&store, storage, identity_settings).await?;
-    let memories = Arc::new(Memories::new(store.clone(), policy, keyring, embedder.clone()));
+    let memories = Arc::new(Memories::new(store.clone(), policy, keyring, models));
 
     let workers = TaskTracker::new();
     for _ in 0..settings.workers {
@@ -51,13 +52,19 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
     let (cors_origins, rates) = (settings.cors_origins.clone(), settings.rates());
     let router = cairn_gateway::router(Services {
         identity: identity.clone(),
-        memories,
+        memories: memories.clone(),
         public_origin,
         cors_origins,
         rates,
     });
+    let catch_up = async {
+        if let Err(error) = memories.catch_up_with_model().await {
+            tracing::error!(%error, "cannot queue the passages that this model has not embedded");
+        }
+    };
     let chores = async {
         tokio::join!(
+            catch_up,
             identity.keep_chaining(),
             models::keep_trying(&embedder, storage, &settings.models)
         )

@@ -1,12 +1,14 @@
 //! Questions to a space, and their answers.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    MemoryId,
-    memory::{Review, Status},
-    text_enum::open,
+    MemoryId, input,
+    memory::{Filter, Review, Status},
+    text_enum::{open, text_enum},
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,6 +23,32 @@ pub struct RecallRequest {
     pub token_budget: Option<u32>,
     /// The project being worked on: its memories and the general ones are searched.
     pub workspace: Option<String>,
+    /// Applied before ranking. Drafts and deprecated memories count only if `status` names them.
+    #[serde(default, deserialize_with = "input::object")]
+    pub filter: Option<Filter>,
+    /// The IANA time zone in which the query's dates are read. Default: UTC.
+    pub timezone: Option<String>,
+    /// Have a cross-encoder read the best matches. Better, and some hundred milliseconds slower.
+    pub rerank: Option<bool>,
+    /// Give each signal's share of each item's score.
+    pub explain: Option<bool>,
+    /// Signals to leave out.
+    pub without: Option<Vec<Signal>>,
+}
+
+text_enum! {
+    /// What a score is the sum of.
+    Signal {
+        Meaning = "meaning",
+        Words = "words",
+        Phrase = "phrase",
+        Time = "time",
+        Entity = "entity",
+        Thread = "thread",
+        Length = "length",
+        Workspace = "workspace",
+        Rerank = "rerank",
+    }
 }
 
 impl RecallRequest {
@@ -40,6 +68,8 @@ pub struct Recall {
     pub tokens_saved: u64,
     /// Best first, one for each memory.
     pub items: Vec<RecallItem>,
+    /// The list is empty because nothing bears on the query.
+    pub nothing_relevant: bool,
     /// The channels that could not take part, such as `vector` while the embedder is down.
     pub degraded: Vec<String>,
 }
@@ -62,6 +92,9 @@ pub struct RecallItem {
     pub score: f32,
     /// Why it was found.
     pub why: Vec<String>,
+    /// With `explain`: each signal's share of the score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signals: Option<BTreeMap<String, f32>>,
     pub kind: String,
     #[serde(deserialize_with = "open")]
     pub review: Review,

@@ -1,4 +1,6 @@
-//! An OpenAI-compatible embeddings endpoint.
+//! An OpenAI-compatible or Ollama embeddings endpoint.
+//!
+//! A job holds at most 32 passages, far below either one's limits for a request.
 
 use std::time::Duration;
 
@@ -9,7 +11,14 @@ use url::Url;
 
 use crate::EmbedError;
 
+#[derive(Clone, Copy)]
+pub enum Api {
+    OpenAi,
+    Ollama,
+}
+
 pub struct RemoteEmbedder {
+    api: Api,
     client: Client,
     endpoint: String,
     api_key: Option<String>,
@@ -17,8 +26,10 @@ pub struct RemoteEmbedder {
 }
 
 #[derive(Deserialize)]
-struct Reply {
-    data: Vec<Embedding>,
+#[serde(untagged)]
+enum Reply {
+    OpenAi { data: Vec<Embedding> },
+    Ollama { embeddings: Vec<Vec<f32>> },
 }
 
 #[derive(Deserialize)]
@@ -28,14 +39,24 @@ struct Embedding {
 }
 
 impl RemoteEmbedder {
-    /// `base` is the URL before `/embeddings`.
-    pub fn new(base: &Url, model: String, api_key: Option<String>) -> Result<Self, EmbedError> {
+    /// `base` is the URL before `/embeddings` or, for Ollama, before `/api/embed`.
+    pub fn new(
+        api: Api,
+        base: &Url,
+        model: String,
+        api_key: Option<String>,
+    ) -> Result<Self, EmbedError> {
         let client = Client::builder()
             .connect_timeout(Duration::from_secs(5))
             .timeout(Duration::from_mins(1));
         Ok(Self {
             client: client.build().map_err(EmbedError::unavailable)?,
-            endpoint: format!("{}/embeddings", base.as_str().trim_end_matches('/')),
+            api,
+            endpoint: base.as_str().trim_end_matches('/').to_owned()
+                + match api {
+                    Api::OpenAi => "/embeddings",
+                    Api::Ollama => "/api/embed",
+                },
             api_key,
             model,
         })
@@ -46,8 +67,12 @@ impl RemoteEmbedder {
     }
 
     pub(crate) async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, EmbedError> {
-        let mut request =
-            self.client.post(&self.endpoint).json(&json!({ "model": self.model, "input": texts }));
+        let mut body = json!({ "model": self.model, "input": texts });
+        if let Api::Ollama = self.api {
+            // By default it would cut a long text without saying so.
+            body["truncate"] = false.into();
+        }
+        let mut request = self.client.post(&self.endpoint).json(&body);
         if let Some(key) = &self.api_key {
             request = request.bearer_auth(key);
         }
@@ -58,9 +83,13 @@ impl RemoteEmbedder {
         }
         let unreadable =
             |_| EmbedError::unavailable("the endpoint's reply is not a list of embeddings");
-        let mut reply: Reply = response.json().await.map_err(unreadable)?;
-        reply.data.sort_by_key(|item| item.index);
-        Ok(reply.data.into_iter().map(|item| item.embedding).collect())
+        Ok(match response.json().await.map_err(unreadable)? {
+            Reply::Ollama { embeddings } => embeddings,
+            Reply::OpenAi { mut data } => {
+                data.sort_by_key(|item| item.index);
+                data.into_iter().map(|item| item.embedding).collect()
+            }
+        })
     }
 }
 

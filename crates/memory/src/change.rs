@@ -102,6 +102,7 @@ impl Memories {
         }
         index::retire(&mut tx, &memory).await?;
         tx.erase_memory(memory.id).await?;
+        tx.refresh_centroid(self.embedder.model()).await?;
         let event = target.event(&tx, ["memory.erase", "document.erase"]);
         tx.record(event).await?;
         tx.commit().await?;

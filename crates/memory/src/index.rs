@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use cairn_core::{PassageId, Result, domain::Format, memory::Memory};
 use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
 use cairn_text::{
-    passages,
+    cues, dates, passages,
     sections::{self, Section},
     terms, tokens,
 };
+use chrono::Datelike;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
@@ -16,7 +17,7 @@ use uuid::Uuid;
 use crate::off_thread;
 
 /// Small enough that another tenant's job never waits long behind one.
-const PASSAGES_PER_JOB: usize = 32;
+pub(crate) const PASSAGES_PER_JOB: usize = 32;
 /// Bounds what tags and metadata add to a memory's first passage.
 const LABEL_TERMS: usize = 2000;
 
@@ -38,13 +39,25 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
         for term in terms::of(labels).into_iter().take(LABEL_TERMS) {
             counts.entry(term.key).or_insert(1);
         }
+        let period = dates::find(text, memory.observed_at.date_naive()).into_iter().next();
+        let period = period.filter(|period| period.from.year() > 1 && period.until.year() <= 9999);
         NewPassage {
+            subject: cues::subject(if title.is_empty() { text } else { title }),
+            first_person: cues::is_first_person(text),
+            asks: cues::asks(text),
+            names_from: period.map(|period| period.from),
+            names_until: period.map(|period| period.until),
             memory_id: memory.id,
             first_revision: memory.revision,
             heading,
             text: text.to_owned(),
             tokens: tokens::count(text),
-            digest: digest(&[&above, labels, text]),
+            digest: digest(&[
+                &above,
+                labels,
+                text,
+                &period.map(|period| period.from.to_string()).unwrap_or_default(),
+            ]),
             length,
             frequencies: counts.values().copied().collect(),
             terms: counts.into_keys().collect(),
@@ -119,7 +132,7 @@ pub(crate) async fn retire(tx: &mut SpaceTx, memory: &Memory) -> Result<()> {
 }
 
 fn indexed_parts(memory: &Memory) -> impl PartialEq {
-    (&memory.title, &memory.text, &memory.kind, &memory.tags, &memory.metadata)
+    (&memory.title, &memory.text, &memory.kind, &memory.tags, &memory.metadata, memory.observed_at)
 }
 
 pub(crate) fn token_total(passages: &[NewPassage]) -> i64 {

@@ -13,7 +13,7 @@ mod write;
 use std::sync::Arc;
 
 use cairn_core::{Caller, Error, Result, space::Locator};
-use cairn_inference::Embedder;
+use cairn_inference::{Embedder, local::Reranker};
 use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
 use cairn_store::{SpaceTx, Store};
@@ -22,24 +22,37 @@ pub use knowledge::Among;
 use tokio::sync::Notify;
 pub use write::Stored;
 
+pub struct Models {
+    pub embedder: Arc<Embedder>,
+    pub reranker: Reranker,
+    /// Below this, the embedder's cosine similarity alone does not make a memory relevant.
+    pub min_similarity: f32,
+}
+
 pub struct Memories {
     store: Store,
     policy: Arc<Policy>,
     keyring: Arc<Keyring>,
     embedder: Arc<Embedder>,
+    reranker: Reranker,
+    min_similarity: f32,
     /// Tells this process's workers that a job was queued. Other processes find it by polling.
     work_queued: Notify,
 }
 
 impl Memories {
-    pub fn new(
-        store: Store,
-        policy: Arc<Policy>,
-        keyring: Arc<Keyring>,
-        embedder: Arc<Embedder>,
-    ) -> Self {
+    pub fn new(store: Store, policy: Arc<Policy>, keyring: Arc<Keyring>, models: Models) -> Self {
+        let Models { embedder, reranker, min_similarity } = models;
         cairn_text::tokens::warm_up();
-        Self { store, policy, keyring, embedder, work_queued: Notify::new() }
+        Self {
+            store,
+            policy,
+            keyring,
+            embedder,
+            reranker,
+            min_similarity,
+            work_queued: Notify::new(),
+        }
     }
 
     /// Whether requests can be served. A missing embedder only degrades them.

@@ -1,5 +1,7 @@
 //! Text analysis, chunking and token counts. Nothing here does I/O.
 
+pub mod cues;
+pub mod dates;
 pub mod passages;
 pub mod sections;
 mod stop_words;

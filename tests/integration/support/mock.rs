@@ -2,7 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use axum::{Json, Router, extract::State, http::StatusCode, routing::post};
+use axum::{
+    Json, Router,
+    extract::State,
+    http::{StatusCode, Uri},
+    routing::post,
+};
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::oneshot};
 
@@ -41,7 +46,8 @@ pub struct Behaviour {
     pub requests: usize,
 }
 
-/// An OpenAI-compatible embeddings endpoint whose vectors count words.
+/// OpenAI's and Ollama's embeddings endpoints. The vectors count words, and a model's name ends
+/// in their width.
 pub struct Embeddings {
     mock: Mock,
     behaviour: Arc<Mutex<Behaviour>>,
@@ -50,8 +56,10 @@ pub struct Embeddings {
 impl Embeddings {
     pub fn start() -> Self {
         let behaviour = Arc::default();
-        let router =
-            Router::new().route("/v1/embeddings", post(embed)).with_state(Arc::clone(&behaviour));
+        let router = Router::new()
+            .route("/v1/embeddings", post(embed))
+            .route("/api/embed", post(embed))
+            .with_state(Arc::clone(&behaviour));
         Self { mock: Mock::serve(router), behaviour }
     }
 
@@ -62,6 +70,10 @@ impl Embeddings {
             .set("CAIRN_EMBEDDING_MODEL", "words-64")
     }
 
+    pub fn serving_as_ollama(&self, launch: Launch) -> Launch {
+        launch.set("CAIRN_EMBEDDING_PROVIDER", "ollama").set("CAIRN_EMBEDDING_URL", &self.mock.url)
+    }
+
     pub fn with<T>(&self, action: impl FnOnce(&mut Behaviour) -> T) -> T {
         action(&mut self.behaviour.lock().unwrap())
     }
@@ -69,6 +81,7 @@ impl Embeddings {
 
 async fn embed(
     State(behaviour): State<Arc<Mutex<Behaviour>>>,
+    uri: Uri,
     Json(request): Json<Value>,
 ) -> (StatusCode, Json<Value>) {
     let inputs: Vec<&str> =
@@ -88,11 +101,17 @@ async fn embed(
     if let Some(bad) = inputs.iter().find(|text| rejects.is_some_and(|word| text.contains(word))) {
         return error(StatusCode::BAD_REQUEST, &format!("cannot embed {bad}"));
     }
+    let width = request["model"].as_str().unwrap().rsplit('-').next().unwrap().parse().unwrap();
+    if uri.path() == "/api/embed" {
+        assert_eq!(request["truncate"], false, "Ollama would cut long texts silently");
+        let embeddings: Vec<_> = inputs.iter().map(|text| word_counts(text, width)).collect();
+        return (StatusCode::OK, Json(json!({ "embeddings": embeddings })));
+    }
     let data = inputs
         .iter()
         .enumerate()
         .rev()
-        .map(|(index, text)| json!({ "index": index, "embedding": word_counts(text, 64) }));
+        .map(|(index, text)| json!({ "index": index, "embedding": word_counts(text, width) }));
     (StatusCode::OK, Json(json!({ "data": data.collect::<Vec<_>>() })))
 }
 

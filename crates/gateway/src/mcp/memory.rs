@@ -2,7 +2,7 @@
 
 use cairn_core::{
     Caller, Error, MemoryId, Result, Timestamp, input,
-    memory::NewMemory,
+    memory::{Filter, NewMemory},
     recall::{self, RecallRequest},
     space::SpaceName,
 };
@@ -28,6 +28,12 @@ pub struct Recall {
     token_budget: Option<u32>,
     /// The project being worked on. Its memories and the general ones are searched.
     workspace: Option<String>,
+    /// The user's IANA time zone, for dates in the query such as "yesterday".
+    timezone: Option<String>,
+    /// Only memories of this kind, such as decision or fix.
+    kind: Option<String>,
+    /// Search more carefully, and more slowly.
+    rerank: Option<bool>,
     /// Which space to search: private (the default), or runtime for this agent's own.
     #[serde(default)]
     #[schemars(with = "String")]
@@ -108,8 +114,18 @@ impl Tool for Recall {
     type Output = Recalled;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Recalled> {
-        let Self { query, limit, token_budget, workspace, space } = self;
-        let request = RecallRequest { query, limit, token_budget, workspace };
+        let Self { query, limit, token_budget, workspace, timezone, kind, rerank, space } = self;
+        let filter = Some(Filter { kind: Vec::from_iter(kind), ..Filter::default() });
+        let request = RecallRequest {
+            query,
+            limit,
+            token_budget,
+            workspace,
+            timezone,
+            filter,
+            rerank,
+            ..RecallRequest::default()
+        };
         Ok(app.memories.recall(caller, &space, request).await?.into())
     }
 

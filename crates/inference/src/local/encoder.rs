@@ -1,4 +1,4 @@
-//! Text to vector: tokenize, run the model, and average its output over the tokens.
+//! Runs a text model: for vectors, averaging its output over the tokens, or for a pair's score.
 
 use std::{path::Path, sync::Arc};
 
@@ -9,13 +9,16 @@ use ort::{
 };
 use tokenizers::Tokenizer;
 
-use super::{LoadError, hub::ONNX_FILE};
+use super::{LoadError, bert, hub::ONNX_FILE};
 use crate::EmbedError;
 
 /// The length that sentence models are trained on. A longer text is read in several windows.
 const WINDOW_TOKENS: usize = 256;
 /// Larger runs are no faster on a CPU, and the runtime keeps the memory of its largest run.
 const TOKENS_PER_RUN: usize = 512;
+/// What a cross-encoder reads of a query, and of the pair. It only reorders, so a cut loses nothing.
+const QUERY_BYTES: usize = 300;
+const PAIR_TOKENS: usize = 384;
 
 pub(super) struct Encoder {
     session: Session,
@@ -23,10 +26,11 @@ pub(super) struct Encoder {
     takes_token_types: bool,
 }
 
-/// A stretch of one text's tokens, between the model's start and end marks.
+/// One input of the model: tokens between its start and end marks.
 struct Window {
     text: usize,
-    ids: Vec<i64>,
+    ids: Vec<u32>,
+    types: Vec<u32>,
 }
 
 impl Encoder {
@@ -36,15 +40,21 @@ impl Encoder {
         tokenizer: Arc<Tokenizer>,
         threads: usize,
     ) -> Result<Self, LoadError> {
-        let path = folder.join(ONNX_FILE);
-        let open = || -> ort::Result<Session> {
-            Session::builder(environment)?
-                .with_intra_threads(threads)?
+        let open = || -> Result<Session, Box<dyn std::error::Error>> {
+            let options = || -> ort::Result<_> {
                 // Idle threads would spin on cores that Postgres needs.
-                .with_config_entry("session.intra_op.allow_spinning", "0")?
-                .commit_from_file(&path)
+                Ok(Session::builder(environment)?
+                    .with_intra_threads(threads)?
+                    .with_config_entry("session.intra_op.allow_spinning", "0")?)
+            };
+            let exported = folder.join(ONNX_FILE);
+            if exported.is_file() {
+                Ok(options()?.commit_from_file(exported)?)
+            } else {
+                bert::session(folder, &options()?)
+            }
         };
-        let session = open().map_err(|error| LoadError::file(&path, error))?;
+        let session = open().map_err(|error| LoadError::file(folder, error))?;
         let takes_token_types =
             session.inputs().iter().any(|input| input.name() == "token_type_ids");
         Ok(Self { session, tokenizer, takes_token_types })
@@ -56,26 +66,40 @@ impl Encoder {
         for (index, text) in texts.iter().enumerate() {
             windows.extend(self.windows(index, text)?);
         }
-        windows.sort_by_key(|window| std::cmp::Reverse(window.ids.len()));
-
         let mut sums = vec![Vec::new(); texts.len()];
-        let mut rest = windows.as_slice();
-        while let Some(longest) = rest.first() {
-            let (run, later) =
-                rest.split_at((TOKENS_PER_RUN / longest.ids.len()).clamp(1, rest.len()));
-            self.run(run, &mut sums).map_err(|error| EmbedError::Failed(error.to_string()))?;
-            rest = later;
-        }
+        self.run(windows, 3, |window, states, dimensions| {
+            let sum: &mut Vec<f32> = &mut sums[window.text];
+            sum.resize(dimensions, 0.0);
+            for state in states.chunks(dimensions).take(window.ids.len()) {
+                sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
+            }
+        })?;
         Ok(sums)
     }
 
+    pub fn score(&mut self, query: &str, passages: &[String]) -> Result<Vec<f32>, EmbedError> {
+        let query = &query[..query.floor_char_boundary(QUERY_BYTES)];
+        let pair = |(text, passage): (usize, &String)| {
+            let encoding = self
+                .tokenizer
+                .encode_fast((query, passage.as_str()), true)
+                .map_err(|_| untokenizable())?;
+            let cut = |values: &[u32]| values.iter().copied().take(PAIR_TOKENS).collect();
+            Ok(Window { text, ids: cut(encoding.get_ids()), types: cut(encoding.get_type_ids()) })
+        };
+        let windows = passages.iter().enumerate().map(pair).collect::<Result<_, EmbedError>>()?;
+        let mut scores = vec![0.0; passages.len()];
+        self.run(windows, 2, |window, output, _| scores[window.text] = output[0])?;
+        Ok(scores)
+    }
+
     fn windows(&self, index: usize, text: &str) -> Result<Vec<Window>, EmbedError> {
-        let failed = || EmbedError::Failed("the text cannot be tokenized".into());
-        let encoding = self.tokenizer.encode_fast(text, true).map_err(|_| failed())?;
-        let [start, body @ .., end] = encoding.get_ids() else { return Err(failed()) };
+        let encoding = self.tokenizer.encode_fast(text, true).map_err(|_| untokenizable())?;
+        let [start, body @ .., end] = encoding.get_ids() else { return Err(untokenizable()) };
         let window = |body: &[u32]| Window {
             text: index,
-            ids: [start].into_iter().chain(body).chain([end]).map(|&id| i64::from(id)).collect(),
+            ids: [&[*start], body, &[*end]].concat(),
+            types: Vec::new(),
         };
         if body.is_empty() {
             return Ok(vec![window(body)]);
@@ -84,36 +108,58 @@ impl Encoder {
         Ok(body.chunks(body.len().div_ceil(count)).map(window).collect())
     }
 
-    /// Runs windows, longest first, and adds their outputs to their texts' sums.
-    fn run(&mut self, windows: &[Window], sums: &mut [Vec<f32>]) -> ort::Result<()> {
-        let width = windows[0].ids.len();
-        let padded = |value: fn(i64) -> i64| -> ort::Result<SessionInputValue> {
-            let row = |window: &Window| {
-                let mut row: Vec<i64> = window.ids.iter().map(|&id| value(id)).collect();
-                row.resize(width, 0);
-                row
-            };
-            let values: Vec<i64> = windows.iter().flat_map(row).collect();
-            Ok(Tensor::from_array(([windows.len(), width], values))?.into())
-        };
-        let mut inputs = vec![("input_ids", padded(|id| id)?), ("attention_mask", padded(|_| 1)?)];
-        if self.takes_token_types {
-            inputs.push(("token_type_ids", padded(|_| 0)?));
-        }
-
-        let outputs = self.session.run(inputs)?;
-        let (shape, states) = outputs[0].try_extract_tensor::<f32>()?;
-        let &[_, _, dimensions] = &shape[..] else {
-            return Err(ort::Error::new("the model's first output is not a vector for each token"));
-        };
-        let dimensions = dimensions as usize;
-        for (window, states) in windows.iter().zip(states.chunks(width * dimensions)) {
-            let sum = &mut sums[window.text];
-            sum.resize(dimensions, 0.0);
-            for state in states.chunks(dimensions).take(window.ids.len()) {
-                sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
+    /// Runs windows of like length together, and hands `take` each one's output and its last axis's size.
+    fn run(
+        &mut self,
+        mut windows: Vec<Window>,
+        rank: usize,
+        mut take: impl FnMut(&Window, &[f32], usize),
+    ) -> Result<(), EmbedError> {
+        windows.sort_by_key(|window| std::cmp::Reverse(window.ids.len()));
+        let mut rest = windows.as_slice();
+        while let Some(width) = rest.first().map(|longest| longest.ids.len()) {
+            let (batch, later) = rest.split_at((TOKENS_PER_RUN / width).clamp(1, rest.len()));
+            let mut inputs = vec![
+                ("input_ids", padded(batch, width, |window| window.ids.clone())?),
+                ("attention_mask", padded(batch, width, |window| vec![1; window.ids.len()])?),
+            ];
+            if self.takes_token_types {
+                inputs
+                    .push(("token_type_ids", padded(batch, width, |window| window.types.clone())?));
             }
+            let outputs = self.session.run(inputs).map_err(failed)?;
+            let (shape, values) = outputs[0].try_extract_tensor::<f32>().map_err(failed)?;
+            if shape.len() != rank || values.is_empty() {
+                return Err(EmbedError::unavailable(
+                    "the model is not of the kind that this use needs",
+                ));
+            }
+            for (window, output) in batch.iter().zip(values.chunks(values.len() / batch.len())) {
+                take(window, output, shape[rank - 1] as usize);
+            }
+            rest = later;
         }
         Ok(())
     }
+}
+
+fn padded(
+    batch: &[Window],
+    width: usize,
+    row: fn(&Window) -> Vec<u32>,
+) -> Result<SessionInputValue<'static>, EmbedError> {
+    let values = batch.iter().flat_map(|window| {
+        row(window).into_iter().map(i64::from).chain(std::iter::repeat(0)).take(width)
+    });
+    Ok(Tensor::from_array(([batch.len(), width], values.collect::<Vec<i64>>()))
+        .map_err(failed)?
+        .into())
+}
+
+fn failed(error: ort::Error) -> EmbedError {
+    EmbedError::Failed(error.to_string())
+}
+
+fn untokenizable() -> EmbedError {
+    EmbedError::Failed("the text cannot be tokenized".into())
 }

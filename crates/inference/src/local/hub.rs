@@ -15,6 +15,7 @@ use url::Url;
 use super::LoadError;
 
 pub const DEFAULT_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
+const WEIGHTS_FILE: &str = "model.safetensors";
 pub(super) const ONNX_FILE: &str = "onnx/model.onnx";
 
 /// The default model is pinned: stored vectors must stay comparable with new ones.
@@ -31,32 +32,53 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// Returns the model's folder, having downloaded what it lacks.
+    /// Returns a model's folder, having downloaded what it lacks. `model` is a name on the hub, or
+    /// the absolute path of a folder.
     pub async fn fetch(&self, model: &str) -> Result<PathBuf, LoadError> {
+        let folder = self.folder.join(model);
+        if Path::new(model).is_absolute() {
+            return Ok(folder);
+        }
+        self.fetch_file(model, "tokenizer.json").await?;
+        if !folder.join(WEIGHTS_FILE).is_file() {
+            match self.fetch_file(model, ONNX_FILE).await {
+                Err(LoadError::Absent(_)) if model != DEFAULT_MODEL => {}
+                outcome => return outcome.map(|()| folder),
+            }
+        }
+        self.fetch_file(model, "config.json").await?;
+        self.fetch_file(model, WEIGHTS_FILE).await?;
+        Ok(folder)
+    }
+
+    async fn fetch_file(&self, model: &str, file: &str) -> Result<(), LoadError> {
+        let path = self.folder.join(model).join(file);
+        if path.is_file() {
+            return Ok(());
+        }
         let pinned = model == DEFAULT_MODEL;
         let revision = if pinned { DEFAULT_REVISION } else { "main" };
-        let folder = self.folder.join(model);
-        for file in ["tokenizer.json", ONNX_FILE] {
-            let path = folder.join(file);
-            if path.is_file() {
-                continue;
+        let url = format!(
+            "{}/{model}/resolve/{revision}/{file}",
+            self.endpoint.as_str().trim_end_matches('/')
+        );
+        let sha256 = (pinned && file == ONNX_FILE).then_some(DEFAULT_SHA256);
+        eprintln!("Downloading {model}: {file}");
+        let mut attempt = 1;
+        while let Err(error) = download(&url, &path, sha256).await {
+            let status = error.downcast_ref::<reqwest::Error>().and_then(reqwest::Error::status);
+            if matches!(
+                status,
+                Some(StatusCode::NOT_FOUND | StatusCode::FORBIDDEN | StatusCode::UNAUTHORIZED)
+            ) {
+                return Err(LoadError::Absent(url));
             }
-            let url = format!(
-                "{}/{model}/resolve/{revision}/{file}",
-                self.endpoint.as_str().trim_end_matches('/')
-            );
-            let sha256 = (pinned && file == ONNX_FILE).then_some(DEFAULT_SHA256);
-            eprintln!("Downloading {model}: {file}");
-            let mut outcome = download(&url, &path, sha256).await;
-            for _ in 1..ATTEMPTS {
-                if outcome.is_err() {
-                    outcome = download(&url, &path, sha256).await;
-                }
+            if attempt == ATTEMPTS {
+                return Err(LoadError::Download { file: url, cause: root_cause(&*error) });
             }
-            outcome
-                .map_err(|error| LoadError::Download { file: url, cause: root_cause(&*error) })?;
+            attempt += 1;
         }
-        Ok(folder)
+        Ok(())
     }
 }
 

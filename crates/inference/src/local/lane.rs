@@ -1,35 +1,39 @@
-//! A thread that owns one copy of the model and works through requests in order.
+//! A thread that owns one copy of a model and works through requests in order.
 
-use std::thread;
+use std::{sync::mpsc, thread, time::Duration};
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
 use super::{LoadError, encoder::Encoder};
 use crate::EmbedError;
 
-type Request = (Vec<String>, oneshot::Sender<Result<Vec<Vec<f32>>, EmbedError>>);
+type Request = Box<dyn FnOnce(&mut Encoder) + Send>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Priority {
-    Normal,
+pub(super) enum Duty {
+    Always,
     /// Gets the processor only when requests and Postgres leave it idle.
     Background,
+    /// Ends, and frees the model, after this long without a request.
+    UntilIdleFor(Duration),
 }
 
+/// Its queue is bounded by the requests and workers that wait on it.
 pub(super) struct Lane {
     requests: mpsc::Sender<Request>,
+    thread: thread::JoinHandle<()>,
 }
 
 impl Lane {
     pub async fn start(
-        priority: Priority,
+        duty: Duty,
         load: impl FnOnce() -> Result<Encoder, LoadError> + Send + 'static,
     ) -> Result<Self, LoadError> {
-        let (requests, mut inbox) = mpsc::channel::<Request>(64);
+        let (requests, inbox) = mpsc::channel::<Request>();
         let (report, loaded) = oneshot::channel();
         let work = move || {
             // On Linux this sets the thread's priority, which the runtime's own threads inherit.
-            if priority == Priority::Background && cfg!(target_os = "linux") {
+            if duty == Duty::Background && cfg!(target_os = "linux") {
                 let _ = rustix::process::nice(19);
             }
             let mut encoder = match load() {
@@ -37,27 +41,37 @@ impl Lane {
                 Err(error) => return drop(report.send(Err(error))),
             };
             let _ = report.send(Ok(()));
-            while let Some((texts, reply)) = inbox.blocking_recv() {
-                if !reply.is_closed() {
-                    let _ = reply.send(encoder.embed(&texts));
-                }
+            let patience = if let Duty::UntilIdleFor(idle) = duty { idle } else { Duration::MAX };
+            while let Ok(request) = inbox.recv_timeout(patience) {
+                request(&mut encoder);
             }
         };
-        let stopped = |cause: String| LoadError::Runtime(cause);
-        thread::Builder::new()
-            .name("embedder".into())
+        let thread = thread::Builder::new()
+            .name("model".into())
             .spawn(work)
-            .map_err(|error| stopped(error.to_string()))?;
-        loaded
-            .await
-            .map_err(|_| stopped("its thread stopped while loading the model".into()))??;
-        Ok(Self { requests })
+            .map_err(|error| LoadError::Runtime(error.to_string()))?;
+        loaded.await.map_err(|_| {
+            LoadError::Runtime("its thread stopped while loading the model".into())
+        })??;
+        Ok(Self { requests, thread })
     }
 
-    pub async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, EmbedError> {
+    pub fn is_running(&self) -> bool {
+        !self.thread.is_finished()
+    }
+
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Encoder) -> Result<T, EmbedError> + Send + 'static,
+    ) -> Result<T, EmbedError> {
         let stopped = || EmbedError::unavailable("the model's thread has stopped");
         let (reply, answer) = oneshot::channel();
-        self.requests.send((texts, reply)).await.map_err(|_| stopped())?;
+        let request = move |encoder: &mut Encoder| {
+            if !reply.is_closed() {
+                let _ = reply.send(work(encoder));
+            }
+        };
+        self.requests.send(Box::new(request)).map_err(|_| stopped())?;
         answer.await.map_err(|_| stopped())?
     }
 }

@@ -1,8 +1,10 @@
-//! A sentence-embedding model on ONNX Runtime, in this process.
+//! Sentence-embedding models and cross-encoders on ONNX Runtime, in this process.
 
+mod bert;
 mod encoder;
 mod hub;
 mod lane;
+mod reranker;
 
 use std::{
     path::{Path, PathBuf},
@@ -11,11 +13,12 @@ use std::{
 
 pub use hub::{DEFAULT_MODEL, Hub};
 use ort::environment::Environment;
+pub use reranker::{DEFAULT_RERANKER, Reranker};
 use tokenizers::Tokenizer;
 
 use self::{
     encoder::Encoder,
-    lane::{Lane, Priority},
+    lane::{Duty, Lane},
 };
 use crate::EmbedError;
 
@@ -23,6 +26,8 @@ use crate::EmbedError;
 pub enum LoadError {
     #[error("cannot download {file}: {cause}")]
     Download { file: String, cause: String },
+    #[error("the hub does not offer {0}")]
+    Absent(String),
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
     #[error("cannot start ONNX Runtime: {0}")]
@@ -53,16 +58,11 @@ impl LocalEmbedder {
 
     /// Loads the model from `folder` with the ONNX Runtime library at `runtime`.
     pub async fn load(&self, runtime: &Path, folder: &Path) -> Result<(), LoadError> {
-        let environment = environment(runtime)?;
-        let tokenizer = Arc::new(tokenizer(&folder.join("tokenizer.json"))?);
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let start = |priority, threads| {
-            let (environment, tokenizer, folder) =
-                (environment.clone(), tokenizer.clone(), folder.to_owned());
-            Lane::start(priority, move || Encoder::load(&environment, &folder, tokenizer, threads))
-        };
-        let (queries, passages) =
-            tokio::try_join!(start(Priority::Normal, 1), start(Priority::Background, cores))?;
+        let loader = Loader::new(runtime, folder)?;
+        let (queries, passages) = tokio::try_join!(
+            loader.clone().start(Duty::Always, cores().min(4)),
+            loader.start(Duty::Background, cores())
+        )?;
         self.lanes.get_or_init(|| Lanes { queries, passages });
         Ok(())
     }
@@ -76,19 +76,45 @@ impl LocalEmbedder {
     }
 
     pub(crate) async fn embed_query(&self, query: String) -> Result<Vec<Vec<f32>>, EmbedError> {
-        self.lanes()?.queries.embed(vec![query]).await
+        self.lanes()?.queries.run(|encoder| encoder.embed(&[query])).await
     }
 
     pub(crate) async fn embed_passages(
         &self,
         passages: Vec<String>,
     ) -> Result<Vec<Vec<f32>>, EmbedError> {
-        self.lanes()?.passages.embed(passages).await
+        self.lanes()?.passages.run(move |encoder| encoder.embed(&passages)).await
     }
 
     fn lanes(&self) -> Result<&Lanes, EmbedError> {
         self.lanes.get().ok_or_else(|| EmbedError::unavailable("the model is not loaded"))
     }
+}
+
+/// What the lanes of one model share.
+#[derive(Clone)]
+struct Loader {
+    environment: Environment,
+    tokenizer: Arc<Tokenizer>,
+    folder: PathBuf,
+}
+
+impl Loader {
+    fn new(runtime: &Path, folder: &Path) -> Result<Self, LoadError> {
+        let tokenizer = Arc::new(tokenizer(&folder.join("tokenizer.json"))?);
+        Ok(Self { environment: environment(runtime)?, tokenizer, folder: folder.into() })
+    }
+
+    async fn start(self, duty: Duty, threads: usize) -> Result<Lane, LoadError> {
+        Lane::start(duty, move || {
+            Encoder::load(&self.environment, &self.folder, self.tokenizer, threads)
+        })
+        .await
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// ONNX Runtime allows one environment in a process.

@@ -31,6 +31,7 @@ async fn load(memories: &Memories, job: &Job, ids: &[PassageId]) -> Result<Vec<U
 async fn save(memories: &Memories, job: &Job, vectors: &[(PassageId, Vec<f32>)]) -> Result<()> {
     let mut tx = memories.store.begin_in_space(job.org_id, job.space_id).await?;
     tx.insert_vectors(memories.embedder.model(), vectors).await?;
+    tx.refresh_centroid(memories.embedder.model()).await?;
     tx.commit().await
 }
 

@@ -1,5 +1,6 @@
 //! The worker: claims jobs, keeps their leases alive, and retries them up to a cap.
 
+mod catch_up;
 mod embed;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};

@@ -75,11 +75,10 @@ impl Memories {
                 outcome => outcome?.1,
             };
             found.items.iter_mut().for_each(|item| item.domain = Some(domain.slug.clone()));
-            all.items.extend(found.items);
-            all.tokens += found.tokens;
+            all.merge(found);
         }
 
-        let recall = query.answer(all);
+        let recall = all.answer(&query);
         let mut tx = self.store.begin(caller).await?;
         // A domain's owners see every search that was given something of theirs.
         for domain in &domains {

@@ -1,56 +1,93 @@
-//! Walks the ranked passages until it has enough different memories that are in scope.
+//! Reads the best-ranked memories, and keeps those that are relevant and differ.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use cairn_core::{Result, memory::Review, recall::RecallItem};
-use cairn_store::{
-    SpaceTx,
-    space::{Candidate, Scope},
+use cairn_core::{
+    memory::Review,
+    recall::{RecallItem, Signal},
 };
+use cairn_store::space::Shown;
 
-use super::{rank::Ranked, words::Matches};
+use super::{Query, signals::Scored, words::Matches};
 
-pub(super) async fn best(
-    tx: &mut SpaceTx,
-    mut ranked: &[Ranked],
-    matches: &Matches,
-    scope: &Scope,
-    limit: usize,
-) -> Result<Vec<RecallItem>> {
-    let mut items: Vec<RecallItem> = Vec::new();
-    let mut seen = HashSet::new();
-    let mut place_of_text: HashMap<String, usize> = HashMap::new();
-    let mut step = limit * 2;
+/// A passage that holds this much of a query is an answer to it, whatever the model thinks.
+const CONVINCING_COVERAGE: f32 = 0.5;
+/// Once something is convincing, others need only this share of the similarity that it needed.
+const SUPPORTING_SHARE: f32 = 0.75;
 
-    while items.len() < limit && !ranked.is_empty() {
-        let (batch, rest) = ranked.split_at(step.min(ranked.len()));
-        (ranked, step) = (rest, (step * 4).min(4096));
-        let by_id: HashMap<_, _> = batch.iter().map(|ranked| (ranked.passage, ranked)).collect();
-        let ids: Vec<_> = batch.iter().map(|ranked| ranked.passage).collect();
+/// In a passage longer than this, the rest of the text dilutes the part that matches.
+const SENTENCE_TERMS: f32 = 20.0;
 
-        for candidate in tx.candidates(&ids, scope).await? {
-            if !seen.insert(candidate.memory) {
-                continue;
-            }
-            let wording = wording(&candidate);
-            let item = item(by_id[&candidate.passage], candidate, matches);
-            match place_of_text.get(&wording) {
-                Some(&place) => fold(&mut items[place], item),
-                None => {
-                    place_of_text.insert(wording, items.len());
-                    items.push(item);
-                }
+/// The items gathered so far.
+pub(super) struct Selection<'a> {
+    query: &'a Query,
+    words: &'a Matches,
+    min_similarity: f32,
+    items: Vec<RecallItem>,
+    place_of_wording: HashMap<String, usize>,
+    convinced: bool,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(query: &'a Query, words: &'a Matches, min_similarity: f32) -> Self {
+        Self {
+            query,
+            words,
+            min_similarity,
+            items: Vec::new(),
+            place_of_wording: HashMap::new(),
+            convinced: false,
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.items.len() >= self.query.limit
+    }
+
+    pub fn offer(&mut self, scored: &Scored, shown: Shown) {
+        let words = self.words.words_in(shown.passage);
+        let dilution = (SENTENCE_TERMS / f32::from(scored.facts.length).max(SENTENCE_TERMS)).cbrt();
+        let as_similar_as = |share: f32| {
+            shown
+                .similarity
+                .is_some_and(|similarity| similarity >= self.min_similarity * dilution * share)
+        };
+        let timely = !self.query.windows.is_empty() && scored.has(Signal::Time);
+        // Without a vector there is no second opinion, and a write must be findable by its words.
+        let by_words = self.words.coverage(shown.passage) >= CONVINCING_COVERAGE
+            || (shown.similarity.is_none() && !words.is_empty());
+        let convincing = by_words || as_similar_as(1.0) || timely || scored.has(Signal::Phrase);
+        if !(convincing
+            || !words.is_empty()
+            || as_similar_as(SUPPORTING_SHARE)
+            || scored.has(Signal::Thread))
+        {
+            return;
+        }
+        self.convinced |= convincing;
+
+        let wording = wording(&shown);
+        let item = item(self.query, scored, shown, &words);
+        match self.place_of_wording.get(&wording) {
+            Some(&place) => fold(&mut self.items[place], item),
+            None => {
+                self.place_of_wording.insert(wording, self.items.len());
+                self.items.push(item);
             }
         }
     }
-    items.truncate(limit);
-    Ok(items)
+
+    /// Nothing, unless at least one memory was convincing.
+    pub fn finish(mut self) -> Vec<RecallItem> {
+        self.items.truncate(if self.convinced { self.query.limit } else { 0 });
+        self.items
+    }
 }
 
 /// What two passages share if they differ only in case, spacing or a final full stop.
-fn wording(candidate: &Candidate) -> String {
-    let text = candidate.text.trim_end_matches(['.', '!']);
-    let words = candidate
+fn wording(shown: &Shown) -> String {
+    let text = shown.text.trim_end_matches(['.', '!']);
+    let words = shown
         .title
         .iter()
         .flat_map(|title| title.split_whitespace())
@@ -61,33 +98,43 @@ fn wording(candidate: &Candidate) -> String {
 /// A reviewed memory is never hidden behind an unreviewed copy.
 fn fold(kept: &mut RecallItem, mut copy: RecallItem) {
     if copy.review == Review::Reviewed && kept.review != Review::Reviewed {
-        copy.score = kept.score;
+        (copy.score, copy.signals) = (kept.score, kept.signals.take());
         copy.duplicates = std::mem::take(&mut kept.duplicates);
         std::mem::swap(kept, &mut copy);
     }
     kept.duplicates.push(copy.id);
 }
 
-fn item(ranked: &Ranked, candidate: Candidate, matches: &Matches) -> RecallItem {
-    let words = matches.words_in(ranked.passage);
+fn item(query: &Query, scored: &Scored, shown: Shown, words: &[&str]) -> RecallItem {
     let by_words = (!words.is_empty()).then(|| format!("words: {}", words.join(", ")));
     let by_meaning =
-        ranked.similarity.map(|similarity| format!("meaning: similarity {similarity:.2}"));
+        shown.similarity.map(|similarity| format!("meaning: similarity {similarity:.2}"));
+    let others = [
+        (Signal::Phrase, "phrase: holds the quoted words"),
+        (Signal::Time, "time: fits the time asked about"),
+        (Signal::Entity, "entity: about whom the query names"),
+        (Signal::Thread, "thread: among relevant memories"),
+    ];
+    let others =
+        others.into_iter().filter(|(signal, _)| scored.has(*signal)).map(|(_, why)| why.to_owned());
     RecallItem {
-        id: candidate.memory,
-        revision: candidate.revision,
+        id: scored.facts.memory,
+        revision: shown.revision,
         citation: 0,
-        title: candidate.title,
+        title: shown.title,
         domain: None,
-        heading: candidate.heading,
-        text: candidate.text,
-        score: ranked.score,
-        why: by_words.into_iter().chain(by_meaning).collect(),
-        kind: candidate.kind,
-        review: candidate.review,
-        status: candidate.status,
-        workspace: candidate.workspace,
-        observed_at: candidate.observed_at,
+        heading: shown.heading,
+        text: shown.text,
+        score: scored.score(),
+        why: by_words.into_iter().chain(by_meaning).chain(others).collect(),
+        signals: query.explain.then(|| {
+            scored.shares.iter().map(|(signal, points)| (signal.to_string(), *points)).collect()
+        }),
+        kind: shown.kind,
+        review: shown.review,
+        status: shown.status,
+        workspace: shown.workspace,
+        observed_at: scored.facts.observed_at,
         duplicates: Vec::new(),
     }
 }

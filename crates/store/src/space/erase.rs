@@ -28,6 +28,7 @@ impl SpaceTx {
 
         // Later statements, so that they see the vectors of a job that the first one waited for.
         for sql in [
+            "DELETE FROM centroids WHERE org_id = $1 AND space_id = $2",
             "DELETE FROM vectors WHERE org_id = $1 AND space_id = $2 AND passage_id = ANY($3)",
             "DELETE FROM postings WHERE org_id = $1 AND space_id = $2 AND term = ANY($4) AND passage_id = ANY($3)",
             "DELETE FROM terms t WHERE org_id = $1 AND space_id = $2 AND term = ANY($4)

@@ -1,6 +1,7 @@
 //! Passages and the word index over them. Every write here needs the space locked.
 
 use cairn_core::{MemoryId, PassageId, Result};
+use chrono::NaiveDate;
 use serde::Serialize;
 use sqlx::{Row, types::Json};
 use uuid::Uuid;
@@ -19,6 +20,11 @@ pub struct NewPassage {
     pub terms: Vec<String>,
     pub frequencies: Vec<i16>,
     pub length: i16,
+    pub subject: Option<String>,
+    pub first_person: bool,
+    pub asks: bool,
+    pub names_from: Option<NaiveDate>,
+    pub names_until: Option<NaiveDate>,
 }
 
 #[derive(sqlx::FromRow)]
@@ -40,11 +46,14 @@ impl SpaceTx {
                  SELECT ((SELECT base FROM reserved) + ordinality)::int AS id, *
                  FROM ROWS FROM (jsonb_to_recordset($3) AS (
                      memory_id uuid, first_revision int, heading text[], text text, tokens int, digest uuid,
-                     terms text[], frequencies smallint[], length smallint)) WITH ORDINALITY
+                     terms text[], frequencies smallint[], length smallint, subject text,
+                     first_person boolean, asks boolean, names_from date, names_until date)) WITH ORDINALITY
              ), stored AS (
                  INSERT INTO passages (org_id, space_id, id, memory_id, first_revision, heading, text,
-                                       tokens, digest, terms, length)
-                 SELECT $1, $2, id, memory_id, first_revision, heading, text, tokens, digest, terms, length
+                                       tokens, digest, terms, length, subject, first_person, asks,
+                                       names_from, names_until)
+                 SELECT $1, $2, id, memory_id, first_revision, heading, text, tokens, digest, terms, length,
+                        subject, first_person, asks, names_from, names_until
                  FROM given
              ), occurrences AS (
                  SELECT term COLLATE \"C\", id, frequency, length

@@ -1,12 +1,18 @@
+//! The reads that a recall makes. Each goes by an index, whatever the space's size.
+
 use cairn_core::{
     MemoryId, PassageId, Result, Timestamp,
     memory::{Filter, Review, Status},
 };
+use chrono::NaiveDate;
 
-use super::filter::{bind_filter, passes_filter};
-use crate::SpaceTx;
+use super::{
+    filter::{bind_filter, passes_filter},
+    vectors::half_vector,
+};
+use crate::{SpaceTx, tx::QueryAs};
 
-/// Where one term occurs, as parallel lists.
+/// Where one term occurs, as parallel lists in the order of the ids.
 #[derive(sqlx::FromRow)]
 pub struct Postings {
     pub term: String,
@@ -24,50 +30,185 @@ pub struct Scope {
     pub workspace: Option<String>,
 }
 
+/// The condition that the passage `p` of the memory `m` is in a [`Scope`]. It takes `$3` to `$13`.
+macro_rules! in_scope {
+    () => {
+        concat!(
+            "p.last_revision IS NULL AND m.forgotten_at IS NULL
+             AND ($13::text IS NULL OR m.workspace IS NULL OR m.workspace = $13) AND ",
+            passes_filter!()
+        )
+    };
+}
+
+macro_rules! facts {
+    () => {
+        "p.id AS passage, p.length, p.subject, p.first_person, p.asks, p.names_from, p.names_until,
+         m.id AS memory, octet_length(m.text) AS memory_bytes, m.thread, m.workspace IS NOT NULL AS has_workspace,
+         m.observed_at"
+    };
+}
+
+/// What ranking knows of a passage and its memory.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Facts {
+    pub passage: PassageId,
+    pub length: i16,
+    pub subject: Option<String>,
+    pub first_person: bool,
+    pub asks: bool,
+    /// The period that its text names.
+    pub names_from: Option<NaiveDate>,
+    pub names_until: Option<NaiveDate>,
+    pub memory: MemoryId,
+    pub memory_bytes: i32,
+    pub thread: Option<String>,
+    pub has_workspace: bool,
+    pub observed_at: Timestamp,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Neighbour {
+    pub of: MemoryId,
+    /// How many places after that memory it stands in their thread; negative for before.
+    pub places: i64,
+    #[sqlx(flatten)]
+    pub facts: Facts,
+}
+
 /// A passage with what a reply says about its memory.
 #[derive(Clone, Debug, sqlx::FromRow)]
-pub struct Candidate {
+pub struct Shown {
     pub passage: PassageId,
     pub heading: Vec<String>,
     pub text: String,
-    pub memory: MemoryId,
+    pub similarity: Option<f32>,
     pub revision: i32,
     pub title: Option<String>,
     pub kind: String,
     pub review: Review,
     pub status: Status,
     pub workspace: Option<String>,
-    pub observed_at: Timestamp,
+}
+
+fn bind_scope<'q, T>(query: QueryAs<'q, T>, scope: &'q Scope) -> QueryAs<'q, T> {
+    bind_filter(query, &scope.filter).bind(&scope.workspace)
 }
 
 impl SpaceTx {
-    pub async fn postings(&mut self, terms: &[&str]) -> Result<Vec<Postings>> {
+    /// Rarest terms first, until they come to `budget` postings: the commoner ones say least and
+    /// cost most. Those are returned with no postings. The rarest is read whatever its size.
+    pub async fn postings(&mut self, terms: &[&str], budget: i64) -> Result<Vec<Postings>> {
         let find = self.query_as(
-            "SELECT t.term, t.passages, p.* FROM terms t, LATERAL (
-                 SELECT array_agg(passage_id) AS ids, array_agg(frequency) AS frequencies,
-                        array_agg(length) AS lengths
-                 FROM postings WHERE org_id = $1 AND space_id = $2 AND term = t.term) p
-             WHERE t.org_id = $1 AND t.space_id = $2 AND t.term = ANY($3) AND p.ids IS NOT NULL",
+            "SELECT t.term, t.passages, p.* FROM (
+                 SELECT term, passages, sum(passages) OVER rarest <= $4 OR row_number() OVER rarest = 1 AS wanted
+                 FROM terms WHERE org_id = $1 AND space_id = $2 AND term = ANY($3) AND passages > 0
+                 WINDOW rarest AS (ORDER BY passages, term)
+             ) t, LATERAL (
+                 SELECT coalesce(array_agg(passage_id), '{}') AS ids, coalesce(array_agg(frequency), '{}') AS frequencies,
+                        coalesce(array_agg(length), '{}') AS lengths
+                 FROM (SELECT * FROM postings WHERE org_id = $1 AND space_id = $2 AND term = t.term AND t.wanted
+                       ORDER BY passage_id) ordered) p",
         );
-        Ok(find.bind(terms).fetch_all(self.connection()).await?)
+        Ok(find.bind(terms).bind(budget).fetch_all(self.connection()).await?)
     }
 
-    /// Those of these passages that are current and in scope, in the order asked for.
-    pub async fn candidates(&mut self, ids: &[PassageId], scope: &Scope) -> Result<Vec<Candidate>> {
+    /// The facts of those of these passages that are in scope.
+    pub async fn facts(&mut self, ids: &[PassageId], scope: &Scope) -> Result<Vec<Facts>> {
         let find = self.query_as(concat!(
-            "SELECT p.id AS passage, p.heading, p.text, m.id AS memory, m.revision, m.title, m.kind, m.review,
-                    m.status, m.workspace, m.observed_at
-             FROM unnest($13::int[]) WITH ORDINALITY AS wanted (id, place),
-                  LATERAL (SELECT * FROM passages
-                           WHERE org_id = $1 AND space_id = $2 AND id = wanted.id LIMIT 1) p,
-                  LATERAL (SELECT * FROM memories
-                           WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
-             WHERE p.last_revision IS NULL AND m.forgotten_at IS NULL
-               AND ($14::text IS NULL OR m.workspace IS NULL OR m.workspace = $14) AND ",
-            passes_filter!(),
-            " ORDER BY wanted.place"
+            "SELECT ", facts!(), " FROM unnest($14::int[]) AS wanted,
+                 LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) p,
+                 LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
+             WHERE ", in_scope!()
         ));
-        let find = bind_filter(find, &scope.filter).bind(ids).bind(&scope.workspace);
-        Ok(find.fetch_all(self.connection()).await?)
+        Ok(bind_scope(find, scope).bind(ids).fetch_all(self.connection()).await?)
+    }
+
+    /// Every passage in scope.
+    pub async fn passages_in(&mut self, scope: &Scope) -> Result<Vec<PassageId>> {
+        let find = self.query_as(concat!(
+            "SELECT coalesce(array_agg(p.id), '{}') FROM memories m,
+                 LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id OFFSET 0) p
+             WHERE m.org_id = $1 AND m.space_id = $2 AND ", in_scope!()
+        ));
+        let (ids,) = bind_scope(find, scope).fetch_one(self.connection()).await?;
+        Ok(ids)
+    }
+
+    /// Up to `limit` passages observed in a period, and as many whose text names a start in it.
+    pub async fn passages_during(
+        &mut self,
+        from: Timestamp,
+        until: Timestamp,
+        limit: i64,
+    ) -> Result<Vec<PassageId>> {
+        let find = self.query_as(
+            "SELECT ARRAY(
+                 (SELECT p.id FROM memories m,
+                      LATERAL (SELECT id FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id OFFSET 0) p
+                  WHERE m.org_id = $1 AND m.space_id = $2 AND observed_at >= $3 AND observed_at < $4
+                  ORDER BY observed_at DESC LIMIT $7)
+                 UNION
+                 (SELECT id FROM passages WHERE org_id = $1 AND space_id = $2 AND names_from BETWEEN $5 AND $6
+                  ORDER BY names_from DESC LIMIT $7))",
+        );
+        let find = find
+            .bind(from)
+            .bind(until)
+            .bind(from.date_naive())
+            .bind(until.date_naive())
+            .bind(limit);
+        let (ids,) = find.fetch_one(self.connection()).await?;
+        Ok(ids)
+    }
+
+    /// The two memories on either side of each of these in its thread, by their first passage.
+    pub async fn neighbours(
+        &mut self,
+        memories: &[MemoryId],
+        scope: &Scope,
+    ) -> Result<Vec<Neighbour>> {
+        let find = self.query_as(concat!(
+            "SELECT a.id AS of, m.places, ", facts!(), " FROM unnest($14::uuid[]) AS wanted,
+                 LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) a,
+                 LATERAL (
+                     (SELECT *, row_number() OVER () AS places FROM (
+                          SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND thread = a.thread
+                            AND (observed_at, position) > (a.observed_at, a.position)
+                          ORDER BY observed_at, position LIMIT 2) later)
+                     UNION ALL
+                     (SELECT *, -row_number() OVER () FROM (
+                          SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND thread = a.thread
+                            AND (observed_at, position) < (a.observed_at, a.position)
+                          ORDER BY observed_at DESC, position DESC LIMIT 2) earlier)) m,
+                 LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id
+                            AND last_revision IS NULL LIMIT 1) p
+             WHERE ", in_scope!()
+        ));
+        Ok(bind_scope(find, scope).bind(memories).fetch_all(self.connection()).await?)
+    }
+
+    /// In the order asked for, each with its similarity to `query` if both have a vector.
+    pub async fn shown(
+        &mut self,
+        ids: &[PassageId],
+        model: &str,
+        query: Option<&[f32]>,
+    ) -> Result<Vec<Shown>> {
+        let find = self.query_as(
+            "SELECT p.id AS passage, p.heading, p.text, m.revision, m.title, m.kind, m.review, m.status, m.workspace,
+                    (SELECT -(embedding <#> $5)::real FROM vectors
+                     WHERE org_id = $1 AND space_id = $2 AND model = $4 AND passage_id = p.id) AS similarity
+             FROM unnest($3::int[]) WITH ORDINALITY AS wanted (id, place),
+                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted.id LIMIT 1) p,
+                  LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
+             WHERE p.last_revision IS NULL ORDER BY wanted.place",
+        );
+        Ok(find
+            .bind(ids)
+            .bind(model)
+            .bind(query.map(half_vector))
+            .fetch_all(self.connection())
+            .await?)
     }
 }

@@ -12,7 +12,64 @@ pub struct Unembedded {
     pub text: String,
 }
 
+#[derive(sqlx::FromRow)]
+pub struct Centroid {
+    pub mean: Vec<f32>,
+    /// How many vectors it is the mean of.
+    pub sample: i32,
+}
+
 impl SpaceTx {
+    pub async fn centroid(&mut self, model: &str) -> Result<Option<Centroid>> {
+        let one = self.query_as(
+            "SELECT mean, sample FROM centroids WHERE org_id = $1 AND space_id = $2 AND model = $3",
+        );
+        Ok(one.bind(model).fetch_optional(self.connection()).await?)
+    }
+
+    pub async fn refresh_centroid(&mut self, model: &str) -> Result<()> {
+        let refresh = self.query(
+            "INSERT INTO centroids (org_id, space_id, model, mean, sample)
+             SELECT $1, $2, $3, avg(embedding)::real[], count(*) FROM (
+                 SELECT embedding FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3
+                 ORDER BY passage_id DESC LIMIT 1000) newest
+             HAVING count(*) > 0
+             ON CONFLICT (org_id, space_id) DO UPDATE SET model = $3, mean = excluded.mean, sample = excluded.sample",
+        );
+        refresh.bind(model).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn lacks_vectors(&mut self, model: &str) -> Result<bool> {
+        let compare = self.query_as(
+            "SELECT (SELECT count(*) FROM passages WHERE org_id = $1 AND space_id = $2)
+                  > (SELECT count(*) FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3)",
+        );
+        let (lacks,) = compare.bind(model).fetch_one(self.connection()).await?;
+        Ok(lacks)
+    }
+
+    /// Queues the passages that `model` has not embedded and no job covers, and drops the vectors
+    /// of other models. It needs the space locked.
+    pub async fn enqueue_unembedded(&mut self, model: &str, per_job: i64) -> Result<()> {
+        let enqueue = self.query(
+            "WITH dropped AS (
+                 DELETE FROM vectors WHERE org_id = $1 AND space_id = $2 AND model <> $3
+             ), missing AS (
+                 SELECT id FROM passages WHERE org_id = $1 AND space_id = $2
+                 EXCEPT SELECT passage_id FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3
+                 EXCEPT SELECT jsonb_array_elements(payload -> 'passages')::int FROM jobs
+                        WHERE org_id = $1 AND space_id = $2 AND kind = 'embed'
+             )
+             INSERT INTO jobs (org_id, space_id, kind, payload, size)
+             SELECT $1, $2, 'embed', jsonb_build_object('kind', 'embed', 'passages', jsonb_agg(id)), count(*)
+             FROM (SELECT id, (row_number() OVER (ORDER BY id DESC) - 1) / $4 AS job FROM missing) numbered
+             GROUP BY job ORDER BY job",
+        );
+        enqueue.bind(model).bind(per_job).execute(self.connection()).await?;
+        Ok(())
+    }
+
     /// Those of these passages that exist and have no vector from `model`.
     pub async fn unembedded(&mut self, ids: &[PassageId], model: &str) -> Result<Vec<Unembedded>> {
         let find = self.query_as(
@@ -64,6 +121,6 @@ impl SpaceTx {
     }
 }
 
-fn half_vector(vector: &[f32]) -> HalfVector {
+pub(super) fn half_vector(vector: &[f32]) -> HalfVector {
     vector.iter().copied().map(f16::from_f32).collect::<Vec<_>>().into()
 }

@@ -1,0 +1,89 @@
+//! A cross-encoder that is loaded when first used, and unloaded when idle.
+
+use std::{
+    path::PathBuf,
+    pin::Pin,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use super::{
+    Loader,
+    lane::{Duty, Lane},
+};
+use crate::EmbedError;
+
+pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
+
+const IDLE: Duration = Duration::from_mins(10);
+const RETRY: Duration = Duration::from_secs(30);
+const DEADLINE: Duration = Duration::from_secs(10);
+
+/// Installs what is missing, and gives the paths of ONNX Runtime's library and of the model.
+pub type Install = Box<
+    dyn Fn() -> Pin<Box<dyn Future<Output = Result<(PathBuf, PathBuf), String>> + Send>>
+        + Send
+        + Sync,
+>;
+
+pub struct Reranker {
+    install: Install,
+    lane: Mutex<Option<Arc<Lane>>>,
+    /// Held while loading. It keeps when loading last failed.
+    loading: tokio::sync::Mutex<Option<Instant>>,
+}
+
+impl Reranker {
+    pub fn new(install: Install) -> Self {
+        Self { install, lane: Mutex::default(), loading: tokio::sync::Mutex::default() }
+    }
+
+    /// Loads the model if need be. A failure is logged, and shows when scoring.
+    pub async fn prepare(&self) {
+        let mut failed_at = self.loading.lock().await;
+        if self.running().is_some() || failed_at.is_some_and(|at| at.elapsed() < RETRY) {
+            return;
+        }
+        let load = async {
+            let (runtime, folder) = (self.install)().await?;
+            let loader = Loader::new(&runtime, &folder).map_err(|error| error.to_string())?;
+            loader
+                .start(Duty::UntilIdleFor(IDLE), super::cores())
+                .await
+                .map_err(|error| error.to_string())
+        };
+        match load.await {
+            Ok(lane) => {
+                *self.lane.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(lane))
+            }
+            Err(error) => {
+                tracing::error!(error, "cannot load the reranker");
+                *failed_at = Some(Instant::now());
+            }
+        }
+    }
+
+    /// How well each passage answers the query, from about -12 to 12.
+    pub async fn score(
+        &self,
+        query: String,
+        passages: Vec<String>,
+    ) -> Result<Vec<f32>, EmbedError> {
+        let lane =
+            self.running().ok_or_else(|| EmbedError::unavailable("the reranker is not loaded"))?;
+        let scores = tokio::time::timeout(
+            DEADLINE,
+            lane.run(move |encoder| encoder.score(&query, &passages)),
+        )
+        .await;
+        scores.map_err(|_| EmbedError::unavailable("the reranker did not answer in time"))?
+    }
+
+    fn running(&self) -> Option<Arc<Lane>> {
+        self.lane
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+            .filter(|lane| lane.is_running())
+    }
+}

@@ -1,0 +1,25 @@
+//! After a change of model, queues every passage that the new one has not embedded.
+
+use cairn_core::{Actor, Caller, Result};
+
+use crate::{Memories, index::PASSAGES_PER_JOB};
+
+impl Memories {
+    /// Safe to repeat and to run on several servers: what is embedded or queued is passed over.
+    pub async fn catch_up_with_model(&self) -> Result<()> {
+        for organization in self.store.organizations().await? {
+            let system = Caller::new(organization.id, Actor::System(None));
+            let spaces = self.store.begin(&system).await?.all_space_ids().await?;
+            for space in spaces {
+                let mut tx = self.store.begin_in_space(organization.id, space).await?;
+                if tx.lacks_vectors(self.embedder.model()).await? {
+                    tx.lock().await?;
+                    tx.enqueue_unembedded(self.embedder.model(), PASSAGES_PER_JOB as i64).await?;
+                    tx.commit().await?;
+                    self.work_queued.notify_one();
+                }
+            }
+        }
+        Ok(())
+    }
+}

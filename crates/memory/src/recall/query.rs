@@ -1,0 +1,119 @@
+//! A checked and analysed request, which can be put to several spaces and is embedded once.
+
+use cairn_core::{
+    Error, Result, Timestamp, input, limits,
+    memory::{Review, Status},
+    recall::{RecallRequest, Signal},
+};
+use cairn_store::space::Scope;
+use cairn_text::{cues, dates};
+use chrono::{NaiveDate, NaiveTime, Offset, TimeZone, Utc};
+use chrono_tz::Tz;
+use tokio::sync::OnceCell;
+
+const DEFAULT_LIMIT: u32 = 10;
+const DEFAULT_TOKEN_BUDGET: u32 = 4000;
+/// More than this many dates or phrases in one query are not looked for.
+const MOST_CLAUSES: usize = 3;
+/// "In March" means the last one most, and each of this many before it somewhat less.
+const EARLIER_YEARS: u32 = 4;
+
+pub(crate) struct Query {
+    pub(super) text: String,
+    pub(super) limit: usize,
+    pub(super) budget: u32,
+    pub(super) scope: Scope,
+    pub(super) rerank: bool,
+    pub(super) explain: bool,
+    pub(super) without: Vec<Signal>,
+    pub(super) windows: Vec<Window>,
+    pub(super) phrases: Vec<String>,
+    pub(super) names: Vec<String>,
+    pub(super) first_person: bool,
+    pub(super) asks_when: bool,
+    pub(super) vector: OnceCell<Option<Vec<f32>>>,
+}
+
+/// A period that the query names, in the caller's time zone.
+pub(super) struct Window {
+    pub days: dates::Period,
+    pub from: Timestamp,
+    pub until: Timestamp,
+    pub likelihood: f32,
+}
+
+impl Query {
+    pub fn new(request: RecallRequest) -> Result<Self> {
+        let text = input::text("query", &request.query, limits::QUERY_BYTES)?;
+        let unknown_zone =
+            |_| Error::invalid("timezone", "must be an IANA time zone, such as Europe/Paris");
+        let zone =
+            request.timezone.map_or(Ok(Tz::UTC), |name| name.parse().map_err(unknown_zone))?;
+        let mut filter =
+            request.filter.unwrap_or_default().checked().map_err(|error| error.within("filter"))?;
+        if filter.status.is_empty() {
+            filter.status = vec![Status::Active, Status::Canonical];
+        }
+        if filter.review.is_empty() {
+            filter.review = vec![Review::Unreviewed, Review::Reviewed];
+        }
+        Ok(Self {
+            limit: input::within(
+                "limit",
+                request.limit.unwrap_or(DEFAULT_LIMIT),
+                1..=limits::RECALL_ITEMS,
+            )? as usize,
+            budget: input::within(
+                "token_budget",
+                request.token_budget.unwrap_or(DEFAULT_TOKEN_BUDGET),
+                1..=u32::MAX,
+            )?,
+            scope: Scope {
+                filter,
+                workspace: input::optional_line("workspace", request.workspace, limits::KEY_CHARS)?,
+            },
+            rerank: request.rerank.unwrap_or_default(),
+            explain: request.explain.unwrap_or_default(),
+            without: input::list("without", request.without.unwrap_or_default(), Ok)?,
+            windows: windows(&text, zone),
+            phrases: cues::phrases(&text).into_iter().take(MOST_CLAUSES).collect(),
+            names: cues::names(&text),
+            first_person: cues::is_first_person(&text),
+            asks_when: cues::asks_when(&text),
+            vector: OnceCell::new(),
+            text,
+        })
+    }
+
+    pub(super) fn uses(&self, signal: Signal) -> bool {
+        !self.without.contains(&signal)
+    }
+}
+
+fn windows(text: &str, zone: Tz) -> Vec<Window> {
+    let start_of = |day: NaiveDate| {
+        let midnight = day.and_time(NaiveTime::MIN);
+        // Where a change of clocks skips midnight, the offset of about that time serves.
+        let offset = zone
+            .offset_from_local_datetime(&midnight)
+            .earliest()
+            .unwrap_or_else(|| zone.offset_from_utc_datetime(&midnight));
+        (midnight - offset.fix()).and_utc()
+    };
+    let mut windows = Vec::new();
+    for period in dates::find(text, Utc::now().with_timezone(&zone).date_naive())
+        .into_iter()
+        .take(MOST_CLAUSES)
+    {
+        for years in 0..=if period.yearless { EARLIER_YEARS } else { 0 } {
+            let likelihood = if years == 0 { 1.0 } else { 0.6 };
+            windows.extend(period.years_earlier(years).map(|days| Window {
+                days,
+                from: start_of(days.from),
+                until: start_of(days.until),
+                likelihood,
+            }));
+        }
+    }
+    windows
+}

@@ -1,0 +1,77 @@
+//! Other embedding models, and changing from one to another.
+
+use serde_json::json;
+
+use crate::support::{Launch, Org, mock::Embeddings};
+
+#[tokio::test]
+async fn a_change_of_model_re_embeds_in_the_background() {
+    let embeddings = Embeddings::start();
+    let launch = embeddings.serving(Launch::with_own_database().await);
+    let server = launch.start();
+    let ana = Org::on(&server).member();
+    let first = ana.remember("Alpha ships in spring.").await;
+    ana.indexed().await;
+    drop(server);
+
+    for (count, (api, model)) in (2..).zip([
+        ("openai", "words-768"),
+        ("ollama", "other-768"),
+        ("openai", "words-1536"),
+        ("openai", "words-3072"),
+    ]) {
+        let launch = if api == "ollama" {
+            embeddings.serving_as_ollama(launch.clone())
+        } else {
+            launch.clone()
+        };
+        embeddings.with(|mock| mock.rejects = Some("spring"));
+        let server = launch.set("CAIRN_EMBEDDING_MODEL", model).start();
+        let ana = ana.at(&server.url);
+        ana.indexing_reaches(1, 0).await;
+        ana.remember(&format!("Written under {model}.")).await;
+        ana.indexing_reaches(1, 0).await;
+        let meanwhile = ana.recall("alpha").await;
+        assert_eq!(
+            (&meanwhile["items"][0]["id"], &meanwhile["items"][0]["why"][0]),
+            (&json!(first), &json!("words: alpha"))
+        );
+        assert!(
+            !meanwhile["items"][0]["why"].to_string().contains("meaning"),
+            "the old vector is not compared"
+        );
+
+        embeddings.with(|mock| mock.rejects = None);
+        ana.indexed().await;
+        assert!(ana.recall("alpha").await["items"][0]["why"].to_string().contains("meaning"));
+        let vectors = sqlx::query_as::<_, (String, i64)>(
+            "SELECT model, count(*) FROM vectors GROUP BY model",
+        );
+        assert_eq!(
+            vectors.fetch_all(&mut server.superuser().await).await.unwrap(),
+            [(model.to_owned(), count)]
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_multilingual_model_recalls_across_languages() {
+    let model = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+    let server = Launch::with_own_database().await.set("CAIRN_EMBEDDING_MODEL", model).start();
+    let ana = Org::on(&server).member();
+    let ids = ana
+        .remember_all(&[
+            "Die Datenbank wird jede Nacht gesichert.",
+            "我的狗喜欢在公园里跑步。",
+            "La réunion est reportée à jeudi.",
+        ])
+        .await;
+    ana.indexed().await;
+    for (query, id) in
+        ["database backups", "Where does my pet like to run?", "Was the meeting postponed?"]
+            .iter()
+            .zip(&ids)
+    {
+        assert_eq!(ana.recalled(query).await.first(), Some(id), "{query}");
+    }
+}
