@@ -102,14 +102,24 @@ async fn a_damaged_model_degrades_the_server_and_loses_nothing() {
 #[tokio::test]
 async fn a_mebibyte_is_stored_whatever_it_holds() {
     let embeddings = Embeddings::start();
-    let server = embeddings.serving(Launch::with_own_database().await).start();
+    // In a narrower vector, the mock would take unrelated words for the same.
+    let server = embeddings
+        .serving(Launch::with_own_database().await)
+        .set("CAIRN_EMBEDDING_MODEL", "words-768")
+        .start();
     let ana = Org::on(&server).member();
     let fill = |unit: &str| unit.repeat(((1 << 20) - 20) / unit.len());
 
     for (n, unit) in ["a", "word ", "語", "\n", "a\u{301}\u{301}", "e/"].into_iter().enumerate() {
         let text = format!("start {} needle{n}", fill(unit));
         let stored = ana.remember(&text).await;
-        assert_eq!(ana.recalled(&format!("needle{n}")).await[0], stored, "{unit:?}");
+        let query = json!({ "query": format!("needle{n}"), "explain": true });
+        let items = &ana.post("/v1/recall", query).await.ok()["items"];
+        assert_eq!(
+            items[0]["id"], stored,
+            "{unit:?}: {} beats {}",
+            items[0]["signals"], items[1]["signals"]
+        );
         assert!(ana.get(&format!("/v1/memories/{stored}")).await.ok()["text"] == text);
     }
     ana.indexed().await;
