@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Launch, Org, mock::Embeddings};
+use crate::support::{Launch, Org, cache_dir, mock::Embeddings};
 
 #[tokio::test]
 async fn a_change_of_model_re_embeds_in_the_background() {
@@ -73,5 +73,39 @@ async fn a_multilingual_model_recalls_across_languages() {
             .zip(&ids)
     {
         assert_eq!(ana.recalled(query).await.first(), Some(id), "{query}");
+    }
+}
+
+#[tokio::test]
+async fn a_folder_of_safetensors_scores_as_the_hubs_model_does() {
+    let model = "cross-encoder/ms-marco-MiniLM-L6-v2";
+    let hub = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
+    let folder = cache_dir("safetensors");
+    std::fs::create_dir_all(&folder).unwrap();
+    for file in ["config.json", "tokenizer.json", "model.safetensors"]
+        .into_iter()
+        .filter(|file| !folder.join(file).exists())
+    {
+        let download = reqwest::get(format!("{hub}/{model}/resolve/main/{file}")).await.unwrap();
+        std::fs::write(
+            folder.join(file),
+            download.error_for_status().unwrap().bytes().await.unwrap(),
+        )
+        .unwrap();
+    }
+    let ana = Org::new().member();
+    ana.remember_all(&["Berlin has a population of about 3.7 million.", "Berlin is nice."]).await;
+    ana.indexed().await;
+
+    let from_folder = Launch::replica().set("CAIRN_RERANK_MODEL", &folder).start();
+    let request =
+        json!({ "query": "How many people live in Berlin?", "rerank": true, "explain": true });
+    let ours = ana.at(&from_folder.url).post("/v1/recall", request.clone()).await.ok();
+    let hubs = ana.post("/v1/recall", request).await.ok();
+    for place in 0..2 {
+        let share = |recall: &serde_json::Value| {
+            recall["items"][place]["signals"]["rerank"].as_f64().unwrap()
+        };
+        assert!((share(&ours) - share(&hubs)).abs() < 0.01, "{ours} {hubs}");
     }
 }
