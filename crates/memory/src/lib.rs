@@ -12,7 +12,10 @@ mod write;
 
 use std::sync::Arc;
 
-use cairn_core::{Caller, Error, Result, space::Locator};
+use cairn_core::{
+    Caller, Error, Result,
+    space::{Locator, Space},
+};
 use cairn_inference::{Embedder, local::Reranker};
 use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
@@ -64,10 +67,14 @@ impl Memories {
         self.embedder.is_loaded()
     }
 
+    /// Enters a space without asking the policy, for callers that choose what to ask it.
+    async fn enter(&self, caller: &Caller, at: Locator<'_>) -> Result<(SpaceTx, Space)> {
+        self.store.begin(caller).await?.enter(at).await?.ok_or_else(|| at.not_found())
+    }
+
     /// Enters a space if the policy allows the action there.
     async fn open(&self, caller: &Caller, at: Locator<'_>, action: Action) -> Result<SpaceTx> {
-        let tx = self.store.begin(caller).await?;
-        let (tx, space) = tx.enter(at).await?.ok_or_else(|| at.not_found())?;
+        let (tx, space) = self.enter(caller, at).await?;
         self.policy.require(caller, action, Resource::Space(&space))?;
         Ok(tx)
     }

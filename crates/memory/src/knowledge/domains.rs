@@ -59,8 +59,7 @@ impl Memories {
     }
 
     pub async fn domain(&self, caller: &Caller, slug: &str) -> Result<DomainView> {
-        let entered = self.store.begin(caller).await?.enter(Locator::Domain(slug)).await?;
-        let (mut tx, space) = entered.ok_or(Error::NotFound("domain"))?;
+        let (mut tx, space) = self.enter(caller, Locator::Domain(slug)).await?;
         self.view_of(&mut tx, space.id).await
     }
 

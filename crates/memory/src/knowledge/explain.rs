@@ -18,8 +18,7 @@ impl Memories {
     ) -> Result<Access> {
         let asker = caller.require_member()?;
         let member = question.member.unwrap_or(asker.member);
-        let entered = self.store.begin(caller).await?.enter(Locator::Domain(slug)).await?;
-        let (mut tx, space) = entered.ok_or(Error::NotFound("domain"))?;
+        let (mut tx, space) = self.enter(caller, Locator::Domain(slug)).await?;
         let about_themselves = member == asker.member && asker.agent.is_none();
         if !(about_themselves && self.policy.allows(caller, Action::Read, &space)?) {
             self.policy.require(caller, Action::Inspect, Resource::Space(&space))?;

@@ -31,8 +31,7 @@ impl Memories {
         id: Uuid,
         role: DomainRole,
     ) -> Result<Grant> {
-        let entered = self.store.begin(caller).await?.enter(Locator::Domain(slug)).await?;
-        let (mut tx, space) = entered.ok_or(Error::NotFound("domain"))?;
+        let (mut tx, space) = self.enter(caller, Locator::Domain(slug)).await?;
         let appoints = (kind, role) == (Grantees::Members, DomainRole::Owner);
         self.policy.require(
             caller,
