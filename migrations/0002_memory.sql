@@ -66,6 +66,22 @@ CREATE TABLE revisions (
     FOREIGN KEY (org_id, space_id, id) REFERENCES memories ON DELETE CASCADE
 );
 
+-- "from_id <relation> to_id". Cairn made those that have no member.
+CREATE TABLE links (
+    org_id            uuid NOT NULL,
+    space_id          uuid NOT NULL,
+    from_id           uuid NOT NULL,
+    to_id             uuid NOT NULL,
+    relation          text NOT NULL,
+    created_at        timestamptz NOT NULL,
+    created_by_member uuid,
+    created_by_agent  uuid,
+    PRIMARY KEY (org_id, space_id, from_id, to_id, relation),
+    FOREIGN KEY (org_id, space_id, from_id) REFERENCES memories ON DELETE CASCADE,
+    FOREIGN KEY (org_id, space_id, to_id) REFERENCES memories ON DELETE CASCADE
+);
+CREATE INDEX links_to ON links (org_id, space_id, to_id);
+
 -- Passages of earlier revisions stay, with their postings and vectors, so the past is searchable.
 CREATE TABLE passages (
     org_id         uuid NOT NULL,
@@ -95,7 +111,7 @@ CREATE INDEX passages_memory ON passages (org_id, space_id, memory_id, id);
 CREATE INDEX passages_period ON passages (org_id, space_id, names_from) WHERE names_from IS NOT NULL;
 
 -- The word index is a plain table because under row-level security only leakproof operators
--- can use an index, and full-text search has none.
+-- can use an index, and full-text search has none. Terms that start with @ or : are names.
 CREATE TABLE postings (
     org_id     uuid NOT NULL,
     space_id   uuid NOT NULL,

@@ -15,3 +15,4 @@ CREATE TABLE jobs (
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (org_id, space_id, id)
 );
+CREATE INDEX jobs_kind ON jobs (org_id, space_id, kind);

@@ -12,7 +12,7 @@ BEGIN
         'quotas', 'organization_keys', 'members', 'groups', 'group_members', 'agents', 'credentials',
         'passwords', 'password_attempts', 'identity_providers', 'identities', 'spaces', 'domains',
         'grants', 'space_totals', 'storage_usage', 'memories', 'revisions', 'passages', 'postings',
-        'terms', 'vectors', 'centroids', 'idempotency_keys', 'events', 'audit_heads']
+        'terms', 'vectors', 'centroids', 'links', 'idempotency_keys', 'events', 'audit_heads']
     LOOP
         EXECUTE format('ALTER TABLE %I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', tenant_table);
         -- Restrictive, so that no policy below can reach past the organization.
@@ -184,15 +184,32 @@ BEGIN
     RETURN CASE WHEN allowed AND (NOT writing OR caller_may_write()) THEN entered END;
 END $$;
 
+-- A recall reads a dozen tables, so the decision to read is kept to the end of the transaction,
+-- for the caller and the space that it was made for. A write is decided again at each statement.
+CREATE FUNCTION readable_space() RETURNS uuid LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    entered text := current_setting('cairn.space', true);
+    question text := concat_ws('/', entered, current_setting('cairn.org', true), current_setting('cairn.actor', true),
+        current_setting('cairn.member', true), current_setting('cairn.agent', true), current_setting('cairn.audience', true));
+BEGIN
+    IF question IS DISTINCT FROM current_setting('cairn.decided', true) THEN
+        IF entered_space(false) IS NULL THEN
+            RETURN NULL;
+        END IF;
+        question := set_config('cairn.decided', question, true);
+    END IF;
+    RETURN entered;
+END $$;
+
 DO $$
 DECLARE
     content text;
-    readable text := 'space_id = (SELECT entered_space(false))';
+    readable text := 'space_id = (SELECT readable_space())';
     writable text := 'space_id = (SELECT entered_space(true))';
 BEGIN
     FOREACH content IN ARRAY
         ARRAY['space_totals', 'memories', 'revisions', 'passages', 'postings', 'terms', 'vectors',
-              'centroids', 'idempotency_keys']
+              'centroids', 'links', 'idempotency_keys']
     LOOP
         EXECUTE format('CREATE POLICY read ON %I FOR SELECT USING (%s)', content, readable);
         EXECUTE format('CREATE POLICY add ON %I FOR INSERT WITH CHECK (%s)', content, writable);

@@ -82,7 +82,7 @@ async fn a_damaged_model_degrades_the_server_and_loses_nothing() {
     let launch = Launch::with_own_database().await;
     let model = launch.scratch().join("models/Xenova/all-MiniLM-L6-v2");
     std::fs::create_dir_all(model.join("onnx")).unwrap();
-    for file in ["tokenizer.json", "onnx/model.onnx"] {
+    for file in ["tokenizer.json", "onnx/model.onnx", "onnx/model_quantized.onnx"] {
         std::fs::write(model.join(file), "damaged").unwrap();
     }
     let server = launch.clone().set("CAIRN_MODELS_DIR", launch.scratch().join("models")).start();

@@ -53,6 +53,9 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("POST /v1/indexing/retry", none(), Own),
         ("GET /v1/memories/{id}", none(), Hidden),
         ("PATCH /v1/memories/{id}", json!({ "kind": "fix" }), Hidden),
+        ("PUT /v1/memories/{id}/links/{relation}/{target}", none(), Hidden),
+        ("GET /v1/memories/{id}/links", none(), Hidden),
+        ("DELETE /v1/memories/{id}/links/{relation}/{target}", none(), Hidden),
         ("DELETE /v1/memories/{id}", none(), Hidden),
         ("POST /v1/memories/{id}/restore", none(), Hidden),
         ("GET /v1/credentials", none(), Own),
@@ -155,6 +158,7 @@ async fn no_operation_gives_anything_to_another_caller() {
         (ours.with_role("admin"), ours.member(), ours.with_role("owner"), ours.member());
     let (memory, document) =
         (owner.remember(SECRET).await, owner.domain("plans", "restricted", SECRET).await);
+    let second = owner.remember("Heron needs a name.").await;
     let credential = id(&owner.post("/v1/credentials", json!({})).await.ok());
     let group = id(&owner.post("/v1/groups", json!({ "name": "team" })).await.ok());
     let bosses_agent = ours.agent(&boss, "codex");
@@ -176,6 +180,8 @@ async fn no_operation_gives_anything_to_another_caller() {
             ("{member}", leaver.id.clone()),
             ("{owner}", owner.id.clone()),
             ("{slug}", "plans".into()),
+            ("{relation}", "relates_to".into()),
+            ("{target}", second.clone()),
             ("{revision}", "1".into()),
             ("{fresh}", crate::support::unique("name")),
         ];

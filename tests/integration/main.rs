@@ -15,6 +15,8 @@ mod external_database;
 mod fairness;
 mod isolation;
 mod keys;
+mod large_spaces;
+mod links;
 mod mcp;
 mod memories;
 mod models;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Launch, Org, cache_dir, mock::Embeddings};
+use crate::support::{Launch, Org, cache_dir, eventually, mock::Embeddings};
 
 #[tokio::test]
 async fn a_change_of_model_re_embeds_in_the_background() {
@@ -108,4 +108,85 @@ async fn a_folder_of_safetensors_scores_as_the_hubs_model_does() {
         };
         assert!((share(&ours) - share(&hubs)).abs() < 0.01, "{ours} {hubs}");
     }
+}
+
+#[tokio::test]
+async fn an_endpoint_is_retried_rested_or_given_up_as_it_asks() {
+    let embeddings = Embeddings::start();
+    let server = embeddings.serving(Launch::with_own_database().await).start();
+    let ana = Org::on(&server).member();
+    ana.remember("Alpha ships in spring.").await;
+    ana.indexed().await;
+    let refuse = |refusals: &[_]| embeddings.with(|mock| mock.refusals = refusals.to_vec());
+
+    refuse(&[(429, ("retry-after-ms", "20"), "rate_limit_exceeded"), (503, ("x", "y"), "busy")]);
+    assert_eq!(ana.recall("alpha").await["degraded"], json!([]));
+
+    for lasting in [
+        (429, ("x", "y"), "insufficient_quota"),
+        (503, ("x-should-retry", "false"), "gone"),
+        (401, ("x", "y"), "invalid_api_key"),
+    ] {
+        refuse(&[lasting]);
+        ana.remember("Bravo waits for the operator.").await;
+        ana.indexing_reaches(0, 1).await;
+        ana.post("/v1/indexing/retry", json!(null)).await.ok();
+        ana.indexed().await;
+    }
+
+    refuse(&[(429, ("retry-after", "60"), "rate_limit_exceeded")]);
+    let before = embeddings.with(|mock| mock.requests);
+    for _ in 0..3 {
+        assert_eq!(ana.recall("alpha").await["degraded"], json!(["vector"]));
+    }
+    assert_eq!(embeddings.with(|mock| mock.requests), before + 1);
+}
+
+#[tokio::test]
+async fn a_text_beyond_the_endpoints_context_is_read_in_parts() {
+    let embeddings = Embeddings::start();
+    embeddings.with(|mock| mock.longest = Some(300));
+    let launch = embeddings.serving(Launch::with_own_database().await);
+    let server = embeddings.serving_as_ollama(launch).start();
+    let ana = Org::on(&server).member();
+    let text = format!("{} {}", "opening ".repeat(60), "closing ".repeat(60));
+    let ids = ana.remember_all(&[&text, "Short."]).await;
+    ana.indexed().await;
+
+    let by_meaning = json!({ "query": "closing ".repeat(50), "without": ["words"] });
+    let recall = ana.post("/v1/recall", by_meaning).await.ok();
+    assert_eq!((&recall["items"][0]["id"], &recall["degraded"]), (&json!(ids[0]), &json!([])));
+}
+
+#[tokio::test]
+async fn an_idle_reranker_is_unloaded_and_comes_back() {
+    let ana = Org::new().member();
+    ana.remember("Berlin has a population of about 3.7 million.").await;
+    let server = Launch::replica().set("CAIRN_MODEL_IDLE_SECONDS", "3").start();
+    for round in 1..=2 {
+        let request = json!({ "query": "Berlin's population", "rerank": true });
+        assert_eq!(
+            ana.at(&server.url).post("/v1/recall", request).await.ok()["degraded"],
+            json!([])
+        );
+        let unloaded = async || server.output().matches("unloading an idle model").count() == round;
+        eventually("the reranker was unloaded", unloaded).await;
+    }
+}
+
+#[tokio::test]
+async fn one_tenants_import_does_not_hold_up_anothers_write() {
+    let embeddings = Embeddings::start();
+    let launch = embeddings.serving(Launch::with_own_database().await);
+    let server = launch.clone().set("CAIRN_WORKERS", "0").start();
+    let (importer, writer) = (Org::on(&server).member(), Org::on(&server).member());
+    importer.remember_all(&(0..500).map(|n| format!("Imported {n}")).collect::<Vec<_>>()).await;
+    writer.remember("Written later.").await;
+
+    let _worker = launch.set("CAIRN_WORKERS", "1").start();
+    importer.indexed().await;
+    writer.indexed().await;
+    let place =
+        embeddings.with(|mock| mock.inputs.iter().position(|text| text == "Written later."));
+    assert!(place.unwrap() <= 128, "it waited behind {place:?} passages");
 }

@@ -183,3 +183,17 @@ async fn the_cross_encoder_prefers_the_passage_that_answers() {
     };
     assert!(share("population") > share("happily") + 0.5, "{recall}");
 }
+
+#[tokio::test]
+async fn a_name_counts_as_a_whole() {
+    let ana = stored(json!([
+        { "text": "We signed with Blue Harbor for the audit." },
+        { "text": "We signed for the audit in a blue harbor." },
+    ]))
+    .await;
+    let request = json!({ "query": "blue harbor audit", "without": ["meaning"], "explain": true });
+    let recall = ana.post("/v1/recall", request).await.ok();
+    assert_eq!(recall["items"][0]["text"], "We signed with Blue Harbor for the audit.");
+    assert!(recall["items"][0]["signals"]["entity"].as_f64().unwrap() > 0.0);
+    assert_eq!(recall["items"][1]["signals"]["entity"], Value::Null);
+}

@@ -6,7 +6,7 @@ use crate::support::{Org, Person, shared};
 
 /// Needed before there is a caller. None holds memory text.
 const GLOBAL_TABLES: [&str; 3] = ["_sqlx_migrations", "jobs", "organizations"];
-const CONTENT_TABLES: [&str; 9] = [
+const CONTENT_TABLES: [&str; 10] = [
     "space_totals",
     "memories",
     "revisions",
@@ -15,6 +15,7 @@ const CONTENT_TABLES: [&str; 9] = [
     "terms",
     "vectors",
     "centroids",
+    "links",
     "idempotency_keys",
 ];
 
@@ -66,6 +67,8 @@ async fn fill(person: &Person) -> String {
         .patch(&format!("/v1/memories/{fact}"), serde_json::json!({ "text": "Second wording." }))
         .await
         .ok();
+    let other = person.remember("Another.").await;
+    person.put(&format!("/v1/memories/{fact}/links/x/{other}"), serde_json::Value::Null).await.ok();
     person.indexed().await;
     let space = sqlx::query_scalar(
         "SELECT id::text FROM spaces WHERE member_id = $1::uuid AND kind = 'private'",

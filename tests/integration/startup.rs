@@ -225,7 +225,7 @@ async fn an_interrupted_model_download_resumes() {
                 seen.lock().unwrap().push(from);
                 (StatusCode::PARTIAL_CONTENT, Body::from(bytes[from..].to_vec()))
             }
-            None if bytes.len() > FIRST_PART => {
+            None if file == "onnx/model.onnx" => {
                 let part = stream::iter([Ok::<_, String>(bytes[..FIRST_PART].to_vec())]);
                 (StatusCode::OK, Body::from_stream(part.chain(stream::pending())))
             }

@@ -10,8 +10,12 @@ impl Latencies {
     pub async fn time<T>(&mut self, work: impl Future<Output = T>) -> T {
         let started = Instant::now();
         let outcome = work.await;
-        self.0.push(started.elapsed());
+        self.add(started.elapsed());
         outcome
+    }
+
+    pub fn add(&mut self, time: Duration) {
+        self.0.push(time);
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -31,4 +35,9 @@ impl fmt::Display for Latencies {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "p50 {:.1} ms, p95 {:.1} ms", self.percentile(50), self.percentile(95))
     }
+}
+
+/// How many a second.
+pub fn rate(count: usize, since: Instant) -> f64 {
+    count as f64 / since.elapsed().as_secs_f64()
 }

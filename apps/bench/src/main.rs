@@ -1,9 +1,13 @@
 //! `cairn-bench`: recall quality and latency, measured through the public API.
 
+mod bare;
 mod datasets;
 mod latency;
 mod mcp;
+mod mem0;
+mod plot;
 mod quality;
+mod scale;
 mod speed;
 mod tenant;
 
@@ -25,6 +29,8 @@ enum Command {
     Recall(quality::Options),
     /// Fill one space, and print write rates and recall latency: idle, under load and during an import
     Speed(speed::Options),
+    /// Fill one large space in bulk, and print recall latency and how well its index matches an exact scan
+    Scale(scale::Options),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -32,6 +38,7 @@ async fn main() -> Result<()> {
     let Cli { server, command } = Cli::parse();
     match command {
         Command::Speed(options) => speed::run(&server, &options).await,
+        Command::Scale(options) => scale::run(&server, &options).await,
         Command::Recall(options) => quality::run(&server, &options).await,
     }
 }

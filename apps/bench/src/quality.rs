@@ -1,6 +1,10 @@
 //! Evidence recall@10: the mean share of a question's evidence among the ten items returned.
 
-use std::{collections::BTreeMap, path::PathBuf, time::Instant};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, ensure};
 use cairn_client::model::{
@@ -11,9 +15,12 @@ use clap::Args;
 use indicatif::ProgressIterator;
 
 use crate::{
+    bare::Installation,
     datasets::{self, Conversation, Question},
     latency::Latencies,
     mcp::Mcp,
+    mem0,
+    plot::{self, Point},
     tenant::{Member, Server},
 };
 
@@ -27,6 +34,14 @@ pub struct Options {
     /// Also measure with the cross-encoder
     #[arg(long)]
     rerank: bool,
+    /// Also measure mem0, with this Python, which has the packages of peers/requirements.txt
+    #[arg(long, value_name = "PYTHON")]
+    mem0: Option<PathBuf>,
+    /// Draw quality against latency in this SVG file
+    #[arg(long)]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    installation: Installation,
 }
 
 #[derive(Default)]
@@ -36,16 +51,17 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, question: &Question, stored: &[MemoryId], returned: &[MemoryId]) {
-        let found =
-            question.evidence.iter().filter(|&&index| returned.contains(&stored[index])).count();
+    /// `was_returned` takes a position in the conversation.
+    fn add(&mut self, question: &Question, was_returned: impl Fn(usize) -> bool) {
+        let found = question.evidence.iter().filter(|&&index| was_returned(index)).count();
         let share = found as f64 / question.evidence.len() as f64;
         self.shares.entry(question.category.clone()).or_default().push(share);
     }
 
-    fn print(&self, label: &str) {
-        let overall = mean(&self.shares.values().flatten().copied().collect::<Vec<_>>());
-        println!("{label:16} evidence recall@10 {overall:.3}, {}", self.latencies);
+    fn report(&self, label: &str) -> Point {
+        let recall = mean(&self.shares.values().flatten().copied().collect::<Vec<_>>());
+        println!("{label:18} evidence recall@10 {recall:.3}, {}", self.latencies);
+        Point { label: label.into(), recall, milliseconds: self.latencies.percentile(50) }
     }
 }
 
@@ -79,8 +95,8 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
     for (category, shares) in &rest.shares {
         println!("  {category:26} {:.3} ({} questions)", mean(shares), shares.len());
     }
-    rest.print("REST");
-    set.ask(&RecallRequest::default(), true).await?.print("MCP");
+    let mut points = vec![rest.report("Cairn")];
+    set.ask(&RecallRequest::default(), true).await?.report("over MCP");
 
     if options.ablate {
         let without = |signals: Vec<Signal>| RecallRequest {
@@ -95,18 +111,27 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
             Signal::Thread,
             Signal::Length,
         ] {
-            set.ask(&without(vec![signal]), false).await?.print(&format!("without {signal}"));
+            set.ask(&without(vec![signal]), false).await?.report(&format!("without {signal}"));
         }
         let all_but_words =
             Signal::ALL.iter().copied().filter(|signal| *signal != Signal::Words).collect();
-        set.ask(&without(all_but_words), false).await?.print("BM25 alone");
+        points.push(set.ask(&without(all_but_words), false).await?.report("BM25 alone"));
+    }
+    if let Some(python) = &options.mem0 {
+        let answers =
+            mem0::ask(python, server, &options.installation.model_folder()?, &conversations)?;
+        let mut tally = Tally::default();
+        for (question, answer) in conversations.iter().flat_map(|c| &c.questions).zip(answers) {
+            tally.add(question, |index| answer.returned.contains(&index));
+            tally.latencies.add(Duration::from_secs_f64(answer.seconds));
+        }
+        points.push(tally.report("mem0"));
     }
     if options.rerank {
-        set.ask(&RecallRequest { rerank: Some(true), ..RecallRequest::default() }, false)
-            .await?
-            .print("with rerank");
+        let careful = RecallRequest { rerank: Some(true), ..RecallRequest::default() };
+        points.push(set.ask(&careful, false).await?.report("Cairn with rerank"));
     }
-    Ok(())
+    options.plot.as_ref().map_or(Ok(()), |path| plot::draw(path, &points))
 }
 
 /// Stored conversations, each with its member and the ids of its memories.
@@ -131,7 +156,7 @@ impl Set<'_> {
                     token_budget: Some(100_000),
                     ..settings.clone()
                 };
-                let returned = if over_mcp {
+                let returned: Vec<MemoryId> = if over_mcp {
                     tally.latencies.time(mcp.recall(&request)).await?
                 } else {
                     let recall = tally.latencies.time(member.client.recall(&request)).await?;
@@ -142,7 +167,7 @@ impl Set<'_> {
                     );
                     recall.items.iter().map(|item| item.id).collect()
                 };
-                tally.add(question, stored, &returned);
+                tally.add(question, |index| returned.contains(&stored[index]));
             }
         }
         Ok(tally)

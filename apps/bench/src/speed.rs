@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc, time::Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use cairn_client::{
     Client,
     model::{memory::NewMemory, recall::RecallRequest},
@@ -10,7 +10,12 @@ use cairn_client::{
 use clap::Args;
 use tokio::task::JoinSet;
 
-use crate::{datasets, latency::Latencies, tenant::Server};
+use crate::{
+    bare::Installation,
+    datasets,
+    latency::{Latencies, rate},
+    tenant::Server,
+};
 
 #[derive(Args)]
 pub struct Options {
@@ -24,6 +29,11 @@ pub struct Options {
     import: usize,
     #[arg(long, default_value_t = 32)]
     clients: usize,
+    /// The server's process, to print its peak memory
+    #[arg(long)]
+    server_pid: Option<u32>,
+    #[command(flatten)]
+    installation: Installation,
 }
 
 pub async fn run(server: &Server, options: &Options) -> Result<()> {
@@ -36,22 +46,23 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
         conversation.memories.iter().map(in_own_thread)
     });
     let memories = |count| turns.clone().cycle().take(count).collect::<Vec<_>>();
-    let questions: Arc<[String]> = conversations
-        .iter()
-        .flat_map(|c| &c.questions)
-        .map(|question| question.text.clone())
-        .collect();
+    let questions = datasets::questions(&conversations);
 
     let member = server.new_organization()?.new_member()?;
     let started = Instant::now();
     member.store(&memories(options.memories)).await?;
     member.wait_until_indexed().await?;
-    println!(
-        "{} memories stored and embedded at {:.0}/s",
-        options.memories,
-        rate(options.memories, started)
-    );
-    println!("idle: {}", ask(member.client.clone(), questions.clone(), 0, questions.len()).await?);
+    let embedded = rate(options.memories, started);
+    println!("{} memories stored and embedded at {embedded:.0}/s", options.memories);
+    let idle = ask(member.client.clone(), questions.clone(), 0, questions.len()).await?;
+    println!("idle: {idle}");
+    if let Some(bare) = options.installation.load().await? {
+        bare.compare_queries(&questions, &idle).await?;
+        let texts = memories(options.memories).into_iter().map(|memory| memory.text);
+        let best = bare.rate(texts.collect()).await?;
+        let share = 100.0 * embedded / best;
+        println!("the bare model on the memories: {best:.0}/s; the server reached {share:.0}%");
+    }
 
     const EACH: usize = 50;
     let started = Instant::now();
@@ -68,6 +79,9 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
         rate(options.clients * EACH, started)
     );
 
+    if options.import == 0 {
+        return Ok(());
+    }
     let (importer, import) = (server.new_organization()?.new_member()?, memories(options.import));
     let started = Instant::now();
     let writing =
@@ -86,10 +100,13 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
         "while they are embedded: {}",
         ask(member.client, questions.clone(), 0, questions.len()).await?
     );
+    if let Some(pid) = options.server_pid {
+        println!("the server's peak memory: {}", peak_memory(pid)?);
+    }
     Ok(())
 }
 
-async fn ask(
+pub async fn ask(
     client: Client,
     questions: Arc<[String]>,
     first: usize,
@@ -105,6 +122,11 @@ async fn ask(
     Ok(latencies)
 }
 
-fn rate(count: usize, since: Instant) -> f64 {
-    count as f64 / since.elapsed().as_secs_f64()
+/// The most memory that a process has held, as Linux reports it.
+fn peak_memory(pid: u32) -> Result<String> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+    let kibibytes: u64 =
+        line.context("no peak is reported")?.trim_end_matches("kB").trim().parse()?;
+    Ok(format!("{} MB", kibibytes * 1024 / 1_000_000))
 }

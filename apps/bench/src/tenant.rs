@@ -57,11 +57,15 @@ impl Organization<'_> {
         let email = format!("{}@bench.example", unique());
         self.server.admin(&["add-member", &self.slug, &email])?;
         let token = self.server.admin(&["create-token", &self.slug, &email, "--agent", "bench"])?;
-        Ok(Member { client: Client::new(&self.server.url, &token)?, token })
+        Member::new(self.server, token)
     }
 }
 
 impl Member {
+    pub fn new(server: &Server, token: String) -> Result<Self> {
+        Ok(Self { client: Client::new(&server.url, &token)?, token })
+    }
+
     pub async fn store(&self, memories: &[NewMemory]) -> Result<Vec<MemoryId>> {
         let mut ids = Vec::with_capacity(memories.len());
         for batch in memories.chunks(limits::BATCH_ITEMS) {
@@ -77,7 +81,7 @@ impl Member {
             if indexing.pending == 0 {
                 return Ok(());
             }
-            tokio::time::sleep(Duration::from_millis(200)).await;
+            tokio::time::sleep(Duration::from_millis(100)).await;
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use cairn_inference::{
     Embedder,
-    local::{Hub, LocalEmbedder, Reranker},
+    local::{Hub, Install, LocalEmbedder, Reranker},
     remote::{Api, RemoteEmbedder},
 };
 use cairn_memory::Models;
@@ -34,7 +34,7 @@ pub fn build(storage: &Storage, settings: &ModelSettings) -> Result<Models> {
         Provider::Ollama => remote(Api::Ollama)?,
     };
     let sources = Arc::new((storage.clone(), settings.clone()));
-    let reranker = Reranker::new(Box::new(move || {
+    let install: Install = Box::new(move || {
         let sources = sources.clone();
         Box::pin(async move {
             let (storage, settings) = &*sources;
@@ -42,7 +42,8 @@ pub fn build(storage: &Storage, settings: &ModelSettings) -> Result<Models> {
                 .await
                 .map_err(|error| format!("{error:#}"))
         })
-    }));
+    });
+    let reranker = Reranker::new(install, Duration::from_secs(settings.model_idle_seconds.into()));
     Ok(Models { embedder: Arc::new(embedder), reranker, min_similarity: settings.min_similarity })
 }
 

@@ -94,6 +94,9 @@ pub struct ServeSettings {
     /// How often a job is tried before it counts as failed
     #[arg(long, env = "CAIRN_JOB_ATTEMPTS", default_value_t = 12, value_parser = clap::value_parser!(u32).range(1..))]
     pub job_attempts: u32,
+    /// A space with more passages than this gets an approximate vector index
+    #[arg(long, env = "CAIRN_LARGE_SPACE", default_value_t = 10_000, value_parser = clap::value_parser!(i32).range(1..))]
+    pub large_space: i32,
     /// The organization that the first run creates
     #[arg(long, env = "CAIRN_FIRST_ORG", default_value = "default")]
     pub first_org: String,
@@ -123,6 +126,9 @@ pub struct ModelSettings {
     /// The cross-encoder, on the hub or in a folder. It is loaded when first asked for
     #[arg(long, env = "CAIRN_RERANK_MODEL", default_value = DEFAULT_RERANKER)]
     pub rerank_model: String,
+    /// How long an optional model stays loaded after its last use
+    #[arg(long, env = "CAIRN_MODEL_IDLE_SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
+    pub model_idle_seconds: u32,
     /// The model hub, or a mirror of it
     #[arg(long, env = "HF_ENDPOINT", default_value = "https://huggingface.co", value_parser = web_url)]
     pub model_hub: Url,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use cairn_gateway::Services;
-use cairn_memory::{Memories, Worker};
-use cairn_store::Store;
+use cairn_memory::{LargeSpaces, Memories, Worker};
+use cairn_store::{Store, space::IndexBuilder};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -40,7 +40,11 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
     let public_origin = identity_settings.public_url.origin().ascii_serialization();
     let Parts { policy, keyring, identity } =
         Parts::new(&store, storage, identity_settings).await?;
-    let memories = Arc::new(Memories::new(store.clone(), policy, keyring, models));
+    let large_spaces = LargeSpaces {
+        above_passages: settings.large_space,
+        builder: database.owner_url.as_deref().map(IndexBuilder::new).transpose()?,
+    };
+    let memories = Arc::new(Memories::new(store.clone(), policy, keyring, models, large_spaces));
 
     let workers = TaskTracker::new();
     for _ in 0..settings.workers {

@@ -14,6 +14,9 @@ pub const METADATA_BYTES: usize = 64 << 10;
 pub const METADATA_DEPTH: usize = 16;
 pub const QUERY_BYTES: usize = 16 << 10;
 pub const RECALL_ITEMS: u32 = 200;
+pub const GRAPH_HOPS: u32 = 3;
+/// From and to one memory, together.
+pub const LINKS: usize = 1000;
 pub const PAGE_ITEMS: u32 = 1000;
 /// A page of memories ends early once it holds this much text.
 pub const PAGE_TEXT_BYTES: usize = 8 << 20;

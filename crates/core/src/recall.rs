@@ -28,6 +28,8 @@ pub struct RecallRequest {
     pub filter: Option<Filter>,
     /// The IANA time zone in which the query's dates are read. Default: UTC.
     pub timezone: Option<String>,
+    /// How many links to follow from the best matches, 0 to 3. Default 0.
+    pub graph_hops: Option<u32>,
     /// Have a cross-encoder read the best matches. Better, and some hundred milliseconds slower.
     pub rerank: Option<bool>,
     /// Give each signal's share of each item's score.
@@ -45,6 +47,7 @@ text_enum! {
         Time = "time",
         Entity = "entity",
         Thread = "thread",
+        Link = "link",
         Length = "length",
         Workspace = "workspace",
         Rerank = "rerank",

@@ -30,11 +30,11 @@ impl Identity {
             credential: Some(holder.id),
             ..in_good_standing(Acting::new(&holder.member, holder.agent.as_ref()))?
         };
+        let caller = Caller::new(tx.caller().org, Actor::Member(acting));
         if !holder.recently_used {
             tx.mark_credential_used(holder.id).await?;
+            tx.commit().await?;
         }
-        let caller = Caller::new(tx.caller().org, Actor::Member(acting));
-        tx.commit().await?;
         Ok(caller)
     }
 
@@ -64,7 +64,6 @@ impl Identity {
                 || Error::unauthenticated("this organization takes only agents' tokens over MCP");
             acting.agent = Some(agent.ok_or_else(refusal)?.id);
         }
-        tx.commit().await?;
         Ok(Caller { actor: Actor::Member(acting), ..caller })
     }
 

@@ -1,17 +1,21 @@
 //! Embedding models: one that runs in this process, or an endpoint that the operator names.
 
+mod endpoint;
 mod error;
 pub mod local;
 pub mod remote;
 
 use std::time::Duration;
 
-pub use error::EmbedError;
+pub use error::ModelError;
 use local::LocalEmbedder;
 use remote::RemoteEmbedder;
 
 /// After this long, a recall goes on without its vector.
 const QUERY_DEADLINE: Duration = Duration::from_secs(3);
+
+/// How long an endpoint that missed that deadline is not asked.
+const REST_WHEN_LATE: Duration = Duration::from_secs(10);
 
 pub enum Embedder {
     Local(LocalEmbedder),
@@ -34,21 +38,36 @@ impl Embedder {
         }
     }
 
+    /// Loaded, and not being left alone after a failure.
+    pub fn is_ready(&self) -> bool {
+        match self {
+            Self::Local(local) => local.is_loaded(),
+            Self::Remote(remote) => !remote.endpoint.is_resting(),
+        }
+    }
+
     /// A unit vector. Queries never wait behind passages.
-    pub async fn embed_query(&self, query: &str) -> Result<Vec<f32>, EmbedError> {
+    pub async fn embed_query(&self, query: &str) -> Result<Vec<f32>, ModelError> {
         let embed = async {
             match self {
                 Self::Local(local) => local.embed_query(query.to_owned()).await,
+                Self::Remote(_) if !self.is_ready() => {
+                    Err(ModelError::unavailable("it failed a moment ago"))
+                }
                 Self::Remote(remote) => remote.embed(&[query.to_owned()]).await,
             }
         };
-        let late = |_| EmbedError::unavailable("the model did not answer in time");
-        let vectors = tokio::time::timeout(QUERY_DEADLINE, embed).await.map_err(late)??;
-        Ok(unit_vectors(vectors, 1)?.swap_remove(0))
+        let Ok(vectors) = tokio::time::timeout(QUERY_DEADLINE, embed).await else {
+            if let Self::Remote(remote) = self {
+                remote.endpoint.rest(REST_WHEN_LATE);
+            }
+            return Err(ModelError::unavailable("it did not answer in time"));
+        };
+        Ok(unit_vectors(vectors?, 1)?.swap_remove(0))
     }
 
     /// A unit vector for each passage, in order.
-    pub async fn embed_passages(&self, passages: Vec<String>) -> Result<Vec<Vec<f32>>, EmbedError> {
+    pub async fn embed_passages(&self, passages: Vec<String>) -> Result<Vec<Vec<f32>>, ModelError> {
         let count = passages.len();
         let vectors = match self {
             _ if count == 0 => Vec::new(),
@@ -59,9 +78,9 @@ impl Embedder {
     }
 }
 
-fn unit_vectors(mut vectors: Vec<Vec<f32>>, expected: usize) -> Result<Vec<Vec<f32>>, EmbedError> {
+fn unit_vectors(mut vectors: Vec<Vec<f32>>, expected: usize) -> Result<Vec<Vec<f32>>, ModelError> {
     if vectors.len() != expected {
-        return Err(EmbedError::Failed(format!(
+        return Err(ModelError::Failed(format!(
             "{} vectors came for {expected} texts",
             vectors.len()
         )));
@@ -69,7 +88,7 @@ fn unit_vectors(mut vectors: Vec<Vec<f32>>, expected: usize) -> Result<Vec<Vec<f
     for vector in &mut vectors {
         let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
         if !length.is_normal() {
-            return Err(EmbedError::Failed("a vector is empty or not finite".into()));
+            return Err(ModelError::Failed("a vector is empty or not finite".into()));
         }
         vector.iter_mut().for_each(|x| *x /= length);
     }

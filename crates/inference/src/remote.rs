@@ -1,15 +1,15 @@
 //! An OpenAI-compatible or Ollama embeddings endpoint.
 //!
-//! A job holds at most 32 passages, far below either one's limits for a request.
+//! A job holds at most 128 passages, far below either one's limits for a request.
 
-use std::time::Duration;
-
-use reqwest::{Client, Response, StatusCode, header::RETRY_AFTER};
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use crate::EmbedError;
+use crate::{ModelError, endpoint::Endpoint, unit_vectors};
+
+/// A text that is too long for the model is read in halves, unless it is already this short.
+const SHORTEST_HALVED: usize = 200;
 
 #[derive(Clone, Copy)]
 pub enum Api {
@@ -19,9 +19,7 @@ pub enum Api {
 
 pub struct RemoteEmbedder {
     api: Api,
-    client: Client,
-    endpoint: String,
-    api_key: Option<String>,
+    pub(crate) endpoint: Endpoint,
     model: String,
 }
 
@@ -45,67 +43,44 @@ impl RemoteEmbedder {
         base: &Url,
         model: String,
         api_key: Option<String>,
-    ) -> Result<Self, EmbedError> {
-        let client = Client::builder()
-            .connect_timeout(Duration::from_secs(5))
-            .timeout(Duration::from_mins(1));
-        Ok(Self {
-            client: client.build().map_err(EmbedError::unavailable)?,
-            api,
-            endpoint: base.as_str().trim_end_matches('/').to_owned()
-                + match api {
-                    Api::OpenAi => "/embeddings",
-                    Api::Ollama => "/api/embed",
-                },
-            api_key,
-            model,
-        })
+    ) -> Result<Self, ModelError> {
+        let path = match api {
+            Api::OpenAi => "/embeddings",
+            Api::Ollama => "/api/embed",
+        };
+        let key = api_key.map(|key| ("authorization", format!("Bearer {key}")));
+        Ok(Self { api, endpoint: Endpoint::new(base, path, key)?, model })
     }
 
     pub(crate) fn model(&self) -> &str {
         &self.model
     }
 
-    pub(crate) async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, EmbedError> {
+    pub(crate) async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, ModelError> {
+        match (self.request(texts).await, texts) {
+            (Err(ModelError::TooLong), [text]) if text.len() > SHORTEST_HALVED => {
+                let (first, second) = text.split_at(text.floor_char_boundary(text.len() / 2));
+                let mut halves = Box::pin(self.embed(&[first.into()])).await?;
+                halves.extend(Box::pin(self.embed(&[second.into()])).await?);
+                let halves = unit_vectors(halves, 2)?;
+                Ok(vec![halves[0].iter().zip(&halves[1]).map(|(a, b)| a + b).collect()])
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    async fn request(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, ModelError> {
         let mut body = json!({ "model": self.model, "input": texts });
         if let Api::Ollama = self.api {
             // By default it would cut a long text without saying so.
             body["truncate"] = false.into();
         }
-        let mut request = self.client.post(&self.endpoint).json(&body);
-        if let Some(key) = &self.api_key {
-            request = request.bearer_auth(key);
-        }
-        let response =
-            request.send().await.map_err(|error| EmbedError::unavailable(error.without_url()))?;
-        if !response.status().is_success() {
-            return Err(refusal(&response));
-        }
-        let unreadable =
-            |_| EmbedError::unavailable("the endpoint's reply is not a list of embeddings");
-        Ok(match response.json().await.map_err(unreadable)? {
+        Ok(match self.endpoint.post(&body).await? {
             Reply::Ollama { embeddings } => embeddings,
             Reply::OpenAi { mut data } => {
                 data.sort_by_key(|item| item.index);
                 data.into_iter().map(|item| item.embedding).collect()
             }
         })
-    }
-}
-
-fn refusal(response: &Response) -> EmbedError {
-    let cause = format!("the endpoint answered {}", response.status());
-    match response.status() {
-        StatusCode::BAD_REQUEST
-        | StatusCode::PAYLOAD_TOO_LARGE
-        | StatusCode::UNPROCESSABLE_ENTITY
-        | StatusCode::INTERNAL_SERVER_ERROR => EmbedError::Failed(cause),
-        _ => {
-            let seconds = response
-                .headers()
-                .get(RETRY_AFTER)
-                .and_then(|value| value.to_str().ok()?.parse().ok());
-            EmbedError::Unavailable { cause, retry_after: seconds.map(Duration::from_secs) }
-        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use cairn_core::{PassageId, Result, domain::Format, memory::Memory};
 use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
 use cairn_text::{
-    cues, dates, passages,
+    cues, dates, names, passages,
     sections::{self, Section},
     terms, tokens,
 };
@@ -17,7 +17,8 @@ use uuid::Uuid;
 use crate::off_thread;
 
 /// Small enough that another tenant's job never waits long behind one.
-pub(crate) const PASSAGES_PER_JOB: usize = 32;
+pub(crate) const PASSAGES_PER_JOB: usize = 128;
+const TOKENS_PER_JOB: u32 = 6000;
 /// Bounds what tags and metadata add to a memory's first passage.
 const LABEL_TERMS: usize = 2000;
 
@@ -39,6 +40,8 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
         for term in terms::of(labels).into_iter().take(LABEL_TERMS) {
             counts.entry(term.key).or_insert(1);
         }
+        let named = [title, text].into_iter().flat_map(names::of);
+        counts.extend(named.map(|name| (name, 1)));
         let period = dates::find(text, memory.observed_at.date_naive()).into_iter().next();
         let period = period.filter(|period| period.from.year() > 1 && period.until.year() <= 9999);
         NewPassage {
@@ -84,14 +87,19 @@ pub(crate) async fn add(tx: &mut SpaceTx, passages: &[NewPassage]) -> Result<()>
         return Ok(());
     }
     let first = tx.insert_passages(passages).await?;
-    // The model pads a batch to its longest text, so texts of like length go together.
-    let mut by_length: Vec<(u32, PassageId)> =
-        passages.iter().map(|p| p.tokens).zip(first..).collect();
-    by_length.sort_unstable();
-    let tasks = by_length
-        .chunks(PASSAGES_PER_JOB)
-        .map(|chunk| Task::Embed { passages: chunk.iter().map(|&(_, id)| id).collect() });
-    tx.enqueue(&tasks.collect::<Vec<_>>()).await
+    // A job's passages are consecutive, so that vectors lie on disk in the order that they are read.
+    let (mut jobs, mut tokens): (Vec<Vec<PassageId>>, u32) = (Vec::new(), 0);
+    for (passage, id) in passages.iter().zip(first..) {
+        tokens += passage.tokens;
+        match jobs.last_mut() {
+            Some(job) if job.len() < PASSAGES_PER_JOB && tokens <= TOKENS_PER_JOB => job.push(id),
+            _ => {
+                jobs.push(vec![id]);
+                tokens = passage.tokens;
+            }
+        }
+    }
+    tx.enqueue(&jobs.into_iter().map(|passages| Task::Embed { passages }).collect::<Vec<_>>()).await
 }
 
 /// Indexes a memory's next revision. Passages that it leaves unchanged keep their vectors.

@@ -5,6 +5,7 @@ mod index;
 mod indexing;
 mod jobs;
 mod knowledge;
+mod links;
 mod quota;
 mod read;
 mod recall;
@@ -19,9 +20,13 @@ use cairn_core::{
 use cairn_inference::{Embedder, local::Reranker};
 use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
-use cairn_store::{SpaceTx, Store};
+use cairn_store::{
+    SpaceTx, Store,
+    space::{IndexBuilder, Totals},
+};
 pub use jobs::Worker;
 pub use knowledge::Among;
+pub use links::Between;
 use tokio::sync::Notify;
 pub use write::Stored;
 
@@ -32,6 +37,19 @@ pub struct Models {
     pub min_similarity: f32,
 }
 
+/// Spaces too large for every query to read every vector.
+pub struct LargeSpaces {
+    pub above_passages: i32,
+    /// Without the owner role, this process leaves their indexes to another.
+    pub builder: Option<IndexBuilder>,
+}
+
+impl LargeSpaces {
+    fn include(&self, totals: Totals) -> bool {
+        totals.last_passage > self.above_passages
+    }
+}
+
 pub struct Memories {
     store: Store,
     policy: Arc<Policy>,
@@ -39,12 +57,19 @@ pub struct Memories {
     embedder: Arc<Embedder>,
     reranker: Reranker,
     min_similarity: f32,
+    large_spaces: LargeSpaces,
     /// Tells this process's workers that a job was queued. Other processes find it by polling.
     work_queued: Notify,
 }
 
 impl Memories {
-    pub fn new(store: Store, policy: Arc<Policy>, keyring: Arc<Keyring>, models: Models) -> Self {
+    pub fn new(
+        store: Store,
+        policy: Arc<Policy>,
+        keyring: Arc<Keyring>,
+        models: Models,
+        large_spaces: LargeSpaces,
+    ) -> Self {
         let Models { embedder, reranker, min_similarity } = models;
         cairn_text::tokens::warm_up();
         Self {
@@ -54,6 +79,7 @@ impl Memories {
             embedder,
             reranker,
             min_similarity,
+            large_spaces,
             work_queued: Notify::new(),
         }
     }

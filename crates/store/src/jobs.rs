@@ -13,15 +13,21 @@ use crate::{SpaceTx, Store, Tx, tx::Query};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Task {
-    Embed { passages: Vec<PassageId> },
+    Embed {
+        passages: Vec<PassageId>,
+    },
+    /// Builds the vector index that the space needs, and drops any that it does not.
+    IndexVectors,
 }
 
 impl Task {
     pub const EMBED: &str = "embed";
+    pub const INDEX_VECTORS: &str = "index_vectors";
 
     fn size(&self) -> i32 {
         match self {
             Self::Embed { passages } => passages.len() as i32,
+            Self::IndexVectors => 1,
         }
     }
 }
@@ -97,12 +103,13 @@ impl Store {
         Ok(())
     }
 
-    /// Hands back a job that was interrupted through no fault of its own.
-    pub async fn release_job(&self, job: &Job) -> Result<()> {
+    /// Hands back a job that has to wait or was interrupted, through no fault of its own.
+    pub async fn release_job(&self, job: &Job, due_in: Duration) -> Result<()> {
         job.query(
-            "UPDATE jobs SET due_at = now(), attempts = attempts - 1
+            "UPDATE jobs SET due_at = now() + $5, attempts = attempts - 1
              WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
         )
+        .bind(due_in)
         .execute(&self.pool)
         .await?;
         Ok(())
@@ -141,6 +148,25 @@ impl Store {
 }
 
 impl SpaceTx {
+    /// For a task that does whatever is due in its space: one in the queue is enough.
+    pub async fn enqueue_once(&mut self, task: &Task) -> Result<()> {
+        let enqueue = self.query(
+            "INSERT INTO jobs (org_id, space_id, kind, payload, size) SELECT $1, $2, $3->>'kind', $3, 1
+             WHERE NOT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3->>'kind')",
+        );
+        enqueue.bind(Json(task)).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Whether a job of this kind is waiting or running.
+    pub async fn has_jobs(&mut self, kind: &str) -> Result<bool> {
+        let find = self.query_as(
+            "SELECT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3 AND failed_at IS NULL)",
+        );
+        let (found,) = find.bind(kind).fetch_one(self.connection()).await?;
+        Ok(found)
+    }
+
     pub async fn enqueue(&mut self, tasks: &[Task]) -> Result<()> {
         self.query(
             "INSERT INTO jobs (org_id, space_id, kind, payload, size)

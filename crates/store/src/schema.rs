@@ -16,7 +16,7 @@ const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
         "SELECT, INSERT, UPDATE, DELETE",
         "members, groups, group_members, agents, credentials, passwords, password_attempts, \
          identity_providers, identities, spaces, domains, grants, space_totals, memories, \
-         revisions, passages, postings, terms, vectors, centroids, idempotency_keys, jobs",
+         revisions, passages, postings, terms, vectors, centroids, links, idempotency_keys, jobs",
     ),
 ];
 

@@ -95,6 +95,7 @@ fn settings_for(caller: &Caller) -> String {
         // little about one space, and planning each time would cost more than most queries.
         ("plan_cache_mode", "force_generic_plan".into()),
         ("enable_seqscan", "off".into()),
+        ("enable_memoize", "off".into()),
         ("jit", "off".into()),
     ];
     settings.map(|(name, value)| format!("SET LOCAL {name} = '{value}'")).join("; ")

@@ -2,6 +2,7 @@
 
 pub mod cues;
 pub mod dates;
+pub mod names;
 pub mod passages;
 pub mod sections;
 mod stop_words;

@@ -6,6 +6,7 @@ use axum::{
     Json, Router,
     extract::State,
     http::{StatusCode, Uri},
+    response::{IntoResponse, Response},
     routing::post,
 };
 use serde_json::{Value, json};
@@ -43,7 +44,12 @@ pub struct Behaviour {
     pub rejects: Option<&'static str>,
     pub down: bool,
     pub hangs: bool,
+    /// An input of more bytes fails as too long.
+    pub longest: Option<usize>,
+    /// Answers to give before any other: a status, a header and an error code.
+    pub refusals: Vec<(u16, (&'static str, &'static str), &'static str)>,
     pub requests: usize,
+    pub inputs: Vec<String>,
 }
 
 /// OpenAI's and Ollama's embeddings endpoints. The vectors count words, and a model's name ends
@@ -83,18 +89,29 @@ async fn embed(
     State(behaviour): State<Arc<Mutex<Behaviour>>>,
     uri: Uri,
     Json(request): Json<Value>,
-) -> (StatusCode, Json<Value>) {
+) -> Response {
     let inputs: Vec<&str> =
         request["input"].as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect();
-    let (rejects, down, hangs) = {
+    let (rejects, down, hangs, longest) = {
         let mut behaviour = behaviour.lock().unwrap();
         behaviour.requests += 1;
-        (behaviour.rejects, behaviour.down, behaviour.hangs)
+        behaviour.inputs.extend(inputs.iter().map(|text| text.to_string()));
+        if let Some((status, header, code)) = behaviour.refusals.pop() {
+            let body = Json(json!({ "error": { "code": code } }));
+            return (StatusCode::from_u16(status).unwrap(), [header], body).into_response();
+        }
+        (behaviour.rejects, behaviour.down, behaviour.hangs, behaviour.longest)
     };
     if hangs {
         std::future::pending::<()>().await;
     }
-    let error = |status, message: &str| (status, Json(json!({ "error": { "message": message } })));
+    let error = |status: StatusCode, message: &str| {
+        (status, Json(json!({ "error": { "message": message } }))).into_response()
+    };
+    if inputs.iter().any(|text| text.is_empty() || longest.is_some_and(|bytes| text.len() > bytes))
+    {
+        return error(StatusCode::BAD_REQUEST, "the input length exceeds the context length");
+    }
     if down {
         return error(StatusCode::SERVICE_UNAVAILABLE, "overloaded");
     }
@@ -105,14 +122,14 @@ async fn embed(
     if uri.path() == "/api/embed" {
         assert_eq!(request["truncate"], false, "Ollama would cut long texts silently");
         let embeddings: Vec<_> = inputs.iter().map(|text| word_counts(text, width)).collect();
-        return (StatusCode::OK, Json(json!({ "embeddings": embeddings })));
+        return Json(json!({ "embeddings": embeddings })).into_response();
     }
     let data = inputs
         .iter()
         .enumerate()
         .rev()
         .map(|(index, text)| json!({ "index": index, "embedding": word_counts(text, width) }));
-    (StatusCode::OK, Json(json!({ "data": data.collect::<Vec<_>>() })))
+    Json(json!({ "data": data.collect::<Vec<_>>() })).into_response()
 }
 
 fn word_counts(text: &str, dimensions: usize) -> Vec<f32> {

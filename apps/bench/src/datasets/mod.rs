@@ -3,7 +3,7 @@
 mod beam;
 mod locomo;
 
-use std::{collections::HashMap, hash::Hash, path::Path};
+use std::{collections::HashMap, hash::Hash, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 use cairn_client::model::{Timestamp, memory::NewMemory};
@@ -31,6 +31,11 @@ pub fn read(path: &Path) -> Result<Vec<Conversation>> {
         path.display()
     );
     Ok(conversations)
+}
+
+pub fn questions(conversations: &[Conversation]) -> Arc<[String]> {
+    let all = conversations.iter().flat_map(|conversation| &conversation.questions);
+    all.map(|question| question.text.clone()).collect()
 }
 
 /// Collects a conversation whose turns are known by keys of type `K`.

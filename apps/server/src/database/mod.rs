@@ -12,7 +12,7 @@ use crate::settings::Storage;
 
 pub struct Database {
     pub runtime_url: String,
-    owner_url: Option<String>,
+    pub owner_url: Option<String>,
     /// Present if this process runs the embedded Postgres, which stops when this is dropped.
     _running: Option<embedded::Running>,
 }

@@ -1,11 +1,13 @@
 //! Memories, and the rules for writing and changing them.
 
 mod filter;
+mod link;
 mod new;
 mod patch;
 
 use chrono::{DateTime, Utc};
 pub use filter::Filter;
+pub use link::Link;
 pub use new::{Author, NewMemory};
 pub use patch::MemoryPatch;
 use serde::{Deserialize, Serialize};
@@ -88,7 +90,7 @@ pub struct Forgotten {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Indexing {
-    /// Findable by their words, and waiting to be embedded.
+    /// Findable by their words, and waiting to be embedded. Any other job counts as one.
     pub pending: i64,
     /// Out of attempts, and waiting for a retry to be asked for.
     pub failed: i64,

@@ -32,6 +32,8 @@ pub struct Recall {
     timezone: Option<String>,
     /// Only memories of this kind, such as decision or fix.
     kind: Option<String>,
+    /// Also bring memories linked to the matches, up to this many links away, 0 to 3. Default 0.
+    graph_hops: Option<u32>,
     /// Search more carefully, and more slowly.
     rerank: Option<bool>,
     /// Which space to search: private (the default), or runtime for this agent's own.
@@ -114,7 +116,17 @@ impl Tool for Recall {
     type Output = Recalled;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Recalled> {
-        let Self { query, limit, token_budget, workspace, timezone, kind, rerank, space } = self;
+        let Self {
+            query,
+            limit,
+            token_budget,
+            workspace,
+            timezone,
+            kind,
+            graph_hops,
+            rerank,
+            space,
+        } = self;
         let filter = Some(Filter { kind: Vec::from_iter(kind), ..Filter::default() });
         let request = RecallRequest {
             query,
@@ -123,6 +135,7 @@ impl Tool for Recall {
             workspace,
             timezone,
             filter,
+            graph_hops,
             rerank,
             ..RecallRequest::default()
         };

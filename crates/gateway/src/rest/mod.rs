@@ -7,6 +7,7 @@ mod documents;
 mod domains;
 mod groups;
 mod health;
+mod links;
 mod members;
 mod memories;
 mod organization;
@@ -64,6 +65,7 @@ fn created(body: impl Serialize, replayed: bool) -> Response {
 pub fn routes() -> (Router<App>, openapi::OpenApi) {
     let (router, mut document) = OpenApiRouter::with_openapi(Api::openapi())
         .merge(memories::routes())
+        .merge(links::routes())
         .merge(recall::routes())
         .merge(domains::routes())
         .merge(documents::routes())

@@ -9,13 +9,13 @@ use ort::{
 };
 use tokenizers::Tokenizer;
 
-use super::{LoadError, bert, hub::ONNX_FILE};
-use crate::EmbedError;
+use super::{LoadError, bert};
+use crate::ModelError;
 
 /// The length that sentence models are trained on. A longer text is read in several windows.
 const WINDOW_TOKENS: usize = 256;
 /// Larger runs are no faster on a CPU, and the runtime keeps the memory of its largest run.
-const TOKENS_PER_RUN: usize = 512;
+const TOKENS_PER_RUN: usize = 384;
 /// What a cross-encoder reads of a query, and of the pair. It only reorders, so a cut loses nothing.
 const QUERY_BYTES: usize = 300;
 const PAIR_TOKENS: usize = 384;
@@ -37,17 +37,18 @@ impl Encoder {
     pub fn load(
         environment: &Environment,
         folder: &Path,
+        onnx_file: &str,
         tokenizer: Arc<Tokenizer>,
         threads: usize,
     ) -> Result<Self, LoadError> {
         let open = || -> Result<Session, Box<dyn std::error::Error>> {
             let options = || -> ort::Result<_> {
-                // Idle threads would spin on cores that Postgres needs.
+                // Threads may spin between the steps of a run, and not after it, on cores that Postgres needs.
                 Ok(Session::builder(environment)?
                     .with_intra_threads(threads)?
-                    .with_config_entry("session.intra_op.allow_spinning", "0")?)
+                    .with_config_entry("session.force_spinning_stop", "1")?)
             };
-            let exported = folder.join(ONNX_FILE);
+            let exported = folder.join(onnx_file);
             if exported.is_file() {
                 Ok(options()?.commit_from_file(exported)?)
             } else {
@@ -61,7 +62,7 @@ impl Encoder {
     }
 
     /// For each text, the sum of its tokens' outputs. The caller scales it to unit length.
-    pub fn embed(&mut self, texts: &[String]) -> Result<Vec<Vec<f32>>, EmbedError> {
+    pub fn embed(&mut self, texts: &[String]) -> Result<Vec<Vec<f32>>, ModelError> {
         let mut windows = Vec::new();
         for (index, text) in texts.iter().enumerate() {
             windows.extend(self.windows(index, text)?);
@@ -77,7 +78,7 @@ impl Encoder {
         Ok(sums)
     }
 
-    pub fn score(&mut self, query: &str, passages: &[String]) -> Result<Vec<f32>, EmbedError> {
+    pub fn score(&mut self, query: &str, passages: &[String]) -> Result<Vec<f32>, ModelError> {
         let query = &query[..query.floor_char_boundary(QUERY_BYTES)];
         let pair = |(text, passage): (usize, &String)| {
             let encoding = self
@@ -87,13 +88,13 @@ impl Encoder {
             let cut = |values: &[u32]| values.iter().copied().take(PAIR_TOKENS).collect();
             Ok(Window { text, ids: cut(encoding.get_ids()), types: cut(encoding.get_type_ids()) })
         };
-        let windows = passages.iter().enumerate().map(pair).collect::<Result<_, EmbedError>>()?;
+        let windows = passages.iter().enumerate().map(pair).collect::<Result<_, ModelError>>()?;
         let mut scores = vec![0.0; passages.len()];
         self.run(windows, 2, |window, output, _| scores[window.text] = output[0])?;
         Ok(scores)
     }
 
-    fn windows(&self, index: usize, text: &str) -> Result<Vec<Window>, EmbedError> {
+    fn windows(&self, index: usize, text: &str) -> Result<Vec<Window>, ModelError> {
         let encoding = self.tokenizer.encode_fast(text, true).map_err(|_| untokenizable())?;
         let [start, body @ .., end] = encoding.get_ids() else { return Err(untokenizable()) };
         let window = |body: &[u32]| Window {
@@ -114,7 +115,7 @@ impl Encoder {
         mut windows: Vec<Window>,
         rank: usize,
         mut take: impl FnMut(&Window, &[f32], usize),
-    ) -> Result<(), EmbedError> {
+    ) -> Result<(), ModelError> {
         windows.sort_by_key(|window| std::cmp::Reverse(window.ids.len()));
         let mut rest = windows.as_slice();
         while let Some(width) = rest.first().map(|longest| longest.ids.len()) {
@@ -130,7 +131,7 @@ impl Encoder {
             let outputs = self.session.run(inputs).map_err(failed)?;
             let (shape, values) = outputs[0].try_extract_tensor::<f32>().map_err(failed)?;
             if shape.len() != rank || values.is_empty() {
-                return Err(EmbedError::unavailable(
+                return Err(ModelError::unavailable(
                     "the model is not of the kind that this use needs",
                 ));
             }
@@ -147,7 +148,7 @@ fn padded(
     batch: &[Window],
     width: usize,
     row: fn(&Window) -> Vec<u32>,
-) -> Result<SessionInputValue<'static>, EmbedError> {
+) -> Result<SessionInputValue<'static>, ModelError> {
     let values = batch.iter().flat_map(|window| {
         row(window).into_iter().map(i64::from).chain(std::iter::repeat(0)).take(width)
     });
@@ -156,10 +157,10 @@ fn padded(
         .into())
 }
 
-fn failed(error: ort::Error) -> EmbedError {
-    EmbedError::Failed(error.to_string())
+fn failed(error: ort::Error) -> ModelError {
+    ModelError::Failed(error.to_string())
 }
 
-fn untokenizable() -> EmbedError {
-    EmbedError::Failed("the text cannot be tokenized".into())
+fn untokenizable() -> ModelError {
+    ModelError::Failed("the text cannot be tokenized".into())
 }

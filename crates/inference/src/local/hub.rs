@@ -17,10 +17,14 @@ use super::LoadError;
 pub const DEFAULT_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
 const WEIGHTS_FILE: &str = "model.safetensors";
 pub(super) const ONNX_FILE: &str = "onnx/model.onnx";
+pub(super) const QUANTIZED_FILE: &str = "onnx/model_quantized.onnx";
 
 /// The default model is pinned: stored vectors must stay comparable with new ones.
 const DEFAULT_REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
-const DEFAULT_SHA256: &str = "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e";
+const DEFAULT_SHA256: [(&str, &str); 2] = [
+    (ONNX_FILE, "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"),
+    (QUANTIZED_FILE, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"),
+];
 const ATTEMPTS: u32 = 3;
 
 type Failure = Box<dyn Error + Send + Sync>;
@@ -40,9 +44,15 @@ impl Hub {
             return Ok(folder);
         }
         self.fetch_file(model, "tokenizer.json").await?;
+        if model == DEFAULT_MODEL {
+            for (file, _) in DEFAULT_SHA256 {
+                self.fetch_file(model, file).await?;
+            }
+            return Ok(folder);
+        }
         if !folder.join(WEIGHTS_FILE).is_file() {
             match self.fetch_file(model, ONNX_FILE).await {
-                Err(LoadError::Absent(_)) if model != DEFAULT_MODEL => {}
+                Err(LoadError::Absent(_)) => {}
                 outcome => return outcome.map(|()| folder),
             }
         }
@@ -62,7 +72,9 @@ impl Hub {
             "{}/{model}/resolve/{revision}/{file}",
             self.endpoint.as_str().trim_end_matches('/')
         );
-        let sha256 = (pinned && file == ONNX_FILE).then_some(DEFAULT_SHA256);
+        let sha256 = DEFAULT_SHA256
+            .into_iter()
+            .find_map(|(name, sum)| (pinned && name == file).then_some(sum));
         eprintln!("Downloading {model}: {file}");
         let mut attempt = 1;
         while let Err(error) = download(&url, &path, sha256).await {

@@ -5,7 +5,7 @@ use std::{sync::mpsc, thread, time::Duration};
 use tokio::sync::oneshot;
 
 use super::{LoadError, encoder::Encoder};
-use crate::EmbedError;
+use crate::ModelError;
 
 type Request = Box<dyn FnOnce(&mut Encoder) + Send>;
 
@@ -45,6 +45,9 @@ impl Lane {
             while let Ok(request) = inbox.recv_timeout(patience) {
                 request(&mut encoder);
             }
+            if let Duty::UntilIdleFor(_) = duty {
+                tracing::info!("unloading an idle model");
+            }
         };
         let thread = thread::Builder::new()
             .name("model".into())
@@ -62,9 +65,9 @@ impl Lane {
 
     pub async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Encoder) -> Result<T, EmbedError> + Send + 'static,
-    ) -> Result<T, EmbedError> {
-        let stopped = || EmbedError::unavailable("the model's thread has stopped");
+        work: impl FnOnce(&mut Encoder) -> Result<T, ModelError> + Send + 'static,
+    ) -> Result<T, ModelError> {
+        let stopped = || ModelError::unavailable("the model's thread has stopped");
         let (reply, answer) = oneshot::channel();
         let request = move |encoder: &mut Encoder| {
             if !reply.is_closed() {

@@ -13,14 +13,15 @@ use std::{
 
 pub use hub::{DEFAULT_MODEL, Hub};
 use ort::environment::Environment;
-pub use reranker::{DEFAULT_RERANKER, Reranker};
+pub use reranker::{DEFAULT_RERANKER, Install, Reranker};
 use tokenizers::Tokenizer;
 
 use self::{
     encoder::Encoder,
+    hub::{ONNX_FILE, QUANTIZED_FILE},
     lane::{Duty, Lane},
 };
-use crate::EmbedError;
+use crate::ModelError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -59,10 +60,15 @@ impl LocalEmbedder {
     /// Loads the model from `folder` with the ONNX Runtime library at `runtime`.
     pub async fn load(&self, runtime: &Path, folder: &Path) -> Result<(), LoadError> {
         let loader = Loader::new(runtime, folder)?;
-        let (queries, passages) = tokio::try_join!(
-            loader.clone().start(Duty::Always, cores().min(4)),
-            loader.start(Duty::Background, cores())
-        )?;
+        // In 8 bits a query takes one core for less time than it takes two in 32. Passages keep
+        // full precision, since a quantized text's vector depends on what else is in its batch.
+        let for_queries = if folder.join(QUANTIZED_FILE).is_file() {
+            loader.clone().start(QUANTIZED_FILE, Duty::Always, (cores() / 2).clamp(1, 4))
+        } else {
+            loader.clone().start(ONNX_FILE, Duty::Always, cores().min(4))
+        };
+        let (queries, passages) =
+            tokio::try_join!(for_queries, loader.start(ONNX_FILE, Duty::Background, cores()))?;
         self.lanes.get_or_init(|| Lanes { queries, passages });
         Ok(())
     }
@@ -75,19 +81,19 @@ impl LocalEmbedder {
         self.lanes.get().is_some()
     }
 
-    pub(crate) async fn embed_query(&self, query: String) -> Result<Vec<Vec<f32>>, EmbedError> {
+    pub(crate) async fn embed_query(&self, query: String) -> Result<Vec<Vec<f32>>, ModelError> {
         self.lanes()?.queries.run(|encoder| encoder.embed(&[query])).await
     }
 
     pub(crate) async fn embed_passages(
         &self,
         passages: Vec<String>,
-    ) -> Result<Vec<Vec<f32>>, EmbedError> {
+    ) -> Result<Vec<Vec<f32>>, ModelError> {
         self.lanes()?.passages.run(move |encoder| encoder.embed(&passages)).await
     }
 
-    fn lanes(&self) -> Result<&Lanes, EmbedError> {
-        self.lanes.get().ok_or_else(|| EmbedError::unavailable("the model is not loaded"))
+    fn lanes(&self) -> Result<&Lanes, ModelError> {
+        self.lanes.get().ok_or_else(|| ModelError::unavailable("the model is not loaded"))
     }
 }
 
@@ -105,9 +111,14 @@ impl Loader {
         Ok(Self { environment: environment(runtime)?, tokenizer, folder: folder.into() })
     }
 
-    async fn start(self, duty: Duty, threads: usize) -> Result<Lane, LoadError> {
+    async fn start(
+        self,
+        file: &'static str,
+        duty: Duty,
+        threads: usize,
+    ) -> Result<Lane, LoadError> {
         Lane::start(duty, move || {
-            Encoder::load(&self.environment, &self.folder, self.tokenizer, threads)
+            Encoder::load(&self.environment, &self.folder, file, self.tokenizer, threads)
         })
         .await
     }

@@ -9,13 +9,13 @@ use std::{
 
 use super::{
     Loader,
+    hub::ONNX_FILE,
     lane::{Duty, Lane},
 };
-use crate::EmbedError;
+use crate::ModelError;
 
 pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
 
-const IDLE: Duration = Duration::from_mins(10);
 const RETRY: Duration = Duration::from_secs(30);
 const DEADLINE: Duration = Duration::from_secs(10);
 
@@ -28,14 +28,15 @@ pub type Install = Box<
 
 pub struct Reranker {
     install: Install,
+    idle: Duration,
     lane: Mutex<Option<Arc<Lane>>>,
     /// Held while loading. It keeps when loading last failed.
     loading: tokio::sync::Mutex<Option<Instant>>,
 }
 
 impl Reranker {
-    pub fn new(install: Install) -> Self {
-        Self { install, lane: Mutex::default(), loading: tokio::sync::Mutex::default() }
+    pub fn new(install: Install, idle: Duration) -> Self {
+        Self { install, idle, lane: Mutex::default(), loading: tokio::sync::Mutex::default() }
     }
 
     /// Loads the model if need be. A failure is logged, and shows when scoring.
@@ -48,7 +49,7 @@ impl Reranker {
             let (runtime, folder) = (self.install)().await?;
             let loader = Loader::new(&runtime, &folder).map_err(|error| error.to_string())?;
             loader
-                .start(Duty::UntilIdleFor(IDLE), super::cores())
+                .start(ONNX_FILE, Duty::UntilIdleFor(self.idle), super::cores())
                 .await
                 .map_err(|error| error.to_string())
         };
@@ -68,15 +69,15 @@ impl Reranker {
         &self,
         query: String,
         passages: Vec<String>,
-    ) -> Result<Vec<f32>, EmbedError> {
+    ) -> Result<Vec<f32>, ModelError> {
         let lane =
-            self.running().ok_or_else(|| EmbedError::unavailable("the reranker is not loaded"))?;
+            self.running().ok_or_else(|| ModelError::unavailable("the reranker is not loaded"))?;
         let scores = tokio::time::timeout(
             DEADLINE,
             lane.run(move |encoder| encoder.score(&query, &passages)),
         )
         .await;
-        scores.map_err(|_| EmbedError::unavailable("the reranker did not answer in time"))?
+        scores.map_err(|_| ModelError::unavailable("the reranker did not answer in time"))?
     }
 
     fn running(&self) -> Option<Arc<Lane>> {

@@ -1,7 +1,8 @@
-//! After a change of model, queues every passage that the new one has not embedded.
+//! At start, queues what a change of model or settings has left to embed and to index.
 
 use cairn_core::{Actor, Caller, Result};
 
+use super::vector_index;
 use crate::{Memories, index::PASSAGES_PER_JOB};
 
 impl Memories {
@@ -15,11 +16,13 @@ impl Memories {
                 if tx.lacks_vectors(self.embedder.model()).await? {
                     tx.lock().await?;
                     tx.enqueue_unembedded(self.embedder.model(), PASSAGES_PER_JOB as i64).await?;
-                    tx.commit().await?;
-                    self.work_queued.notify_one();
                 }
+                vector_index::request(self, &mut tx).await?;
+                tx.commit().await?;
+                self.work_queued.notify_one();
             }
         }
+        tracing::info!("caught up with the model");
         Ok(())
     }
 }

@@ -1,13 +1,13 @@
 //! The embedding job. No transaction is open while the model works.
 
 use cairn_core::{PassageId, Result};
-use cairn_inference::EmbedError;
+use cairn_inference::ModelError;
 use cairn_store::{
     jobs::{Job, Task},
     space::Unembedded,
 };
 
-use super::Failure;
+use super::{Failure, vector_index};
 use crate::Memories;
 
 pub(super) async fn run(memories: &Memories, job: &Job, ids: &[PassageId]) -> Result<(), Failure> {
@@ -20,7 +20,8 @@ pub(super) async fn run(memories: &Memories, job: &Job, ids: &[PassageId]) -> Re
     let left =
         passages.iter().map(|p| p.id).filter(|id| vectors.iter().all(|(done, _)| done != id));
     let failure = Failure::new(Task::Embed { passages: left.collect() }, &error);
-    Err(Failure { retry_after: error.retry_after(), ..failure })
+    let lasting = matches!(error, ModelError::Refused(_));
+    Err(Failure { retry_after: error.retry_after(), lasting, ..failure })
 }
 
 async fn load(memories: &Memories, job: &Job, ids: &[PassageId]) -> Result<Vec<Unembedded>> {
@@ -30,8 +31,10 @@ async fn load(memories: &Memories, job: &Job, ids: &[PassageId]) -> Result<Vec<U
 
 async fn save(memories: &Memories, job: &Job, vectors: &[(PassageId, Vec<f32>)]) -> Result<()> {
     let mut tx = memories.store.begin_in_space(job.org_id, job.space_id).await?;
-    tx.insert_vectors(memories.embedder.model(), vectors).await?;
-    tx.refresh_centroid(memories.embedder.model()).await?;
+    let model = memories.embedder.model();
+    tx.insert_vectors(model, vectors).await?;
+    tx.refresh_centroid(model).await?;
+    vector_index::request(memories, &mut tx).await?;
     tx.commit().await
 }
 
@@ -39,7 +42,7 @@ async fn save(memories: &Memories, job: &Job, vectors: &[(PassageId, Vec<f32>)])
 async fn embed_what_can_be(
     memories: &Memories,
     passages: &[Unembedded],
-) -> (Vec<(PassageId, Vec<f32>)>, Option<EmbedError>) {
+) -> (Vec<(PassageId, Vec<f32>)>, Option<ModelError>) {
     let mut last_error = match embed(memories, passages).await {
         Ok(vectors) => return (vectors, None),
         Err(error) if passages.len() == 1 || !error.may_be_the_input() => {
@@ -61,7 +64,7 @@ async fn embed_what_can_be(
 async fn embed(
     memories: &Memories,
     passages: &[Unembedded],
-) -> Result<Vec<(PassageId, Vec<f32>)>, EmbedError> {
+) -> Result<Vec<(PassageId, Vec<f32>)>, ModelError> {
     let with_title = |passage: &Unembedded| {
         let lines = passage.title.iter().chain(&passage.heading).chain([&passage.text]);
         lines.map(String::as_str).collect::<Vec<_>>().join("\n")

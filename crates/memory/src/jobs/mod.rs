@@ -2,6 +2,7 @@
 
 mod catch_up;
 mod embed;
+mod vector_index;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -17,6 +18,14 @@ const LEASE: Duration = Duration::from_secs(9);
 const POLL: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_mins(10);
 
+/// How long a job that cannot start yet is put off.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+enum Progress {
+    Done,
+    NotYet,
+}
+
 /// An attempt that did not finish its task.
 struct Failure {
     /// What remains to be done.
@@ -25,11 +34,13 @@ struct Failure {
     error: String,
     /// The wait that the provider asked for.
     retry_after: Option<Duration>,
+    /// No attempt can succeed until someone acts.
+    lasting: bool,
 }
 
 impl Failure {
     fn new(left: Task, error: impl ToString) -> Self {
-        Self { left, error: error.to_string(), retry_after: None }
+        Self { left, error: error.to_string(), retry_after: None, lasting: false }
     }
 }
 
@@ -69,12 +80,13 @@ impl Worker {
             stop.run_until_cancelled(self.attempt(&job)).await
         };
         match outcome {
-            None => store.release_job(&job).await?,
-            Some(Ok(())) => store.finish_job(&job).await?,
-            Some(Err(Failure { left, error, retry_after })) => {
+            None => store.release_job(&job, Duration::ZERO).await?,
+            Some(Ok(Progress::NotYet)) => store.release_job(&job, PATIENCE).await?,
+            Some(Ok(Progress::Done)) => store.finish_job(&job).await?,
+            Some(Err(Failure { left, error, retry_after, lasting })) => {
                 let backoff = Duration::from_secs(1 << (attempts - 1).min(16));
                 let wait = backoff.max(retry_after.unwrap_or_default()).min(LONGEST_BACKOFF);
-                let retry_in = (attempts < self.max_attempts).then_some(wait);
+                let retry_in = (attempts < self.max_attempts && !lasting).then_some(wait);
                 tracing::warn!(job = job.id, org = %job.org_id, attempts, ?retry_in, error, "a job failed");
                 store.fail_job(&job, &left, &error, retry_in).await?;
             }
@@ -83,11 +95,14 @@ impl Worker {
     }
 
     async fn claim(&mut self) -> Result<Option<Job>> {
-        // Without a model there is no point in using up a job's attempts.
-        if !self.memories.embedder.is_loaded() {
-            return Ok(None);
-        }
-        let (store, kinds) = (&self.memories.store, [Task::EMBED]);
+        // There is no point in using up the attempts of a job that this process cannot do.
+        let able = [
+            (Task::EMBED, self.memories.embedder.is_ready()),
+            (Task::INDEX_VECTORS, self.memories.large_spaces.builder.is_some()),
+        ];
+        let kinds: Vec<&str> =
+            able.into_iter().filter_map(|(kind, able)| able.then_some(kind)).collect();
+        let store = &self.memories.store;
         let Some(org) = store.next_org_with_work(self.last_org, &kinds).await? else {
             self.last_space.clear();
             return Ok(None);
@@ -102,10 +117,15 @@ impl Worker {
         Ok(job)
     }
 
-    async fn attempt(&self, job: &Job) -> Result<(), Failure> {
+    async fn attempt(&self, job: &Job) -> Result<Progress, Failure> {
         let work = async {
             match &job.task {
-                Task::Embed { passages } => embed::run(&self.memories, job, passages).await,
+                Task::Embed { passages } => {
+                    embed::run(&self.memories, job, passages).await.map(|()| Progress::Done)
+                }
+                Task::IndexVectors => vector_index::run(&self.memories, job)
+                    .await
+                    .map_err(|error| Failure::new(job.task.clone(), error)),
             }
         };
         tokio::select! {

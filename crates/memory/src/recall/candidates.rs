@@ -1,31 +1,44 @@
 //! Narrows a space to the memories worth ranking, each by its best passage.
 
-use std::collections::{HashMap, HashSet};
-
 use cairn_core::{PassageId, Result, recall::Signal};
-use cairn_store::{SpaceTx, space::Facts};
+use cairn_store::{
+    SpaceTx,
+    space::{Facts, Totals},
+};
 use cairn_text::cues;
 use chrono::TimeDelta;
+use foldhash::{HashMap, HashSet, HashSetExt};
 
-use super::{Query, signals, words::Matches};
+use super::{
+    Query,
+    meaning::Nearness,
+    signals,
+    words::{self, Matches},
+};
 
 /// Passages whose facts are read for every query.
-const FIRST_LOOK: usize = 96;
+const FIRST_LOOK: usize = 64;
+/// Passages that one channel hands to the other, in a large space.
+const FAVOURED: usize = 160;
+/// A scope is narrow if fewer than one in this many of the best passages are in it.
+const NARROW: usize = 12;
 /// Passages read for each period or phrase that the query names.
-const PER_PERIOD: i64 = 2000;
+const PER_PERIOD: i64 = 1000;
 const PER_PHRASE: usize = 200;
 
 /// What the indexes say of each passage, before any is read.
 pub(super) struct Channels {
     pub words: Matches,
-    pub meaning: HashMap<PassageId, f32>,
+    pub meaning: Nearness,
     pub during: HashSet<PassageId>,
     pub with_phrase: HashSet<PassageId>,
+    totals: Totals,
 }
 
 impl Channels {
     /// Everything but meaning, which has to wait for the model.
-    pub async fn look_up(tx: &mut SpaceTx, query: &Query, words: Matches) -> Result<Self> {
+    pub async fn look_up(tx: &mut SpaceTx, query: &Query, totals: Totals) -> Result<Self> {
+        let words = words::search(tx, &query.text, totals, None).await?;
         let (mut during, mut with_phrase) = (HashSet::new(), HashSet::new());
         for window in query.windows.iter().filter(|_| query.uses(Signal::Time)) {
             let told_by = window.until + TimeDelta::days(signals::DAYS_TO_TELL as i64);
@@ -44,50 +57,72 @@ impl Channels {
                 }
             }
         }
-        Ok(Self { words, meaning: HashMap::new(), during, with_phrase })
+        Ok(Self { words, meaning: Nearness::default(), during, with_phrase, totals })
     }
 
     /// The best memories in scope. However narrow the scope, there are enough if enough exist.
-    pub async fn gather(&self, tx: &mut SpaceTx, query: &Query) -> Result<Vec<Facts>> {
-        let mut queue = self.by_promise(query);
-        let (mut gathered, mut seen) = (Vec::new(), HashSet::new());
-        let mut step = FIRST_LOOK.max(query.limit * 3);
-        for round in 0.. {
-            // A poor first look means a narrow scope: list what is in it, and read only those.
-            if round == 1 {
-                let in_scope: HashSet<PassageId> =
-                    tx.passages_in(&query.scope).await?.into_iter().collect();
-                queue.retain(|(id, _)| in_scope.contains(id));
-            }
-            let batch = take_best(&mut queue, step);
-            let mut found: HashMap<PassageId, Facts> = tx
-                .facts(&batch, &query.scope)
-                .await?
-                .into_iter()
-                .map(|facts| (facts.passage, facts))
-                .collect();
-            gathered.extend(
-                batch
-                    .iter()
-                    .filter_map(|id| found.remove(id))
-                    .filter(|facts| seen.insert(facts.memory)),
-            );
-            if queue.is_empty() || gathered.len() >= query.limit * 2 {
-                break;
-            }
-            step *= 2;
+    pub async fn gather(&mut self, tx: &mut SpaceTx, query: &Query) -> Result<Vec<Facts>> {
+        // Where a channel has seen only a part of the space, it is shown what the others favour.
+        if self.meaning.partial || self.words.partial {
+            let mut unmeasured = self.by_promise(query);
+            let mut measured: Vec<_> =
+                unmeasured.extract_if(.., |(id, _)| self.meaning.scores.contains_key(id)).collect();
+            let favoured =
+                [&mut measured, &mut unmeasured].map(|queue| take_best(queue, FAVOURED)).concat();
+            self.meaning.measure(tx, &favoured).await?;
+            self.words.complete(tx, &favoured).await?;
         }
-        Ok(gathered)
+        if let Some(gathered) = self.read_best(tx, query, None).await? {
+            return Ok(gathered);
+        }
+
+        let in_scope = tx.passages_in(&query.scope).await?;
+        self.meaning.measure(tx, &in_scope).await?;
+        if self.words.partial {
+            self.words = words::search(tx, &query.text, self.totals, Some(&in_scope)).await?;
+        }
+        let in_scope = in_scope.into_iter().collect();
+        Ok(self.read_best(tx, query, Some(&in_scope)).await?.unwrap_or_default())
     }
 
+    /// Reads passages, the most promising first. Unless it is told which are in scope, it gives up
+    /// when too few of them are.
+    async fn read_best(
+        &mut self,
+        tx: &mut SpaceTx,
+        query: &Query,
+        in_scope: Option<&HashSet<PassageId>>,
+    ) -> Result<Option<Vec<Facts>>> {
+        let mut queue = self.by_promise(query);
+        queue.retain(|(id, _)| in_scope.is_none_or(|in_scope| in_scope.contains(id)));
+        let (mut gathered, mut seen) = (Vec::new(), HashSet::new());
+        let mut step = FIRST_LOOK.max(query.limit * 3);
+        while gathered.len() < query.limit * 2 && !queue.is_empty() {
+            let batch = take_best(&mut queue, step);
+            let found = tx.facts(&batch, &query.scope).await?;
+            if in_scope.is_none() && found.len() * NARROW < batch.len() {
+                return Ok(None);
+            }
+            self.meaning.measure(tx, &batch).await?;
+            let mut found: HashMap<_, _> =
+                found.into_iter().map(|facts| (facts.passage, facts)).collect();
+            let in_order = batch.iter().filter_map(|id| found.remove(id));
+            gathered.extend(in_order.filter(|facts| seen.insert(facts.memory)));
+            step *= 2;
+        }
+        let more_unseen = self.meaning.partial || self.words.partial;
+        let short = in_scope.is_none() && more_unseen && gathered.len() < query.limit;
+        Ok((!short).then_some(gathered))
+    }
+
+    /// Every passage that an index has offered, with its likely score.
     fn by_promise(&self, query: &Query) -> Vec<(PassageId, f32)> {
-        let best = self.words.scores.values().copied().fold(0.0, f32::max);
-        let by_words = self.words.scores.keys().filter(|id| !self.meaning.contains_key(id));
-        let by_time = self
-            .during
-            .iter()
-            .filter(|id| !self.meaning.contains_key(id) && !self.words.scores.contains_key(id));
-        let all = self.meaning.keys().chain(by_words).chain(by_time);
+        let (meaning, words) = (&self.meaning.scores, &self.words.scores);
+        let best = words.values().copied().fold(0.0, f32::max);
+        let by_words = words.keys().filter(|id| !meaning.contains_key(id));
+        let by_time =
+            self.during.iter().filter(|id| !meaning.contains_key(id) && !words.contains_key(id));
+        let all = meaning.keys().chain(by_words).chain(by_time);
         all.map(|&id| (id, signals::promise(self, query, id, best))).collect()
     }
 }

@@ -1,9 +1,11 @@
-//! The meaning channel.
-
-use std::collections::HashMap;
+//! The meaning channel: how much nearer to the query a passage is than is usual in its space.
 
 use cairn_core::{PassageId, Result};
-use cairn_store::{SpaceTx, space::Centroid};
+use cairn_store::{
+    SpaceTx,
+    space::{Centroid, Similarities, VectorIndex},
+};
+use foldhash::{HashMap, HashSet};
 
 /// How much of the space's mean is taken off the query. A passage that resembles everything in
 /// its space is near every query, and says little.
@@ -13,26 +15,96 @@ const CENTRING: f32 = 0.5;
 const MOST_TAKEN: f32 = 0.17;
 /// With this many vectors, a mean is half trusted. In a tiny space it is the passages themselves.
 const HALF_TRUSTED: f32 = 30.0;
+/// How many passages a large space is asked for, unless the query wants a long list.
+const NEAREST: usize = 160;
 
-/// For each embedded passage, how much nearer to the query it is than is usual in its space.
-pub(super) async fn search(
-    tx: &mut SpaceTx,
-    model: &str,
-    query: &[f32],
-    centroid: Option<&Centroid>,
-) -> Result<HashMap<PassageId, f32>> {
-    let (mut centred, mut usual) = (query.to_vec(), 0.0);
-    if let Some(Centroid { mean, sample }) = centroid {
-        let trust = *sample as f32 / (*sample as f32 + HALF_TRUSTED);
-        let strength =
-            CENTRING.min(MOST_TAKEN / mean.iter().map(|value| value * value).sum::<f32>());
-        centred.iter_mut().zip(mean).for_each(|(value, mean)| *value -= strength * trust * mean);
-        usual = trust * centred.iter().zip(mean).map(|(value, mean)| value * mean).sum::<f32>();
+/// A space's vectors. This much can be read before the query is embedded.
+pub(super) struct Vectors<'a> {
+    model: &'a str,
+    centroid: Centroid,
+    large: bool,
+    index: Option<VectorIndex>,
+}
+
+impl<'a> Vectors<'a> {
+    pub async fn of(
+        tx: &mut SpaceTx,
+        model: &'a str,
+        centroid: Centroid,
+        large: bool,
+    ) -> Result<Self> {
+        let index = if large { tx.vector_index(model).await? } else { None };
+        let index = index.filter(|index| index.built);
+        Ok(Self { model, centroid, large, index })
     }
-    Ok(tx
-        .similarities(model, &centred)
-        .await?
-        .into_iter()
-        .map(|(id, similarity)| (id, similarity - usual))
-        .collect())
+
+    /// Measures every passage of a small space, and the nearest of a large one.
+    pub async fn search(self, tx: &mut SpaceTx, query: &[f32], limit: usize) -> Result<Nearness> {
+        let mut nearness = Nearness::to(query, self.model, &self.centroid);
+        let (centred, count) = (&nearness.query, NEAREST.max(limit * 3) as i64);
+        nearness.note(match &self.index {
+            Some(index) => tx.nearest_by_index(index, centred, count).await?,
+            None if self.large => tx.nearest(self.model, centred, count).await?,
+            None => tx.similarities(self.model, centred).await?,
+        });
+        nearness.partial = self.large && !nearness.scores.is_empty();
+        Ok(nearness)
+    }
+}
+
+/// The default has measured nothing, and stands for a query without a vector.
+#[derive(Default)]
+pub(super) struct Nearness {
+    pub scores: HashMap<PassageId, f32>,
+    /// Only some passages have been measured.
+    pub partial: bool,
+    unembedded: HashSet<PassageId>,
+    model: String,
+    query: Vec<f32>,
+    usual: f32,
+}
+
+impl Nearness {
+    fn to(query: &[f32], model: &str, Centroid { mean, sample }: &Centroid) -> Self {
+        let (mut centred, mut usual) = (query.to_vec(), 0.0);
+        if *sample > 0 {
+            let trust = *sample as f32 / (*sample as f32 + HALF_TRUSTED);
+            let strength =
+                CENTRING.min(MOST_TAKEN / mean.iter().map(|value| value * value).sum::<f32>());
+            centred
+                .iter_mut()
+                .zip(mean)
+                .for_each(|(value, mean)| *value -= strength * trust * mean);
+            usual = trust * centred.iter().zip(mean).map(|(value, mean)| value * mean).sum::<f32>();
+        }
+        Self { model: model.into(), query: centred, usual, ..Self::default() }
+    }
+
+    /// Whether the passage is known to have no vector yet, while others do.
+    pub fn awaits_vector(&self, id: PassageId) -> bool {
+        if self.partial {
+            self.unembedded.contains(&id)
+        } else {
+            !self.scores.is_empty() && !self.scores.contains_key(&id)
+        }
+    }
+
+    /// Measures those of these passages that have not been.
+    pub async fn measure(&mut self, tx: &mut SpaceTx, ids: &[PassageId]) -> Result<()> {
+        if !self.partial {
+            return Ok(());
+        }
+        let known = |id: &PassageId| self.scores.contains_key(id) || self.unembedded.contains(id);
+        let wanted: Vec<PassageId> = ids.iter().copied().filter(|id| !known(id)).collect();
+        if !wanted.is_empty() {
+            self.note(tx.similarities_among(&self.model, &self.query, &wanted).await?);
+            self.unembedded.extend(wanted.iter().filter(|id| !self.scores.contains_key(id)));
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, Similarities { ids, products }: Similarities) {
+        let above_usual = products.into_iter().map(|product| product - self.usual);
+        self.scores.extend(ids.into_iter().zip(above_usual));
+    }
 }

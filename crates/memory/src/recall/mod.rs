@@ -5,6 +5,8 @@ mod candidates;
 mod context;
 mod meaning;
 mod query;
+mod ranking;
+mod rerank;
 mod select;
 mod signals;
 mod words;
@@ -18,17 +20,15 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, space::Shown};
+use cairn_store::{
+    SpaceTx,
+    space::{Overview, Shown},
+};
+use cairn_text::names;
 pub(crate) use query::Query;
 
-use self::{candidates::Channels, select::Selection, signals::Scored};
+use self::{candidates::Channels, meaning::Vectors, select::Selection};
 use crate::Memories;
-
-/// How many of the best memories the cross-encoder reads, and the points for each unit it gives.
-const RERANKED: usize = 40;
-const RERANK_WEIGHT: f32 = 0.35;
-/// About the lowest that it scores, so that being read by it never costs a memory its place.
-const RERANK_FLOOR: f32 = -12.0;
 
 /// What one or more spaces gave.
 #[derive(Default)]
@@ -90,37 +90,37 @@ impl Memories {
         let model = self.embedder.model();
         if query.rerank {
             // The first use may download the model, which no transaction should wait for.
+            self.open(caller, at, Action::Read).await?.commit().await?;
             self.reranker.prepare().await;
         }
+        let mut tx = self.open(caller, at, Action::Read).await?;
+        let Overview { totals, centroid, frequent: speakers } =
+            tx.overview(model, &names::possible_speakers(&query.text)).await?;
         // The model works on the query while Postgres looks up everything else.
         let look_up = async {
-            let mut tx = self.open(caller, at, Action::Read).await?;
-            let totals = tx.totals().await?;
-            let words = words::search(&mut tx, &query.text, totals).await?;
-            let channels = Channels::look_up(&mut tx, query, words).await?;
-            let centroid = tx.centroid(model).await?;
-            Ok::<_, Error>((tx, totals, channels, centroid))
+            let channels = Channels::look_up(&mut tx, query, totals).await?;
+            let vectors =
+                Vectors::of(&mut tx, model, centroid, self.large_spaces.include(totals)).await?;
+            Ok::<_, Error>((channels, vectors))
         };
-        let embed = async { Ok(query.vector.get_or_init(|| self.embed(query)).await.as_deref()) };
-        let (vector, (mut tx, totals, mut channels, centroid)) = tokio::try_join!(embed, look_up)?;
+        let embed = async { Ok(self.embed(query, &speakers).await) };
+        let (vector, (mut channels, vectors)) = tokio::try_join!(embed, look_up)?;
+        let vector = vector.as_deref();
 
         let mut found = Found { tokens: totals.tokens.unsigned_abs(), ..Found::default() };
         match vector {
-            Some(vector) => {
-                channels.meaning =
-                    meaning::search(&mut tx, model, vector, centroid.as_ref()).await?
-            }
+            Some(vector) => channels.meaning = vectors.search(&mut tx, vector, query.limit).await?,
             None => found.degraded.extend(query.uses(Signal::Meaning).then_some("vector")),
         }
-        let candidates = channels.gather(&mut tx, query).await?;
-        let mut ranked = signals::rank(&mut tx, query, &channels, candidates).await?;
-        if query.rerank && !self.rerank(&mut tx, query, &mut ranked).await? {
+        let mut ranked = ranking::rank(&mut tx, query, &mut channels).await?;
+        if query.rerank && !rerank::apply(&self.reranker, &mut tx, query, &mut ranked).await? {
             found.degraded.insert("rerank");
         }
 
         let mut selection = Selection::new(query, &channels.words, self.min_similarity);
-        for batch in ranked.chunks(query.limit + 6) {
-            let mut shown = read(&mut tx, batch, model, vector).await?;
+        for batch in ranked.chunks(query.limit + 2) {
+            let ids: Vec<PassageId> = batch.iter().map(|one| one.facts.passage).collect();
+            let mut shown = read(&mut tx, &ids, model, vector).await?;
             for one in batch {
                 if let Some(shown) = shown.remove(&one.facts.passage) {
                     selection.offer(one, shown);
@@ -134,51 +134,30 @@ impl Memories {
         Ok((tx, found))
     }
 
-    async fn embed(&self, query: &Query) -> Option<Vec<f32>> {
+    /// A query that is put to several spaces is embedded once, unless one has it reworded.
+    async fn embed(&self, query: &Query, speakers: &[String]) -> Option<Vec<f32>> {
+        let embed = async |text: &str| {
+            let vector = self.embedder.embed_query(text).await;
+            vector.inspect_err(|error| tracing::warn!(%error, "recalling without vectors")).ok()
+        };
         if !query.uses(Signal::Meaning) {
-            return None;
+            None
+        } else if speakers.is_empty() || !query.uses(Signal::Entity) {
+            query.vector.get_or_init(|| embed(&query.text)).await.clone()
+        } else {
+            embed(&names::in_own_words(&query.text, speakers)).await
         }
-        self.embedder
-            .embed_query(&query.text)
-            .await
-            .inspect_err(|error| tracing::warn!(%error, "recalling without vectors"))
-            .ok()
-    }
-
-    /// Adds the cross-encoder's opinion to the best scores. Returns whether it could be had.
-    async fn rerank(&self, tx: &mut SpaceTx, query: &Query, ranked: &mut [Scored]) -> Result<bool> {
-        let best = ranked.len().min(RERANKED);
-        let mut shown = read(tx, &ranked[..best], "", None).await?;
-        let text_of = |shown: Shown| {
-            shown.title.into_iter().chain([shown.text]).collect::<Vec<_>>().join("\n")
-        };
-        let texts = ranked[..best]
-            .iter()
-            .map(|one| shown.remove(&one.facts.passage).map(text_of).unwrap_or_default());
-        let opinions = match self.reranker.score(query.text.clone(), texts.collect()).await {
-            Ok(opinions) => opinions,
-            Err(error) => {
-                tracing::warn!(%error, "recalling without the reranker");
-                return Ok(false);
-            }
-        };
-        for (one, opinion) in ranked.iter_mut().zip(opinions) {
-            one.add(query, Signal::Rerank, RERANK_WEIGHT * (opinion - RERANK_FLOOR).max(0.0));
-        }
-        signals::sort(ranked);
-        Ok(true)
     }
 }
 
 async fn read(
     tx: &mut SpaceTx,
-    ranked: &[Scored],
+    ids: &[PassageId],
     model: &str,
     vector: Option<&[f32]>,
 ) -> Result<HashMap<PassageId, Shown>> {
-    let ids: Vec<PassageId> = ranked.iter().map(|one| one.facts.passage).collect();
     Ok(tx
-        .shown(&ids, model, vector)
+        .shown(ids, model, vector)
         .await?
         .into_iter()
         .map(|shown| (shown.passage, shown))

@@ -60,7 +60,8 @@ impl<'a> Selection<'a> {
         if !(convincing
             || !words.is_empty()
             || as_similar_as(SUPPORTING_SHARE)
-            || scored.has(Signal::Thread))
+            || scored.has(Signal::Thread)
+            || scored.has(Signal::Link))
         {
             return;
         }
@@ -112,8 +113,9 @@ fn item(query: &Query, scored: &Scored, shown: Shown, words: &[&str]) -> RecallI
     let others = [
         (Signal::Phrase, "phrase: holds the quoted words"),
         (Signal::Time, "time: fits the time asked about"),
-        (Signal::Entity, "entity: about whom the query names"),
+        (Signal::Entity, "entity: about whom or what the query names"),
         (Signal::Thread, "thread: among relevant memories"),
+        (Signal::Link, "link: linked to a relevant memory"),
     ];
     let others =
         others.into_iter().filter(|(signal, _)| scored.has(*signal)).map(|(_, why)| why.to_owned());

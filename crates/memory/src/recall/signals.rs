@@ -2,10 +2,10 @@
 //!
 //! docs/benchmarks.md shows what each signal is worth.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use cairn_core::{MemoryId, PassageId, Result, recall::Signal};
-use cairn_store::{SpaceTx, space::Facts};
+use cairn_core::{PassageId, recall::Signal};
+use cairn_store::space::Facts;
 use cairn_text::passages;
 
 use super::{Query, candidates::Channels, query::Window};
@@ -17,24 +17,17 @@ const ALL_WORDS: f32 = 3.0;
 const PHRASE: f32 = 9.0;
 const IN_PERIOD: f32 = 5.0;
 const TELLS_WHEN: f32 = 1.5;
-const ABOUT_NAME: f32 = 2.0;
+const ABOUT_NAME: f32 = 3.0;
+const MENTIONS_NAME: f32 = 1.0;
 const ABOUT_ASKER: f32 = 2.0;
+/// A question is seldom what a question is after.
+const ONLY_ASKS: f32 = -0.6;
 const IN_WORKSPACE: f32 = 0.5;
 /// A long memory has many passages with which to match by chance, and a very short one says little.
 const PER_LOG_PASSAGES: f32 = -1.25;
 const MOST_PASSAGES_HELD_AGAINST: f32 = 12.0;
 const PER_LOG_SHORTNESS: f32 = -0.5;
 const FULL_LENGTH_TERMS: f32 = 40.0;
-
-/// The shares of its relevance that a memory lends to those near it in its thread.
-const TO_NEXT: f32 = 0.08;
-const TO_ANSWER: f32 = 0.3;
-const TO_PREVIOUS: f32 = 0.18;
-const TO_SECOND: f32 = 0.08;
-/// How far a memory is drawn up towards the best in its thread.
-const TO_THREAD: f32 = 0.3;
-/// How many of the best memories lend.
-const LENDERS: usize = 24;
 
 /// Things are often written down some days after they happen.
 pub(super) const DAYS_TO_TELL: f32 = 5.0;
@@ -45,7 +38,9 @@ pub(super) struct Scored {
     pub facts: Facts,
     pub shares: BTreeMap<Signal, f32>,
     /// Its words and meaning: the part that it can lend.
-    relevance: f32,
+    pub relevance: f32,
+    /// The question just before it in its thread.
+    pub answers: Option<PassageId>,
 }
 
 impl Scored {
@@ -54,7 +49,7 @@ impl Scored {
     }
 
     pub fn has(&self, signal: Signal) -> bool {
-        self.shares.contains_key(&signal)
+        self.shares.get(&signal).is_some_and(|points| *points > 0.0)
     }
 
     pub fn add(&mut self, query: &Query, signal: Signal, points: f32) {
@@ -73,27 +68,6 @@ pub(super) fn promise(channels: &Channels, query: &Query, id: PassageId, best_wo
     during + shares.map(|(_, points)| points).sum::<f32>()
 }
 
-/// Scores the candidates and their neighbours. Best first; of equals, the most recent.
-pub(super) async fn rank(
-    tx: &mut SpaceTx,
-    query: &Query,
-    channels: &Channels,
-    candidates: Vec<Facts>,
-) -> Result<Vec<Scored>> {
-    let best_words = candidates
-        .iter()
-        .filter_map(|facts| channels.words.scores.get(&facts.passage))
-        .copied()
-        .fold(0.0, f32::max);
-    let score = |facts| score_alone(query, channels, facts, best_words);
-    let mut scored: Vec<Scored> = candidates.into_iter().map(score).collect();
-    if query.uses(Signal::Thread) {
-        lend_along_threads(tx, query, &mut scored, score).await?;
-    }
-    sort(&mut scored);
-    Ok(scored)
-}
-
 pub(super) fn sort(scored: &mut [Scored]) {
     // Rounded, so that the noise in two copies' vectors does not outweigh recency.
     scored.sort_by_cached_key(|one| {
@@ -105,24 +79,40 @@ pub(super) fn sort(scored: &mut [Scored]) {
     });
 }
 
+/// The BM25 score that earns all the points for words.
+pub(super) fn full_words(channels: &Channels, best_words: f32) -> f32 {
+    best_words.max(FULL_MATCH * channels.words.full_score).max(f32::EPSILON)
+}
+
+/// About how many passages a memory has, as far as that counts against it.
+pub(super) fn passage_count(facts: &Facts) -> f32 {
+    (facts.memory_bytes as f32 / passages::MAX_BYTES as f32)
+        .ceil()
+        .clamp(1.0, MOST_PASSAGES_HELD_AGAINST)
+}
+
 fn channel_shares(channels: &Channels, id: PassageId, best_words: f32) -> [(Signal, f32); 3] {
-    let full = best_words.max(FULL_MATCH * channels.words.asked);
+    let full = full_words(channels, best_words);
     // Until a passage is embedded, its words stand in for its meaning too.
-    let awaits_vector = !channels.meaning.is_empty() && !channels.meaning.contains_key(&id);
-    let words = if awaits_vector { 2.0 * WORDS } else { WORDS };
+    let words = if channels.meaning.awaits_vector(id) { 2.0 * WORDS } else { WORDS };
     [
-        (Signal::Meaning, channels.meaning.get(&id).map_or(0.0, |nearness| MEANING * nearness)),
+        (
+            Signal::Meaning,
+            channels.meaning.scores.get(&id).map_or(0.0, |nearness| MEANING * nearness),
+        ),
         (Signal::Words, channels.words.scores.get(&id).map_or(0.0, |score| words * score / full)),
         (Signal::Phrase, if channels.with_phrase.contains(&id) { PHRASE } else { 0.0 }),
     ]
 }
 
-fn score_alone(query: &Query, channels: &Channels, facts: Facts, best_words: f32) -> Scored {
+pub(super) fn score_alone(
+    query: &Query,
+    channels: &Channels,
+    facts: Facts,
+    best_words: f32,
+) -> Scored {
     let when = |holds: bool, points: f32| if holds { points } else { 0.0 };
-    let passages = (facts.memory_bytes as f32 / passages::MAX_BYTES as f32)
-        .ceil()
-        .clamp(1.0, MOST_PASSAGES_HELD_AGAINST);
-    let length = PER_LOG_PASSAGES * passages.ln();
+    let length = PER_LOG_PASSAGES * passage_count(&facts).ln();
     let shortness = (FULL_LENGTH_TERMS / (f32::from(facts.length) + 1.0)).max(1.0).ln();
     let in_period = query
         .windows
@@ -130,16 +120,20 @@ fn score_alone(query: &Query, channels: &Channels, facts: Facts, best_words: f32
         .map(|window| window.likelihood * overlap(window, &facts))
         .fold(0.0, f32::max);
     let named = facts.subject.as_ref().is_some_and(|subject| query.names.contains(subject));
+    let mentions = channels.words.mentions.get(&facts.passage).copied().unwrap_or_default();
     let others = [
         (Signal::Words, when(channels.words.coverage(facts.passage) > 0.99, ALL_WORDS)),
         (Signal::Length, PER_LOG_SHORTNESS * shortness),
+        (Signal::Thread, when(facts.asks && facts.thread.is_some(), ONLY_ASKS)),
         (
             Signal::Time,
             IN_PERIOD * in_period + when(query.asks_when && facts.names_from.is_some(), TELLS_WHEN),
         ),
         (
             Signal::Entity,
-            when(named, ABOUT_NAME) + when(query.first_person && facts.first_person, ABOUT_ASKER),
+            when(named, ABOUT_NAME)
+                + MENTIONS_NAME * mentions
+                + when(query.first_person && facts.first_person, ABOUT_ASKER),
         ),
         (
             Signal::Workspace,
@@ -148,7 +142,7 @@ fn score_alone(query: &Query, channels: &Channels, facts: Facts, best_words: f32
     ];
 
     let own = channel_shares(channels, facts.passage, best_words);
-    let mut scored = Scored { facts, shares: BTreeMap::new(), relevance: 0.0 };
+    let mut scored = Scored { facts, shares: BTreeMap::new(), relevance: 0.0, answers: None };
     own.into_iter()
         .chain([(Signal::Length, length)])
         .for_each(|(signal, points)| scored.add(query, signal, points));
@@ -172,50 +166,4 @@ fn overlap(window: &Window, facts: &Facts) -> f32 {
     } else {
         0.0
     }
-}
-
-/// An answer often has none of its question's words, and a relevant thread has more to say.
-async fn lend_along_threads(
-    tx: &mut SpaceTx,
-    query: &Query,
-    scored: &mut Vec<Scored>,
-    score: impl Fn(Facts) -> Scored,
-) -> Result<()> {
-    scored.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
-    let in_threads = scored.iter().filter(|one| one.facts.thread.is_some() && one.relevance > 0.0);
-    let lenders: Vec<MemoryId> = in_threads.take(LENDERS).map(|one| one.facts.memory).collect();
-    if lenders.is_empty() {
-        return Ok(());
-    }
-
-    let mut places: HashMap<MemoryId, usize> =
-        scored.iter().enumerate().map(|(place, one)| (one.facts.memory, place)).collect();
-    for neighbour in tx.neighbours(&lenders, &query.scope).await? {
-        let lender = &scored[places[&neighbour.of]];
-        let share = match neighbour.places {
-            1 if lender.facts.asks => TO_ANSWER,
-            1 => TO_NEXT,
-            -1 => TO_PREVIOUS,
-            _ => TO_SECOND,
-        };
-        let points = share * lender.relevance;
-        let place = *places.entry(neighbour.facts.memory).or_insert_with(|| {
-            scored.push(score(neighbour.facts));
-            scored.len() - 1
-        });
-        scored[place].add(query, Signal::Thread, points);
-    }
-
-    let mut best_in: HashMap<String, f32> = HashMap::new();
-    for one in scored.iter() {
-        if let Some(thread) = &one.facts.thread {
-            let best = best_in.entry(thread.clone()).or_default();
-            *best = best.max(one.relevance);
-        }
-    }
-    for one in scored {
-        let best = one.facts.thread.as_ref().map_or(one.relevance, |thread| best_in[thread]);
-        one.add(query, Signal::Thread, TO_THREAD * (best - one.relevance));
-    }
-    Ok(())
 }

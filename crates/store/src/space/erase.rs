@@ -3,7 +3,7 @@
 use cairn_core::{MemoryId, PassageId, Result};
 
 use super::storage::stored_bytes;
-use crate::SpaceTx;
+use crate::{SpaceTx, jobs::Task};
 
 impl SpaceTx {
     /// Removes a memory with its revisions, passages, words and vectors. Its passages must have
@@ -50,6 +50,9 @@ impl SpaceTx {
             "DELETE FROM spaces WHERE org_id = $1 AND id = $2",
         ] {
             self.query(sql).execute(self.connection()).await?;
+        }
+        if self.has_vector_index().await? {
+            self.enqueue_once(&Task::IndexVectors).await?;
         }
         Ok(())
     }

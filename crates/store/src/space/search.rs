@@ -12,17 +12,6 @@ use super::{
 };
 use crate::{SpaceTx, tx::QueryAs};
 
-/// Where one term occurs, as parallel lists in the order of the ids.
-#[derive(sqlx::FromRow)]
-pub struct Postings {
-    pub term: String,
-    /// How many current passages hold the term.
-    pub passages: i32,
-    pub ids: Vec<PassageId>,
-    pub frequencies: Vec<i16>,
-    pub lengths: Vec<i16>,
-}
-
 /// Which memories a recall may return. Forgotten ones never count.
 pub struct Scope {
     pub filter: Filter,
@@ -76,6 +65,13 @@ pub struct Neighbour {
     pub facts: Facts,
 }
 
+#[derive(sqlx::FromRow)]
+pub struct Linked {
+    pub of: MemoryId,
+    #[sqlx(flatten)]
+    pub facts: Facts,
+}
+
 /// A passage with what a reply says about its memory.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Shown {
@@ -96,23 +92,6 @@ fn bind_scope<'q, T>(query: QueryAs<'q, T>, scope: &'q Scope) -> QueryAs<'q, T> 
 }
 
 impl SpaceTx {
-    /// Rarest terms first, until they come to `budget` postings: the commoner ones say least and
-    /// cost most. Those are returned with no postings. The rarest is read whatever its size.
-    pub async fn postings(&mut self, terms: &[&str], budget: i64) -> Result<Vec<Postings>> {
-        let find = self.query_as(
-            "SELECT t.term, t.passages, p.* FROM (
-                 SELECT term, passages, sum(passages) OVER rarest <= $4 OR row_number() OVER rarest = 1 AS wanted
-                 FROM terms WHERE org_id = $1 AND space_id = $2 AND term = ANY($3) AND passages > 0
-                 WINDOW rarest AS (ORDER BY passages, term)
-             ) t, LATERAL (
-                 SELECT coalesce(array_agg(passage_id), '{}') AS ids, coalesce(array_agg(frequency), '{}') AS frequencies,
-                        coalesce(array_agg(length), '{}') AS lengths
-                 FROM (SELECT * FROM postings WHERE org_id = $1 AND space_id = $2 AND term = t.term AND t.wanted
-                       ORDER BY passage_id) ordered) p",
-        );
-        Ok(find.bind(terms).bind(budget).fetch_all(self.connection()).await?)
-    }
-
     /// The facts of those of these passages that are in scope.
     pub async fn facts(&mut self, ids: &[PassageId], scope: &Scope) -> Result<Vec<Facts>> {
         let find = self.query_as(concat!(
@@ -186,6 +165,26 @@ impl SpaceTx {
              WHERE ", in_scope!()
         ));
         Ok(bind_scope(find, scope).bind(memories).fetch_all(self.connection()).await?)
+    }
+
+    /// The memories linked to each of these, by their first passage: up to `each` in either direction.
+    pub async fn linked(
+        &mut self,
+        memories: &[MemoryId],
+        each: i64,
+        scope: &Scope,
+    ) -> Result<Vec<Linked>> {
+        let find = self.query_as(concat!(
+            "SELECT wanted AS of, ", facts!(), " FROM unnest($14::uuid[]) AS wanted,
+                 LATERAL ((SELECT to_id AS other FROM links WHERE org_id = $1 AND space_id = $2 AND from_id = wanted LIMIT $15)
+                          UNION
+                          (SELECT from_id FROM links WHERE org_id = $1 AND space_id = $2 AND to_id = wanted LIMIT $15)) l,
+                 LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = l.other LIMIT 1) m,
+                 LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id
+                            AND last_revision IS NULL LIMIT 1) p
+             WHERE ", in_scope!()
+        ));
+        Ok(bind_scope(find, scope).bind(memories).bind(each).fetch_all(self.connection()).await?)
     }
 
     /// In the order asked for, each with its similarity to `query` if both have a vector.

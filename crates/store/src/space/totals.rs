@@ -5,6 +5,8 @@ use crate::SpaceTx;
 
 #[derive(Clone, Copy, Debug, Default, sqlx::FromRow)]
 pub struct Totals {
+    /// Counts every passage ever written.
+    pub last_passage: i32,
     /// Passages of current revisions.
     pub passages: i32,
     /// Terms in those passages, repeats included.

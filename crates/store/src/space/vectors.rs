@@ -12,21 +12,32 @@ pub struct Unembedded {
     pub text: String,
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(Default, sqlx::FromRow)]
 pub struct Centroid {
     pub mean: Vec<f32>,
     /// How many vectors it is the mean of.
     pub sample: i32,
 }
 
-impl SpaceTx {
-    pub async fn centroid(&mut self, model: &str) -> Result<Option<Centroid>> {
-        let one = self.query_as(
-            "SELECT mean, sample FROM centroids WHERE org_id = $1 AND space_id = $2 AND model = $3",
-        );
-        Ok(one.bind(model).fetch_optional(self.connection()).await?)
-    }
+/// Two arrays in one row cost far less to send than a row for each passage.
+#[derive(sqlx::FromRow)]
+pub struct Similarities {
+    pub ids: Vec<PassageId>,
+    pub products: Vec<f32>,
+}
 
+/// [`Similarities`] to the vector `$4`.
+macro_rules! similarities {
+    ($from:literal) => {
+        concat!(
+            "SELECT coalesce(array_agg(passage_id), '{}') AS ids,
+                    coalesce(array_agg(-(embedding <#> $4)::real), '{}') AS products",
+            $from
+        )
+    };
+}
+
+impl SpaceTx {
     pub async fn refresh_centroid(&mut self, model: &str) -> Result<()> {
         let refresh = self.query(
             "INSERT INTO centroids (org_id, space_id, model, mean, sample)
@@ -78,7 +89,8 @@ impl SpaceTx {
              FROM passages p
              WHERE org_id = $1 AND space_id = $2 AND id = ANY($3) AND (
                  SELECT true FROM vectors
-                 WHERE org_id = $1 AND space_id = $2 AND model = $4 AND passage_id = p.id) IS NULL",
+                 WHERE org_id = $1 AND space_id = $2 AND model = $4 AND passage_id = p.id) IS NULL
+             ORDER BY p.id",
         );
         Ok(find.bind(ids).bind(model).fetch_all(self.connection()).await?)
     }
@@ -103,21 +115,42 @@ impl SpaceTx {
         Ok(())
     }
 
-    /// The cosine similarity of `query` to every passage that `model` has embedded.
-    pub async fn similarities(
+    /// The inner product of `query` with every vector that `model` has made.
+    pub async fn similarities(&mut self, model: &str, query: &[f32]) -> Result<Similarities> {
+        let scan = self.query_as(similarities!(
+            " FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3"
+        ));
+        Ok(scan.bind(model).bind(half_vector(query)).fetch_one(self.connection()).await?)
+    }
+
+    /// As [`Self::similarities`], for these passages alone.
+    pub async fn similarities_among(
         &mut self,
         model: &str,
         query: &[f32],
-    ) -> Result<Vec<(PassageId, f32)>> {
-        // Two arrays in one row cost far less to send than a row for each passage.
-        let scan = self.query_as(
-            "SELECT coalesce(array_agg(passage_id), '{}'),
-                    coalesce(array_agg(-(embedding <#> $4)::real), '{}')
-             FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3",
-        );
-        let (ids, similarities): (Vec<PassageId>, Vec<f32>) =
-            scan.bind(model).bind(half_vector(query)).fetch_one(self.connection()).await?;
-        Ok(ids.into_iter().zip(similarities).collect())
+        among: &[PassageId],
+    ) -> Result<Similarities> {
+        let find = self.query_as(similarities!(
+            " FROM unnest($5::int[]) AS wanted, LATERAL (
+                 SELECT * FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3 AND passage_id = wanted LIMIT 1) v"
+        ));
+        let find = find.bind(model).bind(half_vector(query)).bind(among);
+        Ok(find.fetch_one(self.connection()).await?)
+    }
+
+    /// The `count` most similar, by reading every vector.
+    pub async fn nearest(
+        &mut self,
+        model: &str,
+        query: &[f32],
+        count: i64,
+    ) -> Result<Similarities> {
+        let scan = self.query_as(similarities!(
+            " FROM (SELECT * FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3
+                    ORDER BY embedding <#> $4 LIMIT $5) nearest"
+        ));
+        let scan = scan.bind(model).bind(half_vector(query)).bind(count);
+        Ok(scan.fetch_one(self.connection()).await?)
     }
 }
 

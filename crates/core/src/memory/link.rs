@@ -1,0 +1,45 @@
+//! Typed links between the memories of one space.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::Author;
+use crate::{AgentId, Error, MemberId, MemoryId, Result, input};
+
+/// Reads as "`from_id` `relation` `to_id`".
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+pub struct Link {
+    pub from_id: MemoryId,
+    /// An open set: relates_to, part_of, caused_by, …
+    pub relation: String,
+    pub to_id: MemoryId,
+    pub created_at: DateTime<Utc>,
+    /// Null if Cairn made it.
+    pub created_by_member: Option<MemberId>,
+    pub created_by_agent: Option<AgentId>,
+}
+
+impl Link {
+    pub fn new(from_id: MemoryId, relation: &str, to_id: MemoryId, author: Author) -> Result<Self> {
+        if from_id == to_id {
+            return Err(Error::invalid("target", "must be another memory"));
+        }
+        Ok(Self {
+            from_id,
+            relation: input::name("relation", relation)?,
+            to_id,
+            created_at: author.at,
+            created_by_member: Some(author.member),
+            created_by_agent: author.agent,
+        })
+    }
+
+    pub fn check_removal(&self, author: Author) -> Result<()> {
+        if author.agent.is_some() && self.created_by_agent.is_none() {
+            return Err(Error::forbidden("person_only", "an agent removes only agents' links"));
+        }
+        Ok(())
+    }
+}

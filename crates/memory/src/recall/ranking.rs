@@ -1,0 +1,166 @@
+//! Scores the candidates, and lets the best lend relevance along their threads and links.
+
+use std::collections::{HashMap, HashSet};
+
+use cairn_core::{MemoryId, PassageId, Result, recall::Signal};
+use cairn_store::{SpaceTx, space::Facts};
+
+use super::{
+    Query,
+    candidates::Channels,
+    signals::{self, Scored},
+};
+
+/// The shares of its relevance that a memory lends to those near it in its thread.
+const TO_ANSWER: f32 = 0.3;
+const TO_PREVIOUS: f32 = 0.12;
+const TO_SECOND: f32 = 0.08;
+/// The points for the query's words that a memory lacks and those near it have.
+const WORDS_NEARBY: f32 = 2.0;
+/// How far a memory is drawn up towards the best in its thread.
+const TO_THREAD: f32 = 0.3;
+/// The same towards the best that it is linked to, at each hop.
+const TO_LINKED: f32 = 0.7;
+/// Links are followed from memories with this share of the best score.
+const STRONG_ENOUGH_TO_LINK: f32 = 0.5;
+/// How many of the best memories lend.
+const LENDERS: usize = 24;
+/// How many of a memory's links are followed in each direction.
+const LINKS_FOLLOWED: i64 = 50;
+
+struct Ranking<'a> {
+    query: &'a Query,
+    channels: &'a mut Channels,
+    best_words: f32,
+    scored: Vec<Scored>,
+    places: HashMap<MemoryId, usize>,
+}
+
+/// Best first; of equals, the most recent.
+pub(super) async fn rank(
+    tx: &mut SpaceTx,
+    query: &Query,
+    channels: &mut Channels,
+) -> Result<Vec<Scored>> {
+    let candidates = channels.gather(tx, query).await?;
+    let by_words = candidates.iter().filter_map(|facts| channels.words.scores.get(&facts.passage));
+    let best_words = by_words.copied().fold(0.0, f32::max);
+    let mut ranking =
+        Ranking { query, channels, best_words, scored: Vec::new(), places: HashMap::new() };
+    for facts in candidates {
+        ranking.admit(facts);
+    }
+    if query.uses(Signal::Thread) {
+        ranking.lend_along_threads(tx).await?;
+    }
+    if query.uses(Signal::Link) {
+        ranking.lend_along_links(tx).await?;
+    }
+    signals::sort(&mut ranking.scored);
+    Ok(ranking.scored)
+}
+
+impl Ranking<'_> {
+    /// The memory's score, made now if it has none.
+    fn admit(&mut self, facts: Facts) -> &mut Scored {
+        let place = *self.places.entry(facts.memory).or_insert_with(|| {
+            self.scored.push(signals::score_alone(
+                self.query,
+                self.channels,
+                facts,
+                self.best_words,
+            ));
+            self.scored.len() - 1
+        });
+        &mut self.scored[place]
+    }
+
+    /// An answer often has none of its question's words, and a relevant thread has more to say.
+    async fn lend_along_threads(&mut self, tx: &mut SpaceTx) -> Result<()> {
+        let query = self.query;
+        let in_threads = self.scored.iter().filter(|one| one.facts.thread.is_some());
+        let lenders = lenders(in_threads.map(|one| (one.facts.memory, one.relevance)));
+        if lenders.is_empty() {
+            return Ok(());
+        }
+        let neighbours = tx.neighbours(&lenders, &query.scope).await?;
+        let passages: Vec<_> = neighbours.iter().map(|one| one.facts.passage).collect();
+        self.channels.meaning.measure(tx, &passages).await?;
+        let mut near: HashMap<MemoryId, (f32, Vec<PassageId>)> = HashMap::new();
+        for neighbour in neighbours {
+            let lender = &self.scored[self.places[&neighbour.of]];
+            let answered =
+                (neighbour.places == 1 && lender.facts.asks).then_some(lender.facts.passage);
+            let share = match neighbour.places {
+                1 => answered.map_or(0.0, |_| TO_ANSWER),
+                -1 => TO_PREVIOUS,
+                _ => TO_SECOND,
+            };
+            let (points, passages) = near.entry(neighbour.facts.memory).or_default();
+            *points += share * lender.relevance;
+            passages.push(lender.facts.passage);
+
+            let asked =
+                (neighbour.places == -1 && neighbour.facts.asks).then_some(neighbour.facts.passage);
+            let lender = &mut self.scored[self.places[&neighbour.of]];
+            lender.answers = lender.answers.or(asked);
+            let borrower = self.admit(neighbour.facts);
+            borrower.answers = borrower.answers.or(answered);
+        }
+
+        let mut best_in: HashMap<String, f32> = HashMap::new();
+        for one in &self.scored {
+            if let Some(thread) = &one.facts.thread {
+                let best = best_in.entry(thread.clone()).or_default();
+                *best = best.max(one.relevance);
+            }
+        }
+        let full_words = signals::full_words(self.channels, self.best_words);
+        for one in &mut self.scored {
+            let best = one.facts.thread.as_ref().map_or(one.relevance, |thread| best_in[thread]);
+            let (mut points, lenders) = near.remove(&one.facts.memory).unwrap_or_default();
+            if query.uses(Signal::Words) {
+                points += WORDS_NEARBY * self.channels.words.missed_by(one.facts.passage, &lenders)
+                    / full_words;
+            }
+            points += TO_THREAD * (best - one.relevance);
+            // A long memory has a context of its own.
+            one.add(query, Signal::Thread, points / signals::passage_count(&one.facts));
+        }
+        Ok(())
+    }
+
+    /// A memory rises towards the best one linked to it and never past it, so cycles add nothing.
+    async fn lend_along_links(&mut self, tx: &mut SpaceTx) -> Result<()> {
+        let query = self.query;
+        let best = self.scored.iter().map(Scored::score).fold(0.0, f32::max);
+        let strong = self.scored.iter().filter(|one| one.score() >= best * STRONG_ENOUGH_TO_LINK);
+        let mut risen: HashSet<MemoryId> = strong.map(|one| one.facts.memory).collect();
+        for _ in 0..query.graph_hops {
+            let before: HashMap<MemoryId, f32> =
+                risen.drain().map(|id| (id, self.scored[self.places[&id]].score())).collect();
+            let lenders = lenders(before.iter().map(|(&id, &score)| (id, score)));
+            let mut linked = tx.linked(&lenders, LINKS_FOLLOWED, &query.scope).await?;
+            let passages: Vec<_> = linked.iter().map(|one| one.facts.passage).collect();
+            self.channels.meaning.measure(tx, &passages).await?;
+
+            linked.sort_by(|a, b| before[&b.of].total_cmp(&before[&a.of]));
+            for one in linked {
+                let borrower = self.admit(one.facts);
+                let gap = before[&one.of] - borrower.score();
+                if gap > 0.0 && !borrower.has(Signal::Link) {
+                    borrower.add(query, Signal::Link, TO_LINKED * gap);
+                    risen.insert(borrower.facts.memory);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Those with the most to lend.
+fn lenders(worth: impl Iterator<Item = (MemoryId, f32)>) -> Vec<MemoryId> {
+    let mut worth: Vec<_> = worth.filter(|(_, points)| *points > 0.0).collect();
+    worth.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+    worth.into_iter().take(LENDERS).map(|(id, _)| id).collect()
+}
