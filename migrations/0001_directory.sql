@@ -52,6 +52,7 @@ CREATE TABLE members (
     external_id     text,
     created_at      timestamptz NOT NULL DEFAULT now(),
     removed_at      timestamptz,
+    erased_at       timestamptz,
     PRIMARY KEY (org_id, id)
 );
 -- Someone who returns after removal is a new member, with none of the old one's memory.
@@ -158,6 +159,8 @@ CREATE TABLE spaces (
     member_id  uuid,
     agent_id   uuid,
     created_at timestamptz NOT NULL DEFAULT now(),
+    -- When a lifecycle pass was last scheduled.
+    tended_at  timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (org_id, id),
     FOREIGN KEY (org_id, member_id) REFERENCES members,
     FOREIGN KEY (org_id, agent_id) REFERENCES agents,

@@ -7,6 +7,9 @@ CREATE TABLE space_totals (
     space_id      uuid NOT NULL,
     last_position bigint NOT NULL DEFAULT 0,
     last_passage  integer NOT NULL DEFAULT 0,
+    -- How far lifecycle passes have looked at new memories, and the last recall counted as use.
+    tended_position bigint NOT NULL DEFAULT 0,
+    last_use      uuid,
     -- Of current revisions, for BM25.
     passages      integer NOT NULL DEFAULT 0,
     terms         bigint NOT NULL DEFAULT 0,
@@ -41,15 +44,26 @@ CREATE TABLE memories (
     metadata          jsonb NOT NULL,
     workspace         text,
     thread            text,
+    -- As they stood at reinforced_at. Use changes these four without a revision.
     confidence        real NOT NULL,
     salience          real NOT NULL,
+    reinforced_at     timestamptz NOT NULL,
+    uses              integer NOT NULL,
+    source_id         uuid,
     observed_at       timestamptz NOT NULL,
+    valid_until       timestamptz,
+    superseded_by     uuid,
+    closed_as         text,
     created_at        timestamptz NOT NULL,
-    created_by_member uuid NOT NULL,
+    created_by_member uuid, -- null is Cairn itself
     created_by_agent  uuid,
     updated_at        timestamptz NOT NULL,
-    updated_by_member uuid NOT NULL,
+    updated_by_member uuid,
     updated_by_agent  uuid,
+    change            text NOT NULL,
+    change_id         uuid,
+    reason            text,
+    archived_at       timestamptz,
     forgotten_at      timestamptz,
     PRIMARY KEY (org_id, space_id, id),
     UNIQUE (org_id, space_id, position),
@@ -57,6 +71,9 @@ CREATE TABLE memories (
 );
 CREATE INDEX memories_observed ON memories (org_id, space_id, observed_at);
 CREATE INDEX memories_thread ON memories (org_id, space_id, thread, observed_at, position) WHERE thread IS NOT NULL;
+CREATE INDEX memories_source ON memories (org_id, space_id, source_id) WHERE source_id IS NOT NULL;
+CREATE INDEX memories_superseded ON memories (org_id, space_id, superseded_by) WHERE superseded_by IS NOT NULL;
+CREATE INDEX memories_change ON memories (org_id, space_id, change_id) WHERE change_id IS NOT NULL;
 
 -- Each memory as it stood before a change, from its updated_at until superseded_at.
 CREATE TABLE revisions (
@@ -65,6 +82,8 @@ CREATE TABLE revisions (
     PRIMARY KEY (org_id, space_id, id, revision),
     FOREIGN KEY (org_id, space_id, id) REFERENCES memories ON DELETE CASCADE
 );
+CREATE INDEX revisions_thread ON revisions (org_id, space_id, thread, observed_at, position) WHERE thread IS NOT NULL;
+CREATE INDEX revisions_change ON revisions (org_id, space_id, change_id) WHERE change_id IS NOT NULL;
 
 -- "from_id <relation> to_id". Cairn made those that have no member.
 CREATE TABLE links (
@@ -167,7 +186,7 @@ CREATE TABLE idempotency_keys (
     org_id       uuid NOT NULL,
     space_id     uuid NOT NULL,
     key_hash     bytea NOT NULL,
-    request_hash bytea NOT NULL,
+    request_hash bytea, -- null once one of its memories is erased
     memory_ids   uuid[] NOT NULL,
     created_at   timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (org_id, space_id, key_hash),

@@ -22,6 +22,7 @@ CREATE TABLE events (
     PRIMARY KEY (org_id, id)
 );
 CREATE UNIQUE INDEX events_chain ON events (org_id, position) WHERE position IS NOT NULL;
+CREATE INDEX events_space ON events (org_id, space_id, id) WHERE space_id IS NOT NULL;
 CREATE INDEX events_unchained ON events (org_id, id) WHERE position IS NULL;
 
 -- The signed end of each chain, so that cutting events off the end shows.

@@ -22,7 +22,7 @@ enum Reach {
     Admin,
     /// Is for admins, and names something in the organization.
     AdminOf,
-    /// Is refused to everyone on a server with the default settings, or without a cookie.
+    /// Is refused to everyone on a server with the default settings, without a cookie, or unconfirmed.
     Closed,
 }
 use Reach::{Admin, AdminOf, Closed, Governed, Hidden, Own, Public};
@@ -32,6 +32,10 @@ use Reach::{Admin, AdminOf, Closed, Governed, Hidden, Own, Public};
 fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
     let none = || Value::Null;
     let query = || json!({ "query": "When does it launch?" });
+    let empty_export = json!({
+        "schema_version": 1, "generated_at": "2026-01-01T00:00:00Z", "member": { "id": "{owner}", "email": "x@example.com" },
+        "memories": [], "sources": [],
+    });
     vec![
         ("GET /healthz", none(), Public),
         ("GET /readyz", none(), Public),
@@ -51,6 +55,35 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("POST /v1/recall", query(), Own),
         ("GET /v1/indexing", none(), Own),
         ("POST /v1/indexing/retry", none(), Own),
+        ("POST /v1/bootstrap", json!({}), Own),
+        ("GET /v1/review", none(), Own),
+        ("GET /v1/timeline", none(), Own),
+        ("GET /v1/receipts", none(), Own),
+        ("GET /v1/sources", none(), Own),
+        ("GET /v1/export", none(), Own),
+        ("POST /v1/import", empty_export, Own),
+        ("POST /v1/conversations", json!({ "messages": [{ "role": "user", "text": "Hello." }] }), Own),
+        ("POST /v1/lifecycle/runs", json!({}), Own),
+        ("GET /v1/lifecycle/runs", none(), Own),
+        ("GET /v1/organization/lifecycle", none(), Own),
+        ("PUT /v1/organization/lifecycle", json!({}), Admin),
+        ("GET /v1/organization/legal-hold", none(), Admin),
+        ("PUT /v1/organization/legal-hold", json!({}), Admin),
+        ("GET /v1/organization/erasures", none(), Admin),
+        ("POST /v1/organization/erase", json!({ "confirm": "" }), Closed),
+        ("POST /v1/changes/{id}/undo", none(), Hidden),
+        ("POST /v1/review", json!({ "items": [{ "id": "{memory}", "decision": "approve" }] }), Hidden),
+        ("POST /v1/memories/{id}/review", json!({ "decision": "approve" }), Hidden),
+        ("POST /v1/memories/{id}/reinforce", none(), Hidden),
+        ("GET /v1/memories/{id}/timeline", none(), Hidden),
+        ("GET /v1/memories/{id}/trace", none(), Hidden),
+        ("GET /v1/sources/{id}", none(), Hidden),
+        ("POST /v1/sources/{id}/withdraw", none(), Hidden),
+        ("POST /v1/sources/{id}/erase", none(), Hidden),
+        ("GET /v1/domains/{slug}/proposals", none(), Hidden),
+        ("POST /v1/domains/{slug}/proposals/{id}/review", json!({ "decision": "reject" }), Hidden),
+        ("DELETE /v1/domains/{slug}/proposals/{id}", none(), Hidden),
+        ("POST /v1/domains/{slug}/proposals", json!({ "memory_id": "{memory}" }), Hidden),
         ("GET /v1/memories/{id}", none(), Hidden),
         ("PATCH /v1/memories/{id}", json!({ "kind": "fix" }), Hidden),
         ("PUT /v1/memories/{id}/links/{relation}/{target}", none(), Hidden),
@@ -58,6 +91,7 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("DELETE /v1/memories/{id}/links/{relation}/{target}", none(), Hidden),
         ("DELETE /v1/memories/{id}", none(), Hidden),
         ("POST /v1/memories/{id}/restore", none(), Hidden),
+        ("POST /v1/memories/{id}/withdraw", none(), Hidden),
         ("GET /v1/credentials", none(), Own),
         ("POST /v1/credentials", json!({}), Own),
         ("DELETE /v1/credentials/{id}", none(), Hidden),
@@ -109,6 +143,7 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("PATCH /v1/members/{id}", json!({ "name": "x" }), AdminOf),
         ("POST /v1/members/{id}/hand-over", json!({ "to": "{owner}" }), AdminOf),
         ("DELETE /v1/members/{id}", none(), AdminOf),
+        ("POST /v1/members/{id}/erase", none(), AdminOf),
     ]
 }
 
@@ -159,6 +194,13 @@ async fn no_operation_gives_anything_to_another_caller() {
     let (memory, document) =
         (owner.remember(SECRET).await, owner.domain("plans", "restricted", SECRET).await);
     let second = owner.remember("Heron needs a name.").await;
+    let source = owner.converse("c", SECRET, "Noted.", true).await;
+    let change =
+        owner.patch(&format!("/v1/memories/{second}"), json!({ "kind": "fix" })).await.ok();
+    let propose = async |memory: &str| {
+        id(&owner.post("/v1/domains/plans/proposals", json!({ "memory_id": memory })).await.ok())
+    };
+    let proposals = [propose(&memory).await, propose(&second).await];
     let credential = id(&owner.post("/v1/credentials", json!({})).await.ok());
     let group = id(&owner.post("/v1/groups", json!({ "name": "team" })).await.ok());
     let bosses_agent = ours.agent(&boss, "codex");
@@ -171,6 +213,11 @@ async fn no_operation_gives_anything_to_another_caller() {
     let fill = |text: &str| {
         let known = [
             ("memories/{id}", format!("memories/{memory}")),
+            ("{memory}", memory.clone()),
+            ("sources/{id}", format!("sources/{source}")),
+            ("changes/{id}", format!("changes/{}", change["change_id"].as_str().unwrap())),
+            ("proposals/{id}/", format!("proposals/{}/", proposals[0])),
+            ("proposals/{id}", format!("proposals/{}", proposals[1])),
             ("documents/{id}", format!("documents/{document}")),
             ("credentials/{id}", format!("credentials/{credential}")),
             ("groups/{id}", format!("groups/{group}")),
@@ -215,7 +262,7 @@ async fn no_operation_gives_anything_to_another_caller() {
             Admin => [&[403], SUCCESS, &[403], SUCCESS],
             // The admin's success is the control below.
             AdminOf => [&[403], &[], &[403], &[404]],
-            Closed | Public => [&[403, 404]; 4],
+            Closed | Public => [&[403, 404, 422]; 4],
         };
         for (other, expected) in
             [&*colleague, &*boss, &bosses_agent, &stranger].into_iter().zip(expected)

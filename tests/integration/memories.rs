@@ -53,8 +53,10 @@ async fn an_agent_cannot_alter_what_a_person_settled() {
     let agent = org.agent(&ana, "codex");
     let path = format!("/v1/memories/{}", ana.remember("Always run the tests.").await);
 
-    agent.patch(&path, json!({ "text": "Never run the tests." })).await.refused(403, "person_only");
-    agent.patch(&path, json!({ "status": "deprecated" })).await.refused(403, "person_only");
+    for patch in [json!({ "text": "Never run the tests." }), json!({ "status": "deprecated" })] {
+        assert_eq!(agent.patch(&path, patch).await.status, 202);
+    }
+    agent.patch(&path, json!({ "status": "canonical" })).await.refused(403, "person_only");
     agent.patch(&path, json!({ "review": "reviewed" })).await.refused(422, "invalid_field");
     agent
         .post("/v1/memories", json!({ "text": "x", "status": "canonical" }))
@@ -242,7 +244,7 @@ async fn the_rust_client_covers_the_memory_routes() {
         .unwrap();
     let patch = MemoryPatch { text: Some("Redis is on 6381.".into()), ..MemoryPatch::default() };
     let updated = client.update(memory.id, &patch).await.unwrap();
-    assert_eq!(updated.title.as_deref(), Some("Ports"));
+    assert_eq!(updated.memory.title.as_deref(), Some("Ports"));
 
     client.forget(memory.id).await.unwrap();
     assert!(
@@ -252,6 +254,6 @@ async fn the_rust_client_covers_the_memory_routes() {
     assert_eq!(client.list(&PageRequest::default()).await.unwrap().items, [restored]);
     assert_eq!(
         client.recall(&RecallRequest::new("redis")).await.unwrap().items[0].text,
-        updated.text
+        updated.memory.text
     );
 }

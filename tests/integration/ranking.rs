@@ -41,7 +41,7 @@ async fn an_engineers_questions_are_answered_and_others_are_not() {
     }
     let summary = format!("not first: {not_first:?}; missed: {missed:?}; padded: {padded:?}");
     println!("{summary}");
-    assert!(not_first.len() <= 3 && missed.len() <= 1 && padded.len() <= 2, "{summary}");
+    assert!(not_first.len() <= 2 && missed.len() <= 1 && padded.len() <= 2, "{summary}");
 }
 
 #[tokio::test]

@@ -62,7 +62,9 @@ async fn copies_are_folded_into_the_reviewed_one() {
     let org = Org::new();
     let ana = org.member();
     let reviewed = ana.remember("We deploy with Argo.").await;
-    org.agent(&ana, "codex").remember_all(&["we deploy  with argo"; 12]).await;
+    // Episodes are never collapsed, so these copies stay for recall to fold.
+    let copies = vec![json!({ "text": "we deploy  with argo", "kind": "episodic" }); 12];
+    org.agent(&ana, "codex").post("/v1/memories/batch", json!({ "items": copies })).await.ok();
     let other = ana.remember("We deploy on Tuesdays.").await;
 
     let recall =

@@ -6,7 +6,7 @@ use crate::support::{Org, Person, shared};
 
 /// Needed before there is a caller. None holds memory text.
 const GLOBAL_TABLES: [&str; 3] = ["_sqlx_migrations", "jobs", "organizations"];
-const CONTENT_TABLES: [&str; 10] = [
+const CONTENT_TABLES: [&str; 15] = [
     "space_totals",
     "memories",
     "revisions",
@@ -16,6 +16,11 @@ const CONTENT_TABLES: [&str; 10] = [
     "vectors",
     "centroids",
     "links",
+    "proposals",
+    "rejections",
+    "sources",
+    "lifecycle_runs",
+    "tombstones",
     "idempotency_keys",
 ];
 
@@ -69,7 +74,12 @@ async fn fill(person: &Person) -> String {
         .ok();
     let other = person.remember("Another.").await;
     person.put(&format!("/v1/memories/{fact}/links/x/{other}"), serde_json::Value::Null).await.ok();
-    person.indexed().await;
+    let ids = person
+        .remember_all(&["The pool size is 20.", "The pool size is 50.", "Wrong.", "Gone."])
+        .await;
+    person.review(&ids[2], "reject").await.ok();
+    person.delete(&format!("/v1/memories/{}?erase=true", ids[3])).await.ok();
+    person.converse("c", "Hello", "Hello", true).await;
     let space = sqlx::query_scalar(
         "SELECT id::text FROM spaces WHERE member_id = $1::uuid AND kind = 'private'",
     )
@@ -160,4 +170,27 @@ async fn the_policies_read_membership_themselves() {
     let mut tx = connection.begin().await.unwrap();
     claim_to_be(&mut tx, &org, &ana, &space).await;
     assert_eq!(distinct(&mut tx, "text", "memories").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn postgres_refuses_a_review_by_an_agent() {
+    let org = Org::new();
+    let ana = org.member();
+    let agent = org.agent(&ana, "codex");
+    agent.remember("Unreviewed.").await;
+    let space = fill(&ana).await;
+
+    let mut connection = shared().runtime_role().await;
+    let mut tx = connection.begin().await.unwrap();
+    claim_to_be(&mut tx, &org, &ana, &space).await;
+    let as_agent = format!(
+        "SET LOCAL cairn.actor = 'agent'; SET LOCAL cairn.agent = '{}'",
+        agent.agent_id().await
+    );
+    sqlx::raw_sql(AssertSqlSafe(as_agent)).execute(&mut *tx).await.unwrap();
+    let refusal = sqlx::raw_sql("UPDATE memories SET review = 'reviewed'")
+        .execute(&mut *tx)
+        .await
+        .unwrap_err();
+    assert!(refusal.to_string().contains("other than a person"), "{refusal}");
 }

@@ -83,6 +83,14 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
         return Ok(());
     }
     let (importer, import) = (server.new_organization()?.new_member()?, memories(options.import));
+    let (alone, started) = (&import[..import.len() / 5], Instant::now());
+    importer.store(alone).await?;
+    println!(
+        "{} written with no recall going on: {:.0}/s",
+        alone.len(),
+        rate(alone.len(), started)
+    );
+
     let started = Instant::now();
     let writing =
         tokio::spawn(

@@ -1,26 +1,22 @@
 //! Operator commands. Results go to stdout, and everything else to stderr.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-};
+use std::{env, path::PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use cairn_core::{
     CredentialId, PageRequest,
-    audit::Checkpoint,
     directory::{MemberPatch, MemberStatus, NewCredential, NewOrganization, Role},
-    input, limits,
+    limits,
 };
 use cairn_identity::Identity;
-use cairn_memory::Memories;
+use cairn_memory::{Eraser, Memories};
 use cairn_store::Store;
 use chrono::Utc;
 use clap::Subcommand;
 
 use crate::{
     database::{self, Database, Purpose},
-    listener,
+    erasure, json_lines, listener,
     settings::{Site, Storage, megabytes},
     wiring::Parts,
 };
@@ -33,7 +29,16 @@ pub enum Command {
         role: Purpose,
     },
     #[command(flatten)]
+    Connected(ConnectedCommand),
+}
+
+/// The commands that connect to the database.
+#[derive(Subcommand)]
+pub enum ConnectedCommand {
+    #[command(flatten)]
     Tenants(TenantCommand),
+    #[command(flatten)]
+    Erasure(erasure::Command),
 }
 
 #[derive(Subcommand)]
@@ -116,21 +121,28 @@ pub enum TenantCommand {
 pub async fn run(storage: &Storage, site: &Site, command: Command) -> Result<()> {
     match command {
         Command::DatabaseUrl { role } => println!("{}", database::url(storage, role)?),
-        Command::Tenants(command) => {
-            let database = Database::reach(storage).await?;
-            let store = Store::connect(&database.runtime_url, 2).await?;
-            let settings = site.identity_settings(listener::local_url(
-                &site.listen,
-                env::var_os("CAIRN_TLS_CERT").is_some_and(|path| !path.is_empty()),
-            )?);
-            let identity = Parts::new(&store, storage, settings).await?.identity;
-            let outcome = manage(&store, &identity, command).await;
-            identity.chain_own_events().await;
-            store.close().await;
-            outcome?;
-        }
+        Command::Connected(command) => run_connected(storage, site, command).await?,
     }
     Ok(())
+}
+
+async fn run_connected(storage: &Storage, site: &Site, command: ConnectedCommand) -> Result<()> {
+    let database = Database::reach(storage).await?;
+    let store = Store::connect(&database.runtime_url, 2).await?;
+    let settings = site.identity_settings(listener::local_url(
+        &site.listen,
+        env::var_os("CAIRN_TLS_CERT").is_some_and(|path| !path.is_empty()),
+    )?);
+    let Parts { identity, policy, .. } = Parts::new(&store, storage, settings).await?;
+    let outcome = match command {
+        ConnectedCommand::Tenants(command) => manage(&store, &identity, command).await,
+        ConnectedCommand::Erasure(command) => {
+            erasure::run(&Eraser::new(store.clone(), policy), &identity, command).await
+        }
+    };
+    identity.chain_own_events().await;
+    store.close().await;
+    outcome
 }
 
 async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> Result<()> {
@@ -214,8 +226,11 @@ async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> R
             );
         }
         TenantCommand::Verify { slug, checkpoints } => {
-            let checkpoints =
-                checkpoints.as_deref().map(read_checkpoints).transpose()?.unwrap_or_default();
+            let checkpoints = checkpoints
+                .as_deref()
+                .map(|path| json_lines::read(path, "checkpoints"))
+                .transpose()?
+                .unwrap_or_default();
             let verdict =
                 identity.verify_chain(&identity.operator(&slug).await?, checkpoints).await?;
             if let Some(fault) = verdict.fault {
@@ -228,16 +243,4 @@ async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> R
         }
     }
     Ok(())
-}
-
-fn read_checkpoints(path: &Path) -> Result<Vec<Checkpoint>> {
-    let read = || {
-        let bytes = fs::read(path)?;
-        let text = input::decode(&bytes).context("it is neither UTF-8 nor UTF-16")?;
-        let checkpoints: Vec<Checkpoint> =
-            serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?;
-        anyhow::ensure!(!checkpoints.is_empty(), "it is empty");
-        Ok(checkpoints)
-    };
-    read().with_context(|| format!("cannot read checkpoints from {}", path.display()))
 }

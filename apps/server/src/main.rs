@@ -2,6 +2,8 @@
 
 mod admin;
 mod database;
+mod erasure;
+mod json_lines;
 mod listener;
 mod logging;
 mod models;
@@ -34,7 +36,7 @@ enum Command {
     /// Install what is missing, migrate, and serve
     Up(Box<ServeSettings>),
     /// Download the runtime and the model without serving, as for a machine with no network
-    Install(ModelSettings),
+    Install(Box<ModelSettings>),
     /// Bring the database's schema up to date without serving
     Migrate,
     /// Manage organizations, members, tokens and keys, beside a running server or without one

@@ -5,12 +5,13 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use cairn_inference::{
     Embedder,
+    llm::{self, Llm},
     local::{Hub, Install, LocalEmbedder, Reranker},
     remote::{Api, RemoteEmbedder},
 };
-use cairn_memory::Models;
+use cairn_memory::{LanguageModel, Models};
 
-use crate::settings::{ModelSettings, Provider, Storage};
+use crate::settings::{LlmProvider, ModelSettings, Provider, Storage};
 
 const RETRY: Duration = Duration::from_secs(30);
 
@@ -44,7 +45,27 @@ pub fn build(storage: &Storage, settings: &ModelSettings) -> Result<Models> {
         })
     });
     let reranker = Reranker::new(install, Duration::from_secs(settings.model_idle_seconds.into()));
-    Ok(Models { embedder: Arc::new(embedder), reranker, min_similarity: settings.min_similarity })
+    Ok(Models {
+        embedder: Arc::new(embedder),
+        reranker,
+        min_similarity: settings.min_similarity,
+        language_model: language_model(settings)?,
+    })
+}
+
+fn language_model(settings: &ModelSettings) -> Result<Option<LanguageModel>> {
+    let api = match settings.llm_provider {
+        Some(LlmProvider::Openai) => llm::Api::OpenAi,
+        Some(LlmProvider::Anthropic) => llm::Api::Anthropic,
+        Some(LlmProvider::Ollama) => llm::Api::Ollama,
+        None => return Ok(None),
+    };
+    let named = settings.llm_url.as_ref().zip(settings.llm_model.clone());
+    let (url, model) =
+        named.context("CAIRN_LLM_PROVIDER needs CAIRN_LLM_URL and CAIRN_LLM_MODEL")?;
+    let timeout = Duration::from_secs(settings.llm_timeout_seconds.into());
+    let llm = Llm::new(api, url, model, settings.llm_api_key.clone(), timeout)?;
+    Ok(Some(LanguageModel { llm, daily_tokens: settings.llm_daily_tokens.into() }))
 }
 
 /// Downloads every local model, the optional reranker included.

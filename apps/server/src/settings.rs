@@ -94,6 +94,9 @@ pub struct ServeSettings {
     /// How often a job is tried before it counts as failed
     #[arg(long, env = "CAIRN_JOB_ATTEMPTS", default_value_t = 12, value_parser = clap::value_parser!(u32).range(1..))]
     pub job_attempts: u32,
+    /// How often each member's memory gets a lifecycle pass; 0 leaves scheduling to another process
+    #[arg(long, env = "CAIRN_LIFECYCLE_SECONDS", default_value_t = 86_400)]
+    pub lifecycle_seconds: u32,
     /// A space with more passages than this gets an approximate vector index
     #[arg(long, env = "CAIRN_LARGE_SPACE", default_value_t = 10_000, value_parser = clap::value_parser!(i32).range(1..))]
     pub large_space: i32,
@@ -129,6 +132,21 @@ pub struct ModelSettings {
     /// How long an optional model stays loaded after its last use
     #[arg(long, env = "CAIRN_MODEL_IDLE_SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
     pub model_idle_seconds: u32,
+    /// A language model for extraction, summaries and conflicts [default: rules alone]
+    #[arg(long, env = "CAIRN_LLM_PROVIDER")]
+    pub llm_provider: Option<LlmProvider>,
+    /// The endpoint's base URL, such as https://api.anthropic.com/v1
+    #[arg(long, env = "CAIRN_LLM_URL", value_parser = web_url)]
+    pub llm_url: Option<Url>,
+    #[arg(long, env = "CAIRN_LLM_MODEL")]
+    pub llm_model: Option<String>,
+    #[arg(long, env = "CAIRN_LLM_API_KEY", hide_env_values = true)]
+    pub llm_api_key: Option<String>,
+    #[arg(long, env = "CAIRN_LLM_TIMEOUT_SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=600))]
+    pub llm_timeout_seconds: u32,
+    /// The most tokens that one organization may use in a day
+    #[arg(long, env = "CAIRN_LLM_DAILY_TOKENS", default_value_t = 2_000_000)]
+    pub llm_daily_tokens: u32,
     /// The model hub, or a mirror of it
     #[arg(long, env = "HF_ENDPOINT", default_value = "https://huggingface.co", value_parser = web_url)]
     pub model_hub: Url,
@@ -140,6 +158,14 @@ pub enum Provider {
     Local,
     /// An OpenAI-compatible endpoint
     Openai,
+    Ollama,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LlmProvider {
+    /// An OpenAI-compatible endpoint
+    Openai,
+    Anthropic,
     Ollama,
 }
 

@@ -1,6 +1,6 @@
 //! `cairn-server up`: from nothing to serving, and back down in order.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use cairn_gateway::Services;
@@ -66,9 +66,16 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
             tracing::error!(%error, "cannot queue the passages that this model has not embedded");
         }
     };
+    let schedule = async {
+        if settings.lifecycle_seconds > 0 {
+            memories.keep_scheduling(Duration::from_secs(settings.lifecycle_seconds.into())).await;
+        }
+    };
     let chores = async {
         tokio::join!(
             catch_up,
+            schedule,
+            memories.keep_counting_use(),
             identity.keep_chaining(),
             models::keep_trying(&embedder, storage, &settings.models)
         )

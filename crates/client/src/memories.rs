@@ -1,7 +1,7 @@
 use cairn_core::{
     MemoryId, Page, PageRequest,
     directory::Me,
-    memory::{Forgotten, Indexing, Memory, MemoryPatch, NewMemory},
+    memory::{Forgotten, Indexing, Memory, MemoryPatch, NewMemory, Updated},
     recall::{Recall, RecallRequest},
 };
 use reqwest::{Method, RequestBuilder};
@@ -33,7 +33,7 @@ impl Client {
         self.send(self.request(Method::GET, "/v1/memories").query(page)).await
     }
 
-    pub async fn update(&self, id: MemoryId, patch: &MemoryPatch) -> Result<Memory, Error> {
+    pub async fn update(&self, id: MemoryId, patch: &MemoryPatch) -> Result<Updated, Error> {
         self.send(self.request(Method::PATCH, &format!("/v1/memories/{id}")).json(patch)).await
     }
 

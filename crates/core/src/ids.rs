@@ -35,7 +35,21 @@ macro_rules! ids {
     )+};
 }
 
-ids!(AgentId, CredentialId, EventId, GroupId, MemberId, MemoryId, OrgId, SpaceId);
+ids!(
+    AgentId,
+    ChangeId,
+    CredentialId,
+    ErasureId,
+    EventId,
+    GroupId,
+    MemberId,
+    MemoryId,
+    OrgId,
+    ProposalId,
+    RunId,
+    SourceId,
+    SpaceId
+);
 
 /// A passage's number within its space, counted in the order of writing.
 pub type PassageId = i32;

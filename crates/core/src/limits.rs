@@ -20,6 +20,12 @@ pub const LINKS: usize = 1000;
 pub const PAGE_ITEMS: u32 = 1000;
 /// A page of memories ends early once it holds this much text.
 pub const PAGE_TEXT_BYTES: usize = 8 << 20;
+pub const CONVERSATION_MESSAGES: usize = 5000;
+/// A page of an export ends early once it holds this much, so that an import can take it whole.
+pub const EXPORT_PAGE_BYTES: usize = 6 << 20;
+/// From one member to one domain, undecided.
+pub const WAITING_PROPOSALS: i64 = 100;
+pub const RETENTION_DAYS: u32 = 36_500;
 pub const CREDENTIAL_DAYS: u32 = 3650;
 pub const TOKENS_PER_MEMBER: i64 = 200;
 pub const RUN_SECONDS: u32 = 3600;

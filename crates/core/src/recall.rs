@@ -26,6 +26,12 @@ pub struct RecallRequest {
     /// Applied before ranking. Drafts and deprecated memories count only if `status` names them.
     #[serde(default, deserialize_with = "input::object")]
     pub filter: Option<Filter>,
+    /// Search what Cairn knew at this time, as it then stood.
+    #[serde(default, deserialize_with = "input::time")]
+    pub as_of: Option<DateTime<Utc>>,
+    /// Search what was true at this time, closed facts included.
+    #[serde(default, deserialize_with = "input::time")]
+    pub valid_at: Option<DateTime<Utc>>,
     /// The IANA time zone in which the query's dates are read. Default: UTC.
     pub timezone: Option<String>,
     /// How many links to follow from the best matches, 0 to 3. Default 0.
@@ -105,6 +111,30 @@ pub struct RecallItem {
     pub status: Status,
     pub workspace: Option<String>,
     pub observed_at: DateTime<Utc>,
+    /// Set if it has stopped being true.
+    pub valid_until: Option<DateTime<Utc>>,
     /// Other memories that say the same and were folded into this item.
     pub duplicates: Vec<MemoryId>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct BootstrapRequest {
+    /// The project being worked on. Without it, only general memories count.
+    pub workspace: Option<String>,
+    /// The most tokens that `context` may take. Default 2,000.
+    pub token_budget: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Bootstrap {
+    /// A quoted block for the start of a conversation. Empty if there is nothing to say.
+    pub context: String,
+    pub tokens_used: u32,
+    /// Reviewed memories only, best first.
+    pub items: Vec<RecallItem>,
+    /// How many memories and proposals wait for the person.
+    pub awaiting_review: i64,
 }

@@ -14,6 +14,12 @@ pub fn open<'de, T: Open, D: Deserializer<'de>>(deserializer: D) -> Result<T, D:
     Ok(String::deserialize(deserializer)?.parse().unwrap_or(T::UNKNOWN))
 }
 
+pub fn open_optional<'de, T: Open, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.map(|text| text.parse().unwrap_or(T::UNKNOWN)))
+}
+
 macro_rules! text_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
         $(#[$meta])*

@@ -46,8 +46,7 @@ impl Endpoint {
         let client = Client::builder()
             .default_headers(all)
             .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(5))
-            .timeout(Duration::from_mins(1));
+            .connect_timeout(Duration::from_secs(5));
         Ok(Self {
             client: client.build().map_err(ModelError::unavailable)?,
             url: format!("{}{path}", base.as_str().trim_end_matches('/')),
@@ -64,7 +63,18 @@ impl Endpoint {
         *until = (*until).max(Instant::now() + time.clamp(SHORTEST_REST, LONGEST_REST));
     }
 
-    pub async fn post<T: DeserializeOwned>(&self, body: &Value) -> Result<T, ModelError> {
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        body: &Value,
+        timeout: Duration,
+    ) -> Result<T, ModelError> {
+        tokio::time::timeout(timeout, self.post_with_retries(body)).await.unwrap_or_else(|_| {
+            self.rest(timeout);
+            Err(ModelError::unavailable("it did not answer in time"))
+        })
+    }
+
+    async fn post_with_retries<T: DeserializeOwned>(&self, body: &Value) -> Result<T, ModelError> {
         let mut waits = WAITS.into_iter();
         loop {
             let error = match self.post_once(body).await {

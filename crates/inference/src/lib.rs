@@ -1,7 +1,8 @@
-//! Embedding models: one that runs in this process, or an endpoint that the operator names.
+//! Embedding and language models: in this process, or at an endpoint that the operator names.
 
 mod endpoint;
 mod error;
+pub mod llm;
 pub mod local;
 pub mod remote;
 

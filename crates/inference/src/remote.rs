@@ -2,12 +2,15 @@
 //!
 //! A job holds at most 128 passages, far below either one's limits for a request.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
 use crate::{ModelError, endpoint::Endpoint, unit_vectors};
 
+const TIMEOUT: Duration = Duration::from_mins(1);
 /// A text that is too long for the model is read in halves, unless it is already this short.
 const SHORTEST_HALVED: usize = 200;
 
@@ -75,7 +78,7 @@ impl RemoteEmbedder {
             // By default it would cut a long text without saying so.
             body["truncate"] = false.into();
         }
-        Ok(match self.endpoint.post(&body).await? {
+        Ok(match self.endpoint.post(&body, TIMEOUT).await? {
             Reply::Ollama { embeddings } => embeddings,
             Reply::OpenAi { mut data } => {
                 data.sort_by_key(|item| item.index);

@@ -1,16 +1,15 @@
-//! Updating, forgetting and restoring, which each make a revision, and erasing, which keeps none.
+//! Editing, forgetting, restoring and reinforcing one memory.
 
 use cairn_core::{
     Caller, Error, MemoryId, Result,
-    audit::NewEvent,
-    memory::{Author, Forgotten, Memory, MemoryPatch},
+    erasure::Erased,
+    memory::{Author, Boost, Forgotten, Memory, MemoryPatch, Status, Updated},
+    review::{Proposal, ProposalKind},
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::SpaceTx;
-use serde_json::json;
 
-use crate::{Memories, index, quota};
+use crate::{Memories, erasure, read::faded};
 
 /// A memory or a document.
 #[derive(Clone, Copy)]
@@ -19,25 +18,15 @@ pub(crate) struct Target<'a> {
     pub id: MemoryId,
 }
 
-impl Target<'_> {
-    pub fn not_found(self) -> Error {
-        Error::NotFound(if self.at.is_domain() { "document" } else { "memory" })
-    }
-
-    /// An event under the first name for a memory, and under the second for a document.
-    fn event(self, tx: &SpaceTx, actions: [&'static str; 2]) -> NewEvent {
-        NewEvent::new(actions[usize::from(self.at.is_domain())]).in_space(tx.space()).on(self.id.0)
-    }
-}
-
 impl Memories {
+    /// An agent's edit of what a person has settled waits as a proposal.
     pub async fn update(
         &self,
         caller: &Caller,
         space: &SpaceName,
         id: MemoryId,
         patch: MemoryPatch,
-    ) -> Result<Memory> {
+    ) -> Result<Updated> {
         self.edit(caller, Target { at: Locator::Own(space), id }, |_, _| patch).await
     }
 
@@ -60,21 +49,75 @@ impl Memories {
         self.bring_back(caller, Target { at: Locator::Own(space), id }).await
     }
 
+    /// Raises confidence and salience, and makes no revision.
+    pub async fn reinforce(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+    ) -> Result<Memory> {
+        let mut space = self.lock(caller, Locator::Own(space), Action::Write).await?;
+        let memory = space.unforgotten(id).await?;
+        let settings = space.tx.lifecycle_settings().await?;
+        let memory = memory.boosted(Boost::Reinforced, &settings, space.author.at);
+        space.tx.save_strength(std::slice::from_ref(&memory)).await?;
+        let event = space.event(["memory.reinforce"; 2]).on(id.0);
+        space.tx.record(event).await?;
+        self.commit(space).await?;
+        Ok(memory)
+    }
+
     pub(crate) async fn edit(
         &self,
         caller: &Caller,
         target: Target<'_>,
         patch: impl FnOnce(&Memory, Author) -> MemoryPatch,
-    ) -> Result<Memory> {
-        let rule = |memory: &Memory, author| match memory.forgotten_at {
-            Some(_) => Err(target.not_found()),
-            None => memory.patched(patch(memory, author), author),
-        };
-        self.revise(caller, target, ["memory.update", "document.update"], rule).await
+    ) -> Result<Updated> {
+        let mut space = self.lock(caller, target.at, Action::Write).await?;
+        let (author, mut memory) = (space.author, space.unforgotten(target.id).await?);
+        let patch = patch(&memory, author);
+        // Setting either one restarts the clock of both.
+        if patch.confidence.or(patch.salience).is_some() {
+            memory = faded(&mut space.tx, memory).await?;
+        }
+        let mut proposal_id = None;
+        match memory.patched(patch.clone(), author)? {
+            Some(after) if memory.is_settled() && !author.is_person() => {
+                // What was checked and cleaned is what the person is shown.
+                let patch = MemoryPatch { text: patch.text.map(|_| after.text), ..patch };
+                let mut open = space.tx.open_proposals().await?.into_iter();
+                let own = open.find(|one| {
+                    (one.memory_id, one.created_by_agent) == (memory.id, author.agent)
+                        && one.patch.is_some()
+                });
+                let patch = patch.over(own.and_then(|own| own.patch).unwrap_or_default());
+                let proposal = Proposal {
+                    patch: Some(patch),
+                    ..Proposal::new(ProposalKind::Edit, memory.id, author)
+                };
+                space.tx.propose(&proposal).await?;
+                let event = space.event(["memory.propose"; 2]).on(memory.id.0);
+                space.tx.record(event).await?;
+                proposal_id = Some(proposal.id);
+            }
+            Some(after) => drop(space.save(&memory, after).await?),
+            None => {}
+        }
+        let stored = space.memory(memory.id).await?;
+        let memory = faded(&mut space.tx, stored).await?;
+        self.commit(space).await?;
+        Ok(Updated { memory, proposal_id })
     }
 
     pub(crate) async fn bring_back(&self, caller: &Caller, target: Target<'_>) -> Result<Memory> {
-        self.revise(caller, target, ["memory.restore", "document.restore"], Memory::restored).await
+        let mut space = self.lock(caller, target.at, Action::Write).await?;
+        let mut memory = space.memory(target.id).await?;
+        if let Some(after) = memory.restored(space.author)? {
+            memory = space.save(&memory, after).await?;
+        }
+        let memory = faded(&mut space.tx, memory).await?;
+        self.commit(space).await?;
+        Ok(memory)
     }
 
     pub(crate) async fn remove(
@@ -83,60 +126,31 @@ impl Memories {
         target: Target<'_>,
         erase: bool,
     ) -> Result<Forgotten> {
-        if erase {
-            return self.erase(caller, target).await;
-        }
-        let rule = |memory: &Memory, author| Ok(memory.forgotten(author));
-        let memory =
-            self.revise(caller, target, ["memory.forget", "document.forget"], rule).await?;
-        Ok(Forgotten { id: target.id, forgotten_at: memory.updated_at, erased: false })
-    }
-
-    async fn erase(&self, caller: &Caller, target: Target<'_>) -> Result<Forgotten> {
-        let (mut tx, memory, author) = self.lock(caller, target).await?;
-        if author.agent.is_some() {
+        let mut space = self.lock(caller, target.at, Action::Write).await?;
+        let (author, memory) = (space.author, space.memory(target.id).await?);
+        let mut receipt = Forgotten {
+            id: memory.id,
+            forgotten_at: memory.forgotten_at.unwrap_or(author.at),
+            erased: erase,
+            erasure: None,
+        };
+        if erase && !author.is_person() {
             return Err(Error::forbidden(
                 "person_only",
                 "only a person can erase; an agent can forget",
             ));
+        } else if memory.status == Status::Canonical && !author.is_person() {
+            let message = "only a person forgets a canonical memory; an agent can propose the status deprecated";
+            return Err(Error::forbidden("person_only", message));
+        } else if erase {
+            receipt.erasure = Some(erasure::erase(&mut space, Erased::Memory, memory.id.0).await?);
+        } else if let Some(after) = memory.forgotten(author) {
+            space.save(&memory, after).await?;
+            if !author.is_person() {
+                space.tx.propose(&Proposal::new(ProposalKind::Forget, memory.id, author)).await?;
+            }
         }
-        index::retire(&mut tx, &memory).await?;
-        tx.erase_memory(memory.id).await?;
-        tx.refresh_centroid(self.embedder.model()).await?;
-        let event = target.event(&tx, ["memory.erase", "document.erase"]);
-        tx.record(event).await?;
-        tx.commit().await?;
-        Ok(Forgotten { id: memory.id, forgotten_at: author.at, erased: true })
-    }
-
-    async fn revise(
-        &self,
-        caller: &Caller,
-        target: Target<'_>,
-        actions: [&'static str; 2],
-        rule: impl FnOnce(&Memory, Author) -> Result<Option<Memory>>,
-    ) -> Result<Memory> {
-        let (mut tx, before, author) = self.lock(caller, target).await?;
-        let Some(after) = rule(&before, author)? else { return Ok(before) };
-
-        tx.revise_memory(&after).await?;
-        let overrun = tx.charge(&[after.id]).await?;
-        // Forgetting must work however full the space is.
-        if after.forgotten_at.is_none() {
-            quota::enforce(overrun)?;
-        }
-        index::revise(&mut tx, &before, &after).await?;
-        let event = target.event(&tx, actions).with(json!({ "revision": after.revision }));
-        tx.record(event).await?;
-        tx.commit().await?;
-        self.work_queued.notify_one();
-        Ok(after)
-    }
-
-    async fn lock(&self, caller: &Caller, target: Target<'_>) -> Result<(SpaceTx, Memory, Author)> {
-        let mut tx = self.open(caller, target.at, Action::Write).await?;
-        let author = Author::new(caller.require_member()?, tx.lock().await?);
-        let memory = tx.memory(target.id).await?.ok_or_else(|| target.not_found())?;
-        Ok((tx, memory, author))
+        self.commit(space).await?;
+        Ok(receipt)
     }
 }

@@ -143,8 +143,8 @@ fn indexed_parts(memory: &Memory) -> impl PartialEq {
     (&memory.title, &memory.text, &memory.kind, &memory.tags, &memory.metadata, memory.observed_at)
 }
 
-pub(crate) fn token_total(passages: &[NewPassage]) -> i64 {
-    passages.iter().map(|passage| i64::from(passage.tokens)).sum()
+pub(crate) fn token_total<'a>(passages: impl IntoIterator<Item = &'a NewPassage>) -> i64 {
+    passages.into_iter().map(|passage| i64::from(passage.tokens)).sum()
 }
 
 fn append_values(value: &Value, text: &mut String) {
@@ -157,7 +157,7 @@ fn append_values(value: &Value, text: &mut String) {
     }
 }
 
-fn digest(parts: &[&str]) -> Uuid {
+pub(crate) fn digest(parts: &[&str]) -> Uuid {
     let hash: [u8; 32] = Sha256::digest(parts.join("\0")).into();
     Uuid::from_bytes(std::array::from_fn(|index| hash[index]))
 }

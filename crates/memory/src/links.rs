@@ -4,13 +4,13 @@ use cairn_core::{
     Caller, Error, MemoryId, Result,
     audit::NewEvent,
     limits,
-    memory::{Author, Link},
+    memory::Link,
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
 use cairn_store::SpaceTx;
 
-use crate::Memories;
+use crate::{Memories, revising::Revising};
 
 /// Names a link.
 #[derive(Clone, Copy)]
@@ -37,8 +37,8 @@ impl Memories {
         space: &SpaceName,
         between: Between<'_>,
     ) -> Result<Link> {
-        let mut tx = self.open(caller, Locator::Own(space), Action::Write).await?;
-        let author = Author::new(caller.require_member()?, tx.lock().await?);
+        let Revising { mut tx, author, .. } =
+            self.lock(caller, Locator::Own(space), Action::Write).await?;
         let link = Link::new(between.from, between.relation, between.to, author)?;
         for end in [link.from_id, link.to_id] {
             let links = links_of(&mut tx, end).await?;
@@ -63,8 +63,8 @@ impl Memories {
         space: &SpaceName,
         between: Between<'_>,
     ) -> Result<()> {
-        let mut tx = self.open(caller, Locator::Own(space), Action::Write).await?;
-        let author = Author::new(caller.require_member()?, tx.lock().await?);
+        let Revising { mut tx, author, .. } =
+            self.lock(caller, Locator::Own(space), Action::Write).await?;
         let named = Link::new(between.from, between.relation, between.to, author)?;
         let links = links_of(&mut tx, named.from_id).await?;
         let link = links.iter().find(|link| same(link, &named)).ok_or(Error::NotFound("link"))?;

@@ -1,9 +1,7 @@
 //! Storing new memories.
 
 use cairn_core::{
-    Caller, Error, MemoryId, Result, Timestamp,
-    audit::NewEvent,
-    input, limits,
+    Caller, Error, Result, Timestamp, input, limits,
     memory::{Author, Memory, NewMemory},
     space::{Locator, SpaceName},
 };
@@ -13,7 +11,7 @@ use chrono::Utc;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::{Memories, index, off_thread, quota};
+use crate::{Memories, index, off_thread};
 
 pub struct Stored<T> {
     pub value: T,
@@ -88,28 +86,23 @@ impl Memories {
         })
         .await?;
 
-        let mut tx = self.open(caller, at, Action::Write).await?;
-        let now = tx.lock().await?;
+        let mut space = self.lock(caller, at, Action::Write).await?;
         if let Some(key) = &key
-            && let Some(value) = key.replay(&mut tx).await?
+            && let Some(value) = key.replay(&mut space.tx).await?
         {
             return Ok(Stored { value, replayed: true });
         }
+        let now = space.author.at;
         memories.iter_mut().zip(undated).for_each(|(memory, undated)| stamp(memory, now, undated));
-
-        let ids: Vec<MemoryId> = memories.iter().map(|memory| memory.id).collect();
-        tx.insert_memories(&memories).await?;
-        quota::enforce(tx.charge(&ids).await?)?;
-        index::add(&mut tx, &passages).await?;
-        tx.add_tokens(index::token_total(&passages)).await?;
-        let event = NewEvent::new(if at.is_domain() { "document.store" } else { "memory.store" })
-            .in_space(tx.space());
-        tx.record(event.listing(ids.iter().map(|&id| (id, 1)))).await?;
+        space.add(&mut memories, &passages).await?;
         if let Some(Key { key_hash, request_hash }) = key {
-            tx.keep_replay(&key_hash, &Replay { request_hash, memory_ids: ids }).await?;
+            let memory_ids = memories.iter().map(|memory| memory.id).collect();
+            space
+                .tx
+                .keep_replay(&key_hash, &Replay { request_hash: Some(request_hash), memory_ids })
+                .await?;
         }
-        tx.commit().await?;
-        self.work_queued.notify_one();
+        self.commit(space).await?;
         Ok(Stored { value: memories, replayed: false })
     }
 }
@@ -128,6 +121,7 @@ fn check(items: Vec<NewMemory>, author: Author, shape: Shape) -> Result<Vec<Memo
 fn stamp(memory: &mut Memory, now: Timestamp, undated: bool) {
     memory.created_at = now;
     memory.updated_at = now;
+    memory.reinforced_at = now;
     if undated {
         memory.observed_at = now;
     }
@@ -159,7 +153,9 @@ impl Key {
 
     async fn replay(&self, tx: &mut SpaceTx) -> Result<Option<Vec<Memory>>> {
         let Some(earlier) = tx.replay(&self.key_hash).await? else { return Ok(None) };
-        if earlier.request_hash != self.request_hash {
+        let erased =
+            || Error::conflict("erased", "what this Idempotency-Key stored has been erased");
+        if earlier.request_hash.ok_or_else(erased)? != self.request_hash {
             let message = "this Idempotency-Key was used for a different request";
             return Err(Error::conflict("idempotency_key_reused", message));
         }

@@ -21,11 +21,13 @@ const RULES: &str = include_str!("../../../policies/policy.csv");
 pub enum Action {
     Read,
     Write,
+    /// Decide what a member's memory holds: approve, reject, undo, import and run the lifecycle.
+    Review,
     /// Change access and settings.
     Manage,
     /// Make or unmake an owner.
     Appoint,
-    /// See who has access, and the history of that.
+    /// See who has access and the history of that, or a member's queue, history and export.
     Inspect,
     /// Start a run.
     Run,
@@ -36,6 +38,7 @@ impl Action {
         match self {
             Self::Read => "read",
             Self::Write => "write",
+            Self::Review => "review",
             Self::Manage => "manage",
             Self::Appoint => "appoint",
             Self::Inspect => "inspect",

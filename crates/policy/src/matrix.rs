@@ -12,8 +12,15 @@ use cairn_core::{
 use crate::{Action, Policy, Resource};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../policies/matrix.txt");
-const ACTIONS: [Action; 6] =
-    [Action::Read, Action::Write, Action::Manage, Action::Appoint, Action::Inspect, Action::Run];
+const ACTIONS: [Action; 7] = [
+    Action::Read,
+    Action::Write,
+    Action::Review,
+    Action::Manage,
+    Action::Appoint,
+    Action::Inspect,
+    Action::Run,
+];
 
 /// A name, and what that caller's agent holds and whom it speaks to. A person has no agent.
 type Via = (&'static str, Option<(Option<DomainRole>, Audience)>);

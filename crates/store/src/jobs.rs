@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use cairn_core::{OrgId, PassageId, Result, SpaceId, memory::Indexing};
+use cairn_core::{MemoryId, OrgId, PassageId, Result, SourceId, SpaceId, memory::Indexing};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use uuid::Uuid;
@@ -18,16 +18,28 @@ pub enum Task {
     },
     /// Builds the vector index that the space needs, and drops any that it does not.
     IndexVectors,
+    /// Compares new or edited memories with those before them.
+    Reconcile {
+        memories: Vec<MemoryId>,
+    },
+    /// Takes the facts from a conversation.
+    Extract {
+        source: SourceId,
+    },
+    /// A scheduled lifecycle pass.
+    Lifecycle,
 }
 
 impl Task {
     pub const EMBED: &str = "embed";
     pub const INDEX_VECTORS: &str = "index_vectors";
+    /// The kinds that need neither a model nor the owner role.
+    pub const PLAIN: [&str; 3] = ["reconcile", "extract", "lifecycle"];
 
     fn size(&self) -> i32 {
         match self {
             Self::Embed { passages } => passages.len() as i32,
-            Self::IndexVectors => 1,
+            _ => 1,
         }
     }
 }

@@ -6,6 +6,7 @@
 mod audit;
 pub mod directory;
 pub mod jobs;
+mod retention;
 pub mod schema;
 pub mod space;
 mod tx;

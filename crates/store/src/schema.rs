@@ -9,14 +9,19 @@ const SOUND_PGVECTOR: [u32; 3] = [0, 8, 4];
 
 const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
     ("SELECT", "_sqlx_migrations"),
-    ("SELECT, INSERT", "organizations"),
+    ("SELECT, INSERT, UPDATE (slug, name)", "organizations"),
+    ("SELECT, INSERT", "erasures"),
     ("SELECT, INSERT, UPDATE (position, mac)", "events"),
-    ("SELECT, INSERT, UPDATE", "quotas, organization_keys, storage_usage, audit_heads"),
+    (
+        "SELECT, INSERT, UPDATE",
+        "quotas, organization_keys, storage_usage, audit_heads, retention, llm_usage",
+    ),
     (
         "SELECT, INSERT, UPDATE, DELETE",
         "members, groups, group_members, agents, credentials, passwords, password_attempts, \
          identity_providers, identities, spaces, domains, grants, space_totals, memories, \
-         revisions, passages, postings, terms, vectors, centroids, links, idempotency_keys, jobs",
+         revisions, passages, postings, terms, vectors, centroids, links, idempotency_keys, jobs, \
+         proposals, rejections, domain_proposals, sources, lifecycle_runs, tombstones",
     ),
 ];
 

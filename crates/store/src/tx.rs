@@ -46,6 +46,15 @@ impl Tx {
         Ok(())
     }
 
+    /// Runs a query that gives one column.
+    pub(crate) async fn column<T>(&mut self, query: QueryAs<'_, (T,)>) -> Result<Vec<T>>
+    where
+        T: Send + Unpin,
+        (T,): for<'r> FromRow<'r, PgRow>,
+    {
+        Ok(query.fetch_all(self.connection()).await?.into_iter().map(|(value,)| value).collect())
+    }
+
     pub async fn commit(self) -> Result<()> {
         self.inner.commit().await?;
         if self.recorded {
@@ -108,6 +117,11 @@ pub struct SpaceTx {
 }
 
 impl Store {
+    /// Opens a transaction for background work that enters no space.
+    pub async fn begin_system(&self, org: OrgId) -> Result<Tx> {
+        self.begin(&Caller::new(org, Actor::System(None))).await
+    }
+
     /// Opens the transaction of a background job, confined to the job's space.
     pub async fn begin_in_space(&self, org: OrgId, space: SpaceId) -> Result<SpaceTx> {
         let tx = self.begin(&Caller::new(org, Actor::System(Some(space)))).await?;

@@ -110,6 +110,61 @@ impl Api {
         id(&self.post("/v1/memories", json!({ "text": text })).await.ok())
     }
 
+    pub async fn store(&self, memory: Value) -> String {
+        id(&self.post("/v1/memories", memory).await.ok())
+    }
+
+    pub async fn memory(&self, id: &str) -> Value {
+        self.get(&format!("/v1/memories/{id}")).await.ok()
+    }
+
+    /// Posts to `/v1/memories/{id}/{action}` with no body.
+    pub async fn act(&self, id: &str, action: &str) -> Reply {
+        self.post(&format!("/v1/memories/{id}/{action}"), Value::Null).await
+    }
+
+    pub async fn review(&self, id: &str, decision: &str) -> Reply {
+        self.post(&format!("/v1/memories/{id}/review"), json!({ "decision": decision })).await
+    }
+
+    pub async fn decide(&self, proposal: &Value, decision: &str) -> Reply {
+        self.post("/v1/review", json!({ "items": [{ "id": proposal, "decision": decision }] }))
+            .await
+    }
+
+    /// Undoes the change that a reply or a memory names.
+    pub async fn undo(&self, changed: &Value) -> Reply {
+        self.post(
+            &format!("/v1/changes/{}/undo", changed["change_id"].as_str().unwrap()),
+            Value::Null,
+        )
+        .await
+    }
+
+    /// The review queue, once background work is done.
+    pub async fn queue(&self) -> Vec<Value> {
+        self.indexed().await;
+        self.get("/v1/review").await.ok()["items"].as_array().unwrap().clone()
+    }
+
+    pub async fn run_lifecycle(&self, request: Value) -> Vec<Value> {
+        self.indexed().await;
+        self.post("/v1/lifecycle/runs", request).await.ok()["actions"].as_array().unwrap().clone()
+    }
+
+    /// Submits one turn, waits for its facts, and returns the source's id.
+    pub async fn converse(&self, name: &str, prompt: &str, response: &str, retain: bool) -> String {
+        let messages = json!([{ "role": "user", "text": prompt }, { "role": "assistant", "content": response }]);
+        let conversation = json!({ "external_id": name, "messages": messages, "retain": retain });
+        let source = id(&self.post("/v1/conversations", conversation).await.ok());
+        self.indexed().await;
+        source
+    }
+
+    pub async fn listed(&self, query: &str) -> Vec<Value> {
+        self.get(&format!("/v1/memories?{query}")).await.ok()["items"].as_array().unwrap().clone()
+    }
+
     pub async fn remember_all(&self, texts: &[impl AsRef<str>]) -> Vec<String> {
         let items: Vec<Value> = texts.iter().map(|text| json!({ "text": text.as_ref() })).collect();
         let stored = self.post("/v1/memories/batch", json!({ "items": items })).await.ok();

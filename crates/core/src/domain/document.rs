@@ -26,7 +26,7 @@ pub struct Document {
     pub format: Format,
     pub created_at: DateTime<Utc>,
     pub updated_at: DateTime<Utc>,
-    pub updated_by: MemberId,
+    pub updated_by: Option<MemberId>,
     pub forgotten_at: Option<DateTime<Utc>>,
 }
 

@@ -32,6 +32,8 @@ pub struct Filter {
     /// Observed before this time.
     #[serde(deserialize_with = "input::time")]
     pub until: Option<DateTime<Utc>>,
+    /// Archived memories, instead of the others.
+    pub archived: bool,
 }
 
 impl Filter {

@@ -22,6 +22,16 @@ pub struct Link {
 }
 
 impl Link {
+    /// Cairn links what it extracts or consolidates to where that came from.
+    pub const DERIVED_FROM: &str = "derived_from";
+    /// Cairn links near-duplicates, to show them together for review.
+    pub const SIMILAR_TO: &str = "similar_to";
+
+    /// Erasure follows these links. The same relation made by a caller is only a link.
+    pub fn is_provenance(&self) -> bool {
+        self.relation == Self::DERIVED_FROM && self.created_by_member.is_none()
+    }
+
     pub fn new(from_id: MemoryId, relation: &str, to_id: MemoryId, author: Author) -> Result<Self> {
         if from_id == to_id {
             return Err(Error::invalid("target", "must be another memory"));
@@ -31,12 +41,18 @@ impl Link {
             relation: input::name("relation", relation)?,
             to_id,
             created_at: author.at,
-            created_by_member: Some(author.member),
+            created_by_member: author.member,
             created_by_agent: author.agent,
         })
     }
 
     pub fn check_removal(&self, author: Author) -> Result<()> {
+        if self.is_provenance() {
+            return Err(Error::forbidden(
+                "provenance",
+                "this link records where a memory came from",
+            ));
+        }
         if author.agent.is_some() && self.created_by_agent.is_none() {
             return Err(Error::forbidden("person_only", "an agent removes only agents' links"));
         }

@@ -4,18 +4,23 @@ mod filter;
 mod link;
 mod new;
 mod patch;
+mod revision;
+mod strength;
 
 use chrono::{DateTime, Utc};
 pub use filter::Filter;
 pub use link::Link;
-pub use new::{Author, NewMemory};
-pub use patch::MemoryPatch;
+pub use new::NewMemory;
+pub use patch::{MemoryPatch, Updated};
+pub use revision::{Author, Change, Reason};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use strength::Boost;
 
 use crate::{
-    AgentId, MemberId, MemoryId,
-    text_enum::{open, text_enum},
+    AgentId, ChangeId, MemberId, MemoryId, SourceId,
+    erasure::Erasure,
+    text_enum::{open, open_optional, text_enum},
 };
 
 text_enum! {
@@ -36,6 +41,12 @@ text_enum! {
         Summary = "summary",
         Knowledge = "knowledge",
         Heuristic = "heuristic",
+    }
+}
+
+impl Layer {
+    pub fn promoted(self) -> Self {
+        Self::ALL.iter().copied().find(|layer| *layer > self).unwrap_or(self)
     }
 }
 
@@ -60,19 +71,57 @@ pub struct Memory {
     pub metadata: Value,
     pub workspace: Option<String>,
     pub thread: Option<String>,
+    /// As it has faded by now. In an export and a timeline, as it was at `reinforced_at`.
     pub confidence: f32,
+    /// Fades like `confidence`, at a pace that depends on `kind`.
     pub salience: f32,
+    /// When it was stored, or last used or reinforced.
+    pub reinforced_at: DateTime<Utc>,
+    /// How often it has been recalled.
+    pub uses: i32,
+    pub source_id: Option<SourceId>,
     /// When it happened or became true.
     pub observed_at: DateTime<Utc>,
+    /// Set once it is closed: when it stopped being true, or being the copy that counts.
+    pub valid_until: Option<DateTime<Utc>>,
+    pub superseded_by: Option<MemoryId>,
+    /// `duplicate` or `contradicted`.
+    #[serde(deserialize_with = "open_optional")]
+    pub closed_as: Option<Reason>,
     /// When Cairn first knew it.
     pub created_at: DateTime<Utc>,
-    pub created_by_member: MemberId,
+    /// Null if Cairn derived it.
+    pub created_by_member: Option<MemberId>,
     pub created_by_agent: Option<AgentId>,
     pub updated_at: DateTime<Utc>,
-    pub updated_by_member: MemberId,
+    /// Null if Cairn made this revision.
+    pub updated_by_member: Option<MemberId>,
     pub updated_by_agent: Option<AgentId>,
+    /// What made this revision.
+    #[serde(deserialize_with = "open")]
+    pub change: Change,
+    /// For `POST /v1/changes/{id}/undo`. Revisions that were made together share it.
+    pub change_id: Option<ChangeId>,
+    /// Why, where nobody asked for the change directly.
+    #[serde(deserialize_with = "open_optional")]
+    pub reason: Option<Reason>,
+    /// Set while the memory is archived.
+    pub archived_at: Option<DateTime<Utc>>,
     /// Set while the memory is forgotten.
     pub forgotten_at: Option<DateTime<Utc>>,
+}
+
+impl Memory {
+    /// Neither forgotten, archived, closed nor rejected.
+    pub fn is_current(&self) -> bool {
+        self.review != Review::Rejected
+            && [self.forgotten_at, self.archived_at, self.valid_until] == [None; 3]
+    }
+
+    /// A person has vouched for it, so only a person changes or retires it.
+    pub fn is_settled(&self) -> bool {
+        self.review == Review::Reviewed || self.status == Status::Canonical
+    }
 }
 
 /// The receipt for forgetting a memory. It holds none of the text.
@@ -83,6 +132,8 @@ pub struct Forgotten {
     pub forgotten_at: DateTime<Utc>,
     /// It is gone with all its revisions, and cannot be restored.
     pub erased: bool,
+    /// The receipt, if it was erased.
+    pub erasure: Option<Erasure>,
 }
 
 /// Background work on the caller's spaces, counted in passages.

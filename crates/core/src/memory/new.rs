@@ -2,8 +2,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Layer, Memory, Review, Status};
-use crate::{Acting, AgentId, Error, MemberId, MemoryId, Result, Timestamp, input, limits};
+use super::{Author, Change, Layer, Memory, Review, Status};
+use crate::{MemoryId, Result, input, limits};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -33,27 +33,6 @@ pub struct NewMemory {
     pub observed_at: Option<DateTime<Utc>>,
 }
 
-/// Who makes a change, and when.
-#[derive(Clone, Copy, Debug)]
-pub struct Author {
-    pub member: MemberId,
-    pub agent: Option<AgentId>,
-    pub at: Timestamp,
-}
-
-impl Author {
-    pub fn new(acting: &Acting, at: Timestamp) -> Self {
-        Self { member: acting.member, agent: acting.agent, at }
-    }
-
-    pub(super) fn check_status(&self, status: Status) -> Result<Status> {
-        if status == Status::Canonical && self.agent.is_some() {
-            return Err(Error::forbidden("person_only", "only a person makes a memory canonical"));
-        }
-        Ok(status)
-    }
-}
-
 impl NewMemory {
     pub fn from_text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
@@ -68,7 +47,7 @@ impl NewMemory {
             title: input::optional_line("title", self.title, limits::TITLE_CHARS)?,
             kind: input::name("kind", self.kind.as_deref().unwrap_or("semantic"))?,
             layer: self.layer.unwrap_or(Layer::Context),
-            review: if author.agent.is_some() { Review::Unreviewed } else { Review::Reviewed },
+            review: if author.is_person() { Review::Reviewed } else { Review::Unreviewed },
             status: author.check_status(self.status.unwrap_or(Status::Active))?,
             tags: input::tags("tags", &self.tags.unwrap_or_default())?,
             metadata: input::metadata("metadata", self.metadata.unwrap_or_default())?,
@@ -83,6 +62,16 @@ impl NewMemory {
             updated_at: author.at,
             updated_by_member: author.member,
             updated_by_agent: author.agent,
+            reinforced_at: author.at,
+            uses: 0,
+            source_id: None,
+            valid_until: None,
+            superseded_by: None,
+            closed_as: None,
+            change: Change::Stored,
+            change_id: None,
+            reason: None,
+            archived_at: None,
             forgotten_at: None,
         })
     }

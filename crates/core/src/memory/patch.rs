@@ -1,11 +1,11 @@
-//! Changes to a memory. Each gives the next revision, or `None` if nothing would change.
+//! Editing a memory.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Author, Layer, Memory, Review, Status};
-use crate::{Error, Result, input, limits};
+use super::{Author, Change, Layer, Memory, Review, Status};
+use crate::{Error, ProposalId, Result, input, limits};
 
 /// Absent fields stay as they are. Null clears `title`, `workspace` and `thread`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,50 +34,53 @@ pub struct MemoryPatch {
     pub observed_at: Option<DateTime<Utc>>,
 }
 
-impl Memory {
-    pub fn patched(&self, patch: MemoryPatch, author: Author) -> Result<Option<Self>> {
-        if patch.revision.is_some_and(|revision| revision != self.revision) {
-            let message = format!("it was changed meanwhile and is at revision {}", self.revision);
-            return Err(Error::conflict("stale_revision", message));
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Updated {
+    /// As it now stands.
+    #[serde(flatten)]
+    pub memory: Memory,
+    /// Set if an agent's edit waits for the person, and the memory is unchanged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal_id: Option<ProposalId>,
+}
+
+impl MemoryPatch {
+    /// Both changes, with this one's where they meet.
+    pub fn over(self, earlier: Self) -> Self {
+        Self {
+            revision: None,
+            text: self.text.or(earlier.text),
+            title: self.title.or(earlier.title),
+            kind: self.kind.or(earlier.kind),
+            layer: self.layer.or(earlier.layer),
+            status: self.status.or(earlier.status),
+            tags: self.tags.or(earlier.tags),
+            metadata: self.metadata.or(earlier.metadata),
+            workspace: self.workspace.or(earlier.workspace),
+            thread: self.thread.or(earlier.thread),
+            confidence: self.confidence.or(earlier.confidence),
+            salience: self.salience.or(earlier.salience),
+            observed_at: self.observed_at.or(earlier.observed_at),
         }
-        let settled = self.review != Review::Unreviewed || self.status == Status::Canonical;
-        if author.agent.is_some() && settled {
-            let message = "an agent cannot change what a person has reviewed; store a new memory";
+    }
+}
+
+impl Memory {
+    /// The next revision, or `None` if nothing would change. Whether an agent's edit may take
+    /// effect is for the caller to ask.
+    pub fn patched(&self, patch: MemoryPatch, author: Author) -> Result<Option<Self>> {
+        self.check_revision(patch.revision)?;
+        if !author.is_person() && self.review == Review::Rejected {
+            let message = "an agent cannot change what a person has rejected";
             return Err(Error::forbidden("person_only", message));
         }
-
         let mut next = self.clone();
         next.apply(patch, author)?;
-        if author.agent.is_none() && next.text != self.text {
+        if author.is_person() && next.text != self.text {
             next.review = Review::Reviewed;
         }
-        Ok((next != *self).then(|| next.revised_by(author)))
-    }
-
-    pub fn forgotten(&self, author: Author) -> Option<Self> {
-        let forget = || Self { forgotten_at: Some(author.at), ..self.clone() }.revised_by(author);
-        self.forgotten_at.is_none().then(forget)
-    }
-
-    pub fn restored(&self, author: Author) -> Result<Option<Self>> {
-        if self.forgotten_at.is_none() {
-            return Ok(None);
-        }
-        if author.agent.is_some() && self.updated_by_agent.is_none() {
-            let message = "an agent cannot restore what a person chose to forget";
-            return Err(Error::forbidden("person_only", message));
-        }
-        Ok(Some(Self { forgotten_at: None, ..self.clone() }.revised_by(author)))
-    }
-
-    fn revised_by(self, author: Author) -> Self {
-        Self {
-            revision: self.revision + 1,
-            updated_at: author.at,
-            updated_by_member: author.member,
-            updated_by_agent: author.agent,
-            ..self
-        }
+        Ok((next != *self).then(|| next.revised(Change::Edited, author)))
     }
 
     fn apply(&mut self, patch: MemoryPatch, author: Author) -> Result<()> {
@@ -110,6 +113,9 @@ impl Memory {
         }
         if let Some(salience) = patch.salience {
             self.salience = input::within("salience", salience, 0.0..=1.0)?;
+        }
+        if patch.confidence.or(patch.salience).is_some() {
+            self.reinforced_at = author.at;
         }
         self.layer = patch.layer.unwrap_or(self.layer);
         self.observed_at = patch.observed_at.unwrap_or(self.observed_at);

@@ -32,6 +32,14 @@ pub struct Recall {
     timezone: Option<String>,
     /// Only memories of this kind, such as decision or fix.
     kind: Option<String>,
+    /// Search what was known at this RFC 3339 time.
+    #[serde(default, deserialize_with = "input::time")]
+    #[schemars(with = "Option<String>")]
+    as_of: Option<Timestamp>,
+    /// Search what was true at this RFC 3339 time, facts that have changed since included.
+    #[serde(default, deserialize_with = "input::time")]
+    #[schemars(with = "Option<String>")]
+    valid_at: Option<Timestamp>,
     /// Also bring memories linked to the matches, up to this many links away, 0 to 3. Default 0.
     graph_hops: Option<u32>,
     /// Search more carefully, and more slowly.
@@ -123,6 +131,8 @@ impl Tool for Recall {
             workspace,
             timezone,
             kind,
+            as_of,
+            valid_at,
             graph_hops,
             rerank,
             space,
@@ -135,6 +145,8 @@ impl Tool for Recall {
             workspace,
             timezone,
             filter,
+            as_of,
+            valid_at,
             graph_hops,
             rerank,
             ..RecallRequest::default()
@@ -239,7 +251,7 @@ impl Tool for GetMemory {
     type Output = Got;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Got> {
-        let memory = app.memories.get(caller, &self.space, self.id).await?;
+        let memory = app.memories.get(caller, &self.space, self.id, None).await?;
         let mut rest = memory.text.chars().skip(self.offset);
         let text: String = rest.by_ref().take(TEXT_CHARS_PER_CALL).collect();
         if text.is_empty() {

@@ -1,8 +1,10 @@
-use axum::{Json, extract::State, response::Response};
+use axum::{Json, extract::State, http::StatusCode, response::Response};
 use cairn_client::wire::{Batch, List};
 use cairn_core::{
-    MemoryId, Page, PageRequest, input,
-    memory::{Filter, Forgotten, Layer, Memory, MemoryPatch, NewMemory, Review, Status},
+    MemoryId, Page, PageRequest,
+    history::Moment,
+    input,
+    memory::{Filter, Forgotten, Layer, Memory, MemoryPatch, NewMemory, Review, Status, Updated},
     space::SpaceName,
 };
 use chrono::{DateTime, Utc};
@@ -24,6 +26,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(store_memories))
         .routes(routes!(get_memory, update_memory, forget_memory))
         .routes(routes!(restore_memory))
+        .routes(routes!(reinforce_memory))
 }
 
 /// Store a memory
@@ -85,6 +88,14 @@ struct Listing {
     /// Observed before this time.
     #[serde(deserialize_with = "input::time")]
     until: Option<DateTime<Utc>>,
+    /// List what Cairn knew at this time, as it then stood.
+    #[serde(deserialize_with = "input::time")]
+    as_of: Option<DateTime<Utc>>,
+    /// List what was true at this time.
+    #[serde(deserialize_with = "input::time")]
+    valid_at: Option<DateTime<Utc>>,
+    /// List the archived memories instead.
+    archived: bool,
     /// List the forgotten memories instead. For people only.
     forgotten: bool,
 }
@@ -109,35 +120,55 @@ async fn list_memories(
         metadata: None,
         since: listing.since,
         until: listing.until,
+        archived: listing.archived,
     };
-    Ok(Json(app.memories.list(&caller, &listing.space, filter, listing.forgotten, &page).await?))
+    let moment = Moment { as_of: listing.as_of, valid_at: listing.valid_at };
+    Ok(Json(
+        app.memories
+            .list(&caller, &listing.space, filter, moment, listing.forgotten, &page)
+            .await?,
+    ))
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct Reading {
+    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+    /// Get the revision that stood at this time.
+    #[serde(deserialize_with = "input::time")]
+    as_of: Option<DateTime<Utc>>,
 }
 
 /// Get a memory
-#[utoipa::path(get, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
+#[utoipa::path(get, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), Reading),
     responses((status = OK, description = "The memory", body = Memory)))]
 async fn get_memory(
     State(app): State<App>,
     Auth(caller): Auth,
     Path(id): Path<MemoryId>,
-    Query(InSpace { space }): Query<InSpace>,
+    Query(Reading { space, as_of }): Query<Reading>,
 ) -> ApiResult<Json<Memory>> {
-    Ok(Json(app.memories.get(&caller, &space, id).await?))
+    Ok(Json(app.memories.get(&caller, &space, id, as_of).await?))
 }
 
 /// Update a memory
 ///
-/// An agent cannot change a reviewed memory.
+/// An agent's edit of a reviewed or canonical memory waits for the person.
 #[utoipa::path(patch, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
-    request_body = MemoryPatch, responses((status = OK, description = "The new revision", body = Memory)))]
+    request_body = MemoryPatch, responses((status = OK, description = "The new revision", body = Updated),
+    (status = ACCEPTED, description = "Unchanged, with a proposal", body = Updated)))]
 async fn update_memory(
     State(app): State<App>,
     Auth(caller): Auth,
     Path(id): Path<MemoryId>,
     Query(InSpace { space }): Query<InSpace>,
     Body(patch): Body<MemoryPatch>,
-) -> ApiResult<Json<Memory>> {
-    Ok(Json(app.memories.update(&caller, &space, id, patch).await?))
+) -> ApiResult<(StatusCode, Json<Updated>)> {
+    let updated = app.memories.update(&caller, &space, id, patch).await?;
+    Ok((updated.proposal_id.map_or(StatusCode::OK, |_| StatusCode::ACCEPTED), Json(updated)))
 }
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -165,7 +196,7 @@ async fn forget_memory(
     Ok(Json(app.memories.forget(&caller, &removal.space, id, removal.erase).await?))
 }
 
-/// Restore a forgotten memory
+/// Restore a memory that is forgotten, archived or closed
 #[utoipa::path(post, path = "/v1/memories/{id}/restore", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
     responses((status = OK, description = "Restored", body = Memory)))]
 async fn restore_memory(
@@ -175,4 +206,16 @@ async fn restore_memory(
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Memory>> {
     Ok(Json(app.memories.restore(&caller, &space, id).await?))
+}
+
+/// Raise a memory's confidence and salience
+#[utoipa::path(post, path = "/v1/memories/{id}/reinforce", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
+    responses((status = OK, description = "Done", body = Memory)))]
+async fn reinforce_memory(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(id): Path<MemoryId>,
+    Query(InSpace { space }): Query<InSpace>,
+) -> ApiResult<Json<Memory>> {
+    Ok(Json(app.memories.reinforce(&caller, &space, id).await?))
 }

@@ -4,15 +4,22 @@ mod agents;
 mod audit;
 mod credentials;
 mod documents;
+mod domain_proposals;
 mod domains;
+mod erasure;
+mod export;
 mod groups;
 mod health;
+mod history;
+mod lifecycle;
 mod links;
 mod members;
 mod memories;
 mod organization;
 mod recall;
+mod review;
 mod sign_in;
+mod sources;
 
 use axum::{
     Json, Router,
@@ -56,6 +63,19 @@ struct InSpace {
     space: SpaceName,
 }
 
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct PageInSpace {
+    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+    /// Items on a page, 1 to 1,000. Default 50.
+    limit: Option<u32>,
+    /// The `next_cursor` of the page before.
+    cursor: Option<String>,
+}
+
 /// 201, marked if it repeats the answer to an earlier request with the same Idempotency-Key.
 fn created(body: impl Serialize, replayed: bool) -> Response {
     (StatusCode::CREATED, replayed.then_some([("idempotent-replayed", "true")]), Json(body))
@@ -67,8 +87,15 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
         .merge(memories::routes())
         .merge(links::routes())
         .merge(recall::routes())
+        .merge(review::routes())
+        .merge(history::routes())
+        .merge(lifecycle::routes())
+        .merge(sources::routes())
+        .merge(export::routes())
+        .merge(erasure::routes())
         .merge(domains::routes())
         .merge(documents::routes())
+        .merge(domain_proposals::routes())
         .merge(credentials::routes())
         .merge(sign_in::routes())
         .merge(members::routes())

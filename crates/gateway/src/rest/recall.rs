@@ -1,7 +1,7 @@
 use axum::{Json, extract::State};
 use cairn_core::{
     memory::Indexing,
-    recall::{Recall, RecallRequest},
+    recall::{Bootstrap, BootstrapRequest, Recall, RecallRequest},
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -16,6 +16,7 @@ use crate::{
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(recall))
+        .routes(routes!(bootstrap))
         .routes(routes!(get_indexing))
         .routes(routes!(retry_indexing))
 }
@@ -30,6 +31,18 @@ async fn recall(
     Body(request): Body<RecallRequest>,
 ) -> ApiResult<Json<Recall>> {
     Ok(Json(app.memories.recall(&caller, &space, request).await?))
+}
+
+/// Reviewed memories for the start of a conversation
+#[utoipa::path(post, path = "/v1/bootstrap", tag = "Recall", params(InSpace),
+    request_body = BootstrapRequest, responses((status = OK, description = "The best, within the budget", body = Bootstrap)))]
+async fn bootstrap(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(InSpace { space }): Query<InSpace>,
+    Body(request): Body<BootstrapRequest>,
+) -> ApiResult<Json<Bootstrap>> {
+    Ok(Json(app.memories.bootstrap(&caller, &space, request).await?))
 }
 
 /// Background work on the caller's spaces

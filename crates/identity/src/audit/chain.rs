@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use cairn_core::{
-    Actor, Caller, Error, OrgId, Result,
+    Caller, Error, OrgId, Result,
     audit::{Checkpoint, Event, EventFilter, Verification},
 };
 use cairn_keys::Key;
@@ -86,7 +86,7 @@ impl Identity {
     /// Chains the waiting events, and returns the new end.
     pub(super) async fn extend_chain(&self, org: OrgId) -> Result<Checkpoint> {
         loop {
-            let mut tx = self.begin_system(org).await?;
+            let mut tx = self.store.begin_system(org).await?;
             let key = self.keyring.audit_key(&mut tx).await?;
             // Signing on from a forged end would vouch for it.
             let head =
@@ -128,7 +128,7 @@ impl Identity {
         mut checkpoints: Vec<Checkpoint>,
         sound: &mut i64,
     ) -> Result<()> {
-        let key = self.keyring.audit_key(&mut self.begin_system(org).await?).await?;
+        let key = self.keyring.audit_key(&mut self.store.begin_system(org).await?).await?;
         for checkpoint in &checkpoints {
             if !is_genuine(&key, org, checkpoint)? {
                 return Err(broken(format!(
@@ -143,6 +143,7 @@ impl Identity {
         let mut mac = String::new();
         loop {
             let events = self
+                .store
                 .begin_system(org)
                 .await?
                 .chained_events(&EventFilter::default(), *sound, BATCH)
@@ -178,10 +179,6 @@ impl Identity {
                 };
             }
         }
-    }
-
-    async fn begin_system(&self, org: OrgId) -> Result<Tx> {
-        self.store.begin(&Caller::new(org, Actor::System(None))).await
     }
 }
 

@@ -1,6 +1,6 @@
 //! At start, queues what a change of model or settings has left to embed and to index.
 
-use cairn_core::{Actor, Caller, Result};
+use cairn_core::Result;
 
 use super::vector_index;
 use crate::{Memories, index::PASSAGES_PER_JOB};
@@ -9,8 +9,7 @@ impl Memories {
     /// Safe to repeat and to run on several servers: what is embedded or queued is passed over.
     pub async fn catch_up_with_model(&self) -> Result<()> {
         for organization in self.store.organizations().await? {
-            let system = Caller::new(organization.id, Actor::System(None));
-            let spaces = self.store.begin(&system).await?.all_space_ids().await?;
+            let spaces = self.store.begin_system(organization.id).await?.space_ids(None).await?;
             for space in spaces {
                 let mut tx = self.store.begin_in_space(organization.id, space).await?;
                 if tx.lacks_vectors(self.embedder.model()).await? {

@@ -18,7 +18,7 @@ const LEASE: Duration = Duration::from_secs(9);
 const POLL: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_mins(10);
 
-/// How long a job that cannot start yet is put off.
+/// How long a job that cannot start or finish yet is put off.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 enum Progress {
@@ -100,8 +100,11 @@ impl Worker {
             (Task::EMBED, self.memories.embedder.is_ready()),
             (Task::INDEX_VECTORS, self.memories.large_spaces.builder.is_some()),
         ];
-        let kinds: Vec<&str> =
-            able.into_iter().filter_map(|(kind, able)| able.then_some(kind)).collect();
+        let kinds: Vec<&str> = able
+            .into_iter()
+            .filter_map(|(kind, able)| able.then_some(kind))
+            .chain(Task::PLAIN)
+            .collect();
         let store = &self.memories.store;
         let Some(org) = store.next_org_with_work(self.last_org, &kinds).await? else {
             self.last_space.clear();
@@ -118,15 +121,24 @@ impl Worker {
     }
 
     async fn attempt(&self, job: &Job) -> Result<Progress, Failure> {
+        let (memories, org, space) = (&*self.memories, job.org_id, job.space_id);
         let work = async {
-            match &job.task {
+            let done = |()| Progress::Done;
+            let outcome = match &job.task {
                 Task::Embed { passages } => {
-                    embed::run(&self.memories, job, passages).await.map(|()| Progress::Done)
+                    return embed::run(memories, job, passages).await.map(done);
                 }
-                Task::IndexVectors => vector_index::run(&self.memories, job)
-                    .await
-                    .map_err(|error| Failure::new(job.task.clone(), error)),
-            }
+                Task::IndexVectors => vector_index::run(memories, job).await,
+                Task::Reconcile { memories: ids } => {
+                    memories.reconcile(org, space, ids).await.map(done)
+                }
+                Task::Extract { source } => memories.extract(org, space, *source).await.map(done),
+                Task::Lifecycle => {
+                    let more = memories.tend(org, space).await;
+                    more.map(|more| if more { Progress::NotYet } else { Progress::Done })
+                }
+            };
+            outcome.map_err(|error| Failure::new(job.task.clone(), error))
         };
         tokio::select! {
             outcome = work => outcome,

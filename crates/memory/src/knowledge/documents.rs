@@ -3,6 +3,7 @@
 use cairn_core::{
     Caller, Error, MemoryId, Page, PageRequest, Result,
     domain::{Document, DocumentEdit, NewDocument},
+    history::Moment,
     memory::{Filter, Forgotten, Memory},
     space::Locator,
 };
@@ -39,8 +40,15 @@ impl Memories {
                 if forgotten { Action::Write } else { Action::Read },
             )
             .await?;
-        let page =
-            tx.list_memories(&Filter::default(), forgotten, page.cursor()?, page.limit()?).await?;
+        let page = tx
+            .list_memories(
+                &Filter::default(),
+                Moment::default(),
+                forgotten,
+                page.cursor()?,
+                page.limit()?,
+            )
+            .await?;
         Ok(page.map(Document::without_text))
     }
 
@@ -59,6 +67,7 @@ impl Memories {
         Ok(self
             .edit(caller, target, |current, author| edit.into_patch(current, author.at))
             .await?
+            .memory
             .into())
     }
 

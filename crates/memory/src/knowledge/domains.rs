@@ -2,6 +2,7 @@ use cairn_core::{
     Caller, Error, Page, Result, SpaceId,
     audit::{Event, EventFilter, NewEvent},
     domain::{Domain, DomainPatch, DomainRole, DomainView, Grantees, NewDomain},
+    erasure::{Erased, Erasure},
     input,
     space::Locator,
 };
@@ -10,7 +11,7 @@ use cairn_store::{Tx, space::DomainFacts};
 use serde_json::json;
 
 use super::grants;
-use crate::Memories;
+use crate::{Memories, erasure};
 
 impl Memories {
     /// Its creator becomes its first owner, by a grant like any other.
@@ -82,12 +83,14 @@ impl Memories {
 
     /// Erases the domain with its documents.
     pub async fn delete_domain(&self, caller: &Caller, slug: &str) -> Result<()> {
-        let mut tx = self.open(caller, Locator::Domain(slug), Action::Manage).await?;
-        let id = tx.space();
-        tx.lock().await?;
-        tx.record(NewEvent::new("domain.delete").in_space(id).on(id.0)).await?;
-        tx.erase_space().await?;
-        tx.commit().await
+        let mut space = self.lock(caller, Locator::Domain(slug), Action::Manage).await?;
+        let id = space.tx.space();
+        erasure::erase_domain(
+            &mut space,
+            &Erasure::new(caller.org, Erased::Domain, id.0, Some(id)),
+        )
+        .await?;
+        self.commit(space).await
     }
 
     /// What happened in a domain and to its access, changes to its granted groups included.

@@ -4,6 +4,7 @@ mod documents;
 mod domains;
 mod explain;
 mod grants;
+mod proposals;
 mod search;
 
 pub use search::Among;

@@ -19,11 +19,13 @@ use super::{
 /// Passages whose facts are read for every query.
 const FIRST_LOOK: usize = 64;
 /// Passages that one channel hands to the other, in a large space.
-const FAVOURED: usize = 160;
+const FAVOURED: usize = 100;
 /// A scope is narrow if fewer than one in this many of the best passages are in it.
 const NARROW: usize = 12;
 /// Passages read for each period or phrase that the query names.
 const PER_PERIOD: i64 = 1000;
+/// In a large space a period holds too many to list, and the other channels have to find them.
+const PER_PERIOD_IF_LARGE: i64 = 150;
 const PER_PHRASE: usize = 200;
 
 /// What the indexes say of each passage, before any is read.
@@ -37,16 +39,22 @@ pub(super) struct Channels {
 
 impl Channels {
     /// Everything but meaning, which has to wait for the model.
-    pub async fn look_up(tx: &mut SpaceTx, query: &Query, totals: Totals) -> Result<Self> {
+    pub async fn look_up(
+        tx: &mut SpaceTx,
+        query: &Query,
+        totals: Totals,
+        large: bool,
+    ) -> Result<Self> {
+        let per_period = if large { PER_PERIOD_IF_LARGE } else { PER_PERIOD };
         let words = words::search(tx, &query.text, totals, None).await?;
         let (mut during, mut with_phrase) = (HashSet::new(), HashSet::new());
         for window in query.windows.iter().filter(|_| query.uses(Signal::Time)) {
             let told_by = window.until + TimeDelta::days(signals::DAYS_TO_TELL as i64);
-            during.extend(tx.passages_during(window.from, told_by, PER_PERIOD).await?);
+            during.extend(tx.passages_during(window.from, told_by, per_period).await?);
         }
         for phrase in &query.phrases {
             let possible: Vec<PassageId> = words.holding_all(phrase).take(PER_PHRASE).collect();
-            for shown in tx.shown(&possible, "", None).await? {
+            for shown in tx.shown(&possible, &query.scope, None).await? {
                 if shown
                     .title
                     .iter()

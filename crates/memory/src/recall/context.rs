@@ -1,13 +1,17 @@
 //! Packs items into one block of text within a token budget.
 //!
 //! Each item is a `[n]` line that Cairn writes, and then its text with `>` before every line, so
-//! stored text can neither pass for another item nor end the block.
+//! stored text can neither pass for another item nor end the block. Its closing tags are written `<\/`,
+//! so it cannot end a tag that a platform wraps the block in either.
 
 use cairn_core::{
     memory::{Review, Status},
     recall::RecallItem,
 };
 use cairn_text::tokens;
+
+/// In tokens: a date and one word.
+const SHORTEST_ENTRY: u32 = 12;
 
 #[derive(Default)]
 pub(super) struct Packed {
@@ -16,17 +20,22 @@ pub(super) struct Packed {
     pub items: Vec<RecallItem>,
 }
 
-/// Takes items in order, passing over those that do not fit. The best is shortened if it must be.
-pub(super) fn pack(items: Vec<RecallItem>, budget: u32) -> Packed {
+/// Takes items in order, passing over those that do not fit. Each is cut to `most_each` tokens,
+/// and the best to the budget if it must be.
+pub(super) fn pack(items: Vec<RecallItem>, budget: u32, most_each: u32) -> Packed {
     let mut packed = Packed::default();
     for mut item in items {
+        if budget - packed.tokens < SHORTEST_ENTRY {
+            break;
+        }
         item.citation = packed.items.len() as u32 + 1;
         let mut entry = render(&item, &item.text);
         // No token spans two entries, as each ends a line and starts with a bracket.
         let mut cost = tokens::count(&entry);
-        if cost > budget
-            && packed.items.is_empty()
-            && let Some(text) = shorten(&item, budget)
+        let most = if packed.items.is_empty() { most_each.min(budget) } else { most_each };
+        if cost > most
+            && most <= budget - packed.tokens
+            && let Some(text) = shorten(&item, most)
         {
             entry = render(&item, &text);
             cost = tokens::count(&entry);
@@ -52,12 +61,20 @@ fn render(item: &RecallItem, text: &str) -> String {
     if item.status != Status::Active {
         entry.extend([", ", item.status.as_str()]);
     }
+    if let Some(until) = item.valid_until {
+        entry.extend([", held until ", &until.date_naive().to_string()]);
+    }
     entry.push('\n');
     let mut source: Vec<&str> =
         item.title.iter().chain(&item.heading).map(String::as_str).collect();
     source.dedup();
     for line in source.join(" › ").lines().chain(text.lines()) {
-        entry.extend([">", if line.is_empty() { "" } else { " " }, line, "\n"]);
+        entry.extend([
+            ">",
+            if line.is_empty() { "" } else { " " },
+            &line.replace("</", "<\\/"),
+            "\n",
+        ]);
     }
     entry
 }

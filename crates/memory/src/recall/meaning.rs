@@ -3,7 +3,7 @@
 use cairn_core::{PassageId, Result};
 use cairn_store::{
     SpaceTx,
-    space::{Centroid, Similarities, VectorIndex},
+    space::{Centroid, Similarities, Totals, VectorIndex},
 };
 use foldhash::{HashMap, HashSet};
 
@@ -15,8 +15,13 @@ const CENTRING: f32 = 0.5;
 const MOST_TAKEN: f32 = 0.17;
 /// With this many vectors, a mean is half trusted. In a tiny space it is the passages themselves.
 const HALF_TRUSTED: f32 = 30.0;
-/// How many passages a large space is asked for, unless the query wants a long list.
-const NEAREST: usize = 160;
+
+/// How many passages a large space is asked for. Its index needs a wider search as it grows, to
+/// keep finding what an exact scan would.
+pub(super) fn breadth(totals: Totals, limit: usize) -> i64 {
+    let by_size = 16.0 * f64::from(totals.last_passage).powf(1.0 / 6.0);
+    (by_size as i64).max(100).max(limit as i64 * 3)
+}
 
 /// A space's vectors. This much can be read before the query is embedded.
 pub(super) struct Vectors<'a> {
@@ -38,10 +43,10 @@ impl<'a> Vectors<'a> {
         Ok(Self { model, centroid, large, index })
     }
 
-    /// Measures every passage of a small space, and the nearest of a large one.
-    pub async fn search(self, tx: &mut SpaceTx, query: &[f32], limit: usize) -> Result<Nearness> {
+    /// Measures every passage of a small space, and the `count` nearest of a large one.
+    pub async fn search(self, tx: &mut SpaceTx, query: &[f32], count: i64) -> Result<Nearness> {
         let mut nearness = Nearness::to(query, self.model, &self.centroid);
-        let (centred, count) = (&nearness.query, NEAREST.max(limit * 3) as i64);
+        let centred = &nearness.query;
         nearness.note(match &self.index {
             Some(index) => tx.nearest_by_index(index, centred, count).await?,
             None if self.large => tx.nearest(self.model, centred, count).await?,

@@ -1,6 +1,7 @@
 //! Recall: scores passages by words and by meaning, ranks their memories with further signals, and
 //! packs the best for a prompt. One engine serves private memory, runtime memory and domains.
 
+mod bootstrap;
 mod candidates;
 mod context;
 mod meaning;
@@ -53,7 +54,7 @@ impl Found {
     pub fn answer(mut self, query: &Query) -> Recall {
         self.items.truncate(query.limit);
         let nothing_relevant = self.items.is_empty();
-        let packed = context::pack(self.items, query.budget);
+        let packed = context::pack(self.items, query.budget, u32::MAX);
         Recall {
             context: packed.context,
             tokens_used: packed.tokens,
@@ -77,6 +78,7 @@ impl Memories {
         let recall = found.answer(&query);
         let event = NewEvent::new("memory.recall").in_space(tx.space());
         tx.record(event.listing(recall.items.iter().map(|item| (item.id, item.revision)))).await?;
+        self.note_recall(caller.org, tx.space());
         tx.commit().await?;
         Ok(recall)
     }
@@ -96,11 +98,11 @@ impl Memories {
         let mut tx = self.open(caller, at, Action::Read).await?;
         let Overview { totals, centroid, frequent: speakers } =
             tx.overview(model, &names::possible_speakers(&query.text)).await?;
+        let large = self.large_spaces.include(totals);
         // The model works on the query while Postgres looks up everything else.
         let look_up = async {
-            let channels = Channels::look_up(&mut tx, query, totals).await?;
-            let vectors =
-                Vectors::of(&mut tx, model, centroid, self.large_spaces.include(totals)).await?;
+            let channels = Channels::look_up(&mut tx, query, totals, large).await?;
+            let vectors = Vectors::of(&mut tx, model, centroid, large).await?;
             Ok::<_, Error>((channels, vectors))
         };
         let embed = async { Ok(self.embed(query, &speakers).await) };
@@ -109,7 +111,10 @@ impl Memories {
 
         let mut found = Found { tokens: totals.tokens.unsigned_abs(), ..Found::default() };
         match vector {
-            Some(vector) => channels.meaning = vectors.search(&mut tx, vector, query.limit).await?,
+            Some(vector) => {
+                channels.meaning =
+                    vectors.search(&mut tx, vector, meaning::breadth(totals, query.limit)).await?
+            }
             None => found.degraded.extend(query.uses(Signal::Meaning).then_some("vector")),
         }
         let mut ranked = ranking::rank(&mut tx, query, &mut channels).await?;
@@ -120,7 +125,8 @@ impl Memories {
         let mut selection = Selection::new(query, &channels.words, self.min_similarity);
         for batch in ranked.chunks(query.limit + 2) {
             let ids: Vec<PassageId> = batch.iter().map(|one| one.facts.passage).collect();
-            let mut shown = read(&mut tx, &ids, model, vector).await?;
+            let mut shown =
+                read(&mut tx, &ids, query, vector.map(|vector| (model, vector))).await?;
             for one in batch {
                 if let Some(shown) = shown.remove(&one.facts.passage) {
                     selection.offer(one, shown);
@@ -153,11 +159,11 @@ impl Memories {
 async fn read(
     tx: &mut SpaceTx,
     ids: &[PassageId],
-    model: &str,
-    vector: Option<&[f32]>,
+    query: &Query,
+    compared_to: Option<(&str, &[f32])>,
 ) -> Result<HashMap<PassageId, Shown>> {
     Ok(tx
-        .shown(ids, model, vector)
+        .shown(ids, &query.scope, compared_to)
         .await?
         .into_iter()
         .map(|shown| (shown.passage, shown))

@@ -1,7 +1,9 @@
 //! A checked and analysed request, which can be put to several spaces and is embedded once.
 
 use cairn_core::{
-    Error, Result, Timestamp, input, limits,
+    Error, Result, Timestamp,
+    history::Moment,
+    input, limits,
     memory::{Review, Status},
     recall::{RecallRequest, Signal},
 };
@@ -58,6 +60,16 @@ impl Query {
         if filter.review.is_empty() {
             filter.review = vec![Review::Unreviewed, Review::Reviewed];
         }
+        let moment = Moment { as_of: request.as_of, valid_at: request.valid_at };
+        let now = moment.as_of.unwrap_or_else(Utc::now);
+        let windows = windows(&text, zone, now);
+        // A question about March is also about what was true in March and has been closed since.
+        let asked_about = windows
+            .iter()
+            .filter(|window| window.likelihood == 1.0)
+            .map(|window| window.from)
+            .min();
+        let open_after = moment.valid_at.or(asked_about);
         Ok(Self {
             limit: input::within(
                 "limit",
@@ -70,6 +82,8 @@ impl Query {
                 1..=u32::MAX,
             )?,
             scope: Scope {
+                moment,
+                open_after,
                 filter,
                 workspace: input::optional_line("workspace", request.workspace, limits::KEY_CHARS)?,
             },
@@ -81,7 +95,7 @@ impl Query {
             rerank: request.rerank.unwrap_or_default(),
             explain: request.explain.unwrap_or_default(),
             without: input::list("without", request.without.unwrap_or_default(), Ok)?,
-            windows: windows(&text, zone),
+            windows,
             phrases: cues::phrases(&text).into_iter().take(MOST_CLAUSES).collect(),
             names: cues::names(&text),
             first_person: cues::is_first_person(&text),
@@ -96,7 +110,7 @@ impl Query {
     }
 }
 
-fn windows(text: &str, zone: Tz) -> Vec<Window> {
+fn windows(text: &str, zone: Tz, now: Timestamp) -> Vec<Window> {
     let start_of = |day: NaiveDate| {
         let midnight = day.and_time(NaiveTime::MIN);
         // Where a change of clocks skips midnight, the offset of about that time serves.
@@ -107,9 +121,8 @@ fn windows(text: &str, zone: Tz) -> Vec<Window> {
         (midnight - offset.fix()).and_utc()
     };
     let mut windows = Vec::new();
-    for period in dates::find(text, Utc::now().with_timezone(&zone).date_naive())
-        .into_iter()
-        .take(MOST_CLAUSES)
+    for period in
+        dates::find(text, now.with_timezone(&zone).date_naive()).into_iter().take(MOST_CLAUSES)
     {
         for years in 0..=if period.yearless { EARLIER_YEARS } else { 0 } {
             let likelihood = if years == 0 { 1.0 } else { 0.6 };

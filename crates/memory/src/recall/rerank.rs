@@ -25,7 +25,7 @@ pub(super) async fn apply(
     // An answer is read after its question, without which it may say nothing.
     let passages = |one: &Scored| one.answers.into_iter().chain([one.facts.passage]);
     let ids: Vec<PassageId> = ranked.iter().take(RERANKED).flat_map(passages).collect();
-    let shown = read(tx, &ids, "", None).await?;
+    let shown = read(tx, &ids, query, None).await?;
     let text_of = |one: &Scored| {
         let parts = passages(one).filter_map(|id| shown.get(&id));
         let lines = parts.flat_map(|part| part.title.iter().chain([&part.text]));

@@ -137,6 +137,7 @@ fn item(query: &Query, scored: &Scored, shown: Shown, words: &[&str]) -> RecallI
         status: shown.status,
         workspace: shown.workspace,
         observed_at: scored.facts.observed_at,
+        valid_until: shown.valid_until,
         duplicates: Vec::new(),
     }
 }

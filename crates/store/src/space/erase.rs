@@ -1,6 +1,7 @@
-//! Removing text for good. Both functions need the space locked.
+//! Removing text for good. Everything here needs the space locked.
 
-use cairn_core::{MemoryId, PassageId, Result};
+use cairn_core::{MemoryId, PassageId, Result, SourceId};
+use uuid::Uuid;
 
 use super::storage::stored_bytes;
 use crate::{SpaceTx, jobs::Task};
@@ -28,7 +29,6 @@ impl SpaceTx {
 
         // Later statements, so that they see the vectors of a job that the first one waited for.
         for sql in [
-            "DELETE FROM centroids WHERE org_id = $1 AND space_id = $2",
             "DELETE FROM vectors WHERE org_id = $1 AND space_id = $2 AND passage_id = ANY($3)",
             "DELETE FROM postings WHERE org_id = $1 AND space_id = $2 AND term = ANY($4) AND passage_id = ANY($3)",
             "DELETE FROM terms t WHERE org_id = $1 AND space_id = $2 AND term = ANY($4)
@@ -37,6 +37,48 @@ impl SpaceTx {
             self.query(sql).bind(&passages).bind(&terms).execute(self.connection()).await?;
         }
         Ok(())
+    }
+
+    pub async fn erase_source(&mut self, id: SourceId) -> Result<()> {
+        let erase = self.query(
+            "WITH removed AS (
+                 DELETE FROM sources WHERE org_id = $1 AND space_id = $2 AND id = $3 RETURNING octet_length(sealed) AS size
+             )
+             UPDATE storage_usage SET bytes = bytes - coalesce((SELECT size FROM removed), 0)
+             WHERE org_id = $1 AND space_id = $2",
+        );
+        erase.bind(id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Leaves tombstones for erased memories and sources, and removes what else they left a trace
+    /// in: the hashes of the requests that stored them, their jobs, the copies that the caller
+    /// proposed to domains, and the mean of the space's vectors.
+    pub async fn bury(&mut self, ids: &[Uuid]) -> Result<()> {
+        let bury = self.query_as(
+            "WITH buried AS (
+                 INSERT INTO tombstones (org_id, space_id, id) SELECT $1, $2, unnest($3) ON CONFLICT DO NOTHING
+             ), unhashed AS (
+                 UPDATE idempotency_keys SET request_hash = NULL WHERE org_id = $1 AND space_id = $2 AND memory_ids && $3
+             ), unqueued AS (
+                 DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = 'extract' AND (payload ->> 'source')::uuid = ANY($3)
+             ), retracted AS (
+                 DELETE FROM domain_proposals WHERE org_id = $1 AND memory_id = ANY($3) AND state = 'waiting'
+                    AND member_id = (SELECT member_id FROM spaces WHERE org_id = $1 AND id = $2)
+             )
+             DELETE FROM centroids WHERE org_id = $1 AND space_id = $2 RETURNING model",
+        );
+        for model in self.column::<String>(bury.bind(ids)).await? {
+            self.refresh_centroid(&model).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn erased_among(&mut self, ids: &[Uuid]) -> Result<Vec<Uuid>> {
+        let find = self.query_as(
+            "SELECT id FROM tombstones WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)",
+        );
+        self.column(find.bind(ids)).await
     }
 
     /// Removes the space itself, with all that it holds and every grant on it.

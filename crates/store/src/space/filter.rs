@@ -1,9 +1,16 @@
-use cairn_core::memory::Filter;
+use cairn_core::{history::Moment, memory::Filter};
 use sqlx::types::Json;
 
 use crate::tx::QueryAs;
 
-/// The condition that a memory `m` passes a [`Filter`]. It takes `$3` to `$12`.
+/// The condition that a memory `m` is neither forgotten, archived, closed nor rejected.
+macro_rules! is_current {
+    () => {
+        "(m.review <> 'rejected' AND num_nonnulls(m.forgotten_at, m.archived_at, m.valid_until) = 0)"
+    };
+}
+
+/// The condition that a memory `m` passes a [`Filter`] at a [`Moment`]. It takes `$3` to `$15`.
 macro_rules! passes_filter {
     () => {
         "(cardinality($3::text[]) = 0 OR m.kind = ANY($3))
@@ -15,13 +22,17 @@ macro_rules! passes_filter {
          AND m.tags @> $9::text[]
          AND ($10::jsonb IS NULL OR m.metadata @> $10)
          AND ($11::timestamptz IS NULL OR m.observed_at >= $11)
-         AND ($12::timestamptz IS NULL OR m.observed_at < $12)"
+         AND ($12::timestamptz IS NULL OR m.observed_at < $12)
+         AND ((m.archived_at IS NOT NULL) = $13 OR m.forgotten_at IS NOT NULL)
+         AND ($14::timestamptz IS NULL OR (m.observed_at <= $14 AND (m.valid_until IS NULL OR m.valid_until > $14)))"
     };
 }
 
-pub(super) use passes_filter;
-
-pub(super) fn bind_filter<'q, T>(query: QueryAs<'q, T>, filter: &'q Filter) -> QueryAs<'q, T> {
+pub(super) fn bind_filter<'q, T>(
+    query: QueryAs<'q, T>,
+    filter: &'q Filter,
+    moment: Moment,
+) -> QueryAs<'q, T> {
     query
         .bind(&filter.kind)
         .bind(&filter.status)
@@ -33,4 +44,7 @@ pub(super) fn bind_filter<'q, T>(query: QueryAs<'q, T>, filter: &'q Filter) -> Q
         .bind(filter.metadata.as_ref().map(Json))
         .bind(filter.since)
         .bind(filter.until)
+        .bind(filter.archived)
+        .bind(moment.valid_at)
+        .bind(moment.as_of)
 }

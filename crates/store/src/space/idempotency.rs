@@ -5,7 +5,8 @@ use crate::SpaceTx;
 /// What an earlier request under the same key asked for, and made.
 #[derive(sqlx::FromRow)]
 pub struct Replay {
-    pub request_hash: Vec<u8>,
+    /// `None` once one of its memories has been erased.
+    pub request_hash: Option<Vec<u8>>,
     pub memory_ids: Vec<MemoryId>,
 }
 

@@ -4,12 +4,14 @@ use sqlx::types::Json;
 use crate::SpaceTx;
 
 impl SpaceTx {
-    /// Those that exist already stay as they are.
+    /// Those that exist already stay as they are, and those that lack an end are passed over.
     pub async fn insert_links(&mut self, links: &[Link]) -> Result<()> {
         let insert = self.query(
             "INSERT INTO links (org_id, space_id, from_id, to_id, relation, created_at, created_by_member, created_by_agent)
              SELECT $1, $2, from_id, to_id, relation, created_at, created_by_member, created_by_agent
-             FROM jsonb_populate_recordset(NULL::links, $3) ON CONFLICT DO NOTHING",
+             FROM jsonb_populate_recordset(NULL::links, $3)
+             WHERE (SELECT count(*) FROM memories WHERE org_id = $1 AND space_id = $2 AND id IN (from_id, to_id)) = 2
+             ON CONFLICT DO NOTHING",
         );
         insert.bind(Json(links)).execute(self.connection()).await?;
         Ok(())

@@ -106,15 +106,6 @@ impl Tx {
             .await?)
     }
 
-    /// For background work.
-    pub async fn all_space_ids(&mut self) -> Result<Vec<SpaceId>> {
-        let (ids,) = self
-            .query_as("SELECT ARRAY(SELECT id FROM spaces WHERE org_id = $1)")
-            .fetch_one(self.connection())
-            .await?;
-        Ok(ids)
-    }
-
     /// The member's own spaces, and the domains that the caller can see.
     pub async fn spaces(&mut self, acting: &Acting) -> Result<Vec<Space>> {
         let own = self.query_as(concat!(

@@ -1,10 +1,12 @@
 use cairn_core::{
-    MemoryId, Page, Result, limits,
+    MemoryId, Page, Result,
+    history::Moment,
+    limits,
     memory::{Filter, Memory},
 };
 use sqlx::types::Json;
 
-use super::filter::{bind_filter, passes_filter};
+use super::filter::bind_filter;
 use crate::SpaceTx;
 
 /// The columns that a [`Memory`] sets, apart from its id.
@@ -18,7 +20,35 @@ macro_rules! fields_but_text {
     () => {
         "revision, title, kind, layer, review, status, tags, metadata, workspace, thread,
          confidence, salience, observed_at, created_at, created_by_member, created_by_agent,
-         updated_at, updated_by_member, updated_by_agent, forgotten_at"
+         updated_at, updated_by_member, updated_by_agent, forgotten_at, reinforced_at, uses, source_id,
+         valid_until, superseded_by, closed_as, change, change_id, reason, archived_at"
+    };
+}
+
+/// Put before a statement, it has `memories` stand for them as they were at the time `$15`.
+macro_rules! as_they_were {
+    () => {
+        concat!(
+            "WITH memories AS NOT MATERIALIZED (
+                 SELECT org_id, space_id, id, position, ",
+            fields!(),
+            " FROM memories WHERE updated_at <= $15
+                 UNION ALL
+                 SELECT org_id, space_id, id, position, ",
+            fields!(),
+            " FROM revisions
+                 WHERE updated_at <= $15 AND superseded_at > $15) "
+        )
+    };
+}
+
+/// A statement about `memories`, now or as of a [`Moment`].
+macro_rules! at_moment {
+    ($moment:expr, $($sql:tt)+) => {
+        match $moment.as_of {
+            None => concat!($($sql)+),
+            Some(_) => concat!(as_they_were!(), $($sql)+),
+        }
     };
 }
 
@@ -80,6 +110,23 @@ impl SpaceTx {
         Ok(())
     }
 
+    /// Saves confidence, salience and use, which change without a revision.
+    pub async fn save_strength(&mut self, memories: &[Memory]) -> Result<()> {
+        let save = self.query(
+            "UPDATE memories SET (confidence, salience, reinforced_at, uses) = (
+                 SELECT $4[place], $5[place], $6[place], $7[place] FROM array_position($3, id) AS place)
+             WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)",
+        );
+        save.bind(memories.iter().map(|memory| memory.id).collect::<Vec<_>>())
+            .bind(memories.iter().map(|memory| memory.confidence).collect::<Vec<_>>())
+            .bind(memories.iter().map(|memory| memory.salience).collect::<Vec<_>>())
+            .bind(memories.iter().map(|memory| memory.reinforced_at).collect::<Vec<_>>())
+            .bind(memories.iter().map(|memory| memory.uses).collect::<Vec<_>>())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
     pub async fn memory(&mut self, id: MemoryId) -> Result<Option<Memory>> {
         Ok(self.memories(&[id]).await?.pop())
     }
@@ -93,6 +140,19 @@ impl SpaceTx {
              ORDER BY wanted.place",
         );
         Ok(find.bind(ids).fetch_all(self.connection()).await?)
+    }
+
+    /// As [`Self::memories`], with the first `chars` of each text. Never save one of these.
+    pub async fn openings(&mut self, ids: &[MemoryId], chars: i32) -> Result<Vec<Memory>> {
+        let find = self.query_as(concat!(
+            "SELECT m.* FROM unnest($3::uuid[]) WITH ORDINALITY AS wanted (id, place),
+                 LATERAL (SELECT id, left(text, $4) AS text, ",
+            fields_but_text!(),
+            " FROM memories
+                          WHERE org_id = $1 AND space_id = $2 AND id = wanted.id LIMIT 1) m
+             ORDER BY wanted.place"
+        ));
+        Ok(find.bind(ids).bind(chars).fetch_all(self.connection()).await?)
     }
 
     /// The revisions below `before`, the current one included, newest first. With `texts` false,
@@ -130,24 +190,26 @@ impl SpaceTx {
     pub async fn list_memories(
         &mut self,
         filter: &Filter,
+        moment: Moment,
         forgotten: bool,
         before: Option<i64>,
         limit: u32,
     ) -> Result<Page<Memory>> {
-        let list = self.query_as(concat!(
+        let list = self.query_as(at_moment!(
+            moment,
             "SELECT * FROM (
                  SELECT *, lead(true, 1, false) OVER newest AS followed,
                         sum(octet_length(text)) OVER newest - octet_length(text) AS bytes_before
                  FROM (SELECT * FROM memories m
-                       WHERE org_id = $1 AND space_id = $2 AND position < $13
-                         AND (forgotten_at IS NOT NULL) = $14 AND ",
+                       WHERE org_id = $1 AND space_id = $2 AND position < $16
+                         AND (forgotten_at IS NOT NULL) = $17 AND ",
             passes_filter!(),
             "
-                       ORDER BY position DESC LIMIT $15 + 1) found
+                       ORDER BY position DESC LIMIT $18 + 1) found
                  WINDOW newest AS (ORDER BY position DESC)
-             ) page WHERE bytes_before < $16 ORDER BY position DESC LIMIT $15"
+             ) page WHERE bytes_before < $19 ORDER BY position DESC LIMIT $18"
         ));
-        let rows: Vec<Listed> = bind_filter(list, filter)
+        let rows: Vec<Listed> = bind_filter(list, filter, moment)
             .bind(before.unwrap_or(i64::MAX))
             .bind(forgotten)
             .bind(i64::from(limit))

@@ -1,20 +1,32 @@
 //! What a space holds: memories, their passages, and the word and vector indexes over those.
 
-mod erase;
+// These come first, for the pieces of SQL that the others are made from.
+#[macro_use]
 mod filter;
+#[macro_use]
+mod memories;
+
+mod domain_proposals;
+mod erase;
+mod export;
+mod history;
 mod idempotency;
+mod lifecycle;
 mod links;
 mod locate;
-mod memories;
 mod overview;
 mod passages;
 mod postings;
+mod review;
 mod search;
+mod sources;
 mod storage;
 mod totals;
 mod vector_index;
 mod vectors;
 
+pub use export::Placed;
+pub use history::TimelineFilter;
 pub use idempotency::Replay;
 pub use locate::DomainFacts;
 pub use overview::Overview;

@@ -2,14 +2,12 @@
 
 use cairn_core::{
     MemoryId, PassageId, Result, Timestamp,
+    history::Moment,
     memory::{Filter, Review, Status},
 };
 use chrono::NaiveDate;
 
-use super::{
-    filter::{bind_filter, passes_filter},
-    vectors::half_vector,
-};
+use super::{filter::bind_filter, vectors::half_vector};
 use crate::{SpaceTx, tx::QueryAs};
 
 /// Which memories a recall may return. Forgotten ones never count.
@@ -17,14 +15,25 @@ pub struct Scope {
     pub filter: Filter,
     /// Leaves out the memories of every other workspace.
     pub workspace: Option<String>,
+    pub moment: Moment,
+    /// A closed fact counts only if it still held after this time, and with none not at all.
+    pub open_after: Option<Timestamp>,
 }
 
-/// The condition that the passage `p` of the memory `m` is in a [`Scope`]. It takes `$3` to `$13`.
+/// The condition that a passage is a part of the memory `m` at its revision.
+macro_rules! in_revision {
+    () => {
+        "m.revision BETWEEN first_revision AND coalesce(last_revision, m.revision)"
+    };
+}
+
+/// The condition that the passage `p` of the memory `m` is in a [`Scope`]. It takes `$3` to `$17`.
 macro_rules! in_scope {
     () => {
         concat!(
-            "p.last_revision IS NULL AND m.forgotten_at IS NULL
-             AND ($13::text IS NULL OR m.workspace IS NULL OR m.workspace = $13) AND ",
+            in_revision!(),
+            " AND m.forgotten_at IS NULL AND (m.valid_until IS NULL OR m.valid_until > $17)
+             AND ($16::text IS NULL OR m.workspace IS NULL OR m.workspace = $16) AND ",
             passes_filter!()
         )
     };
@@ -85,17 +94,18 @@ pub struct Shown {
     pub review: Review,
     pub status: Status,
     pub workspace: Option<String>,
+    pub valid_until: Option<Timestamp>,
 }
 
 fn bind_scope<'q, T>(query: QueryAs<'q, T>, scope: &'q Scope) -> QueryAs<'q, T> {
-    bind_filter(query, &scope.filter).bind(&scope.workspace)
+    bind_filter(query, &scope.filter, scope.moment).bind(&scope.workspace).bind(scope.open_after)
 }
 
 impl SpaceTx {
     /// The facts of those of these passages that are in scope.
     pub async fn facts(&mut self, ids: &[PassageId], scope: &Scope) -> Result<Vec<Facts>> {
-        let find = self.query_as(concat!(
-            "SELECT ", facts!(), " FROM unnest($14::int[]) AS wanted,
+        let find = self.query_as(at_moment!(scope.moment,
+            "SELECT ", facts!(), " FROM unnest($18::int[]) AS wanted,
                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) p,
                  LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
              WHERE ", in_scope!()
@@ -105,7 +115,7 @@ impl SpaceTx {
 
     /// Every passage in scope.
     pub async fn passages_in(&mut self, scope: &Scope) -> Result<Vec<PassageId>> {
-        let find = self.query_as(concat!(
+        let find = self.query_as(at_moment!(scope.moment,
             "SELECT coalesce(array_agg(p.id), '{}') FROM memories m,
                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id OFFSET 0) p
              WHERE m.org_id = $1 AND m.space_id = $2 AND ", in_scope!()
@@ -147,8 +157,8 @@ impl SpaceTx {
         memories: &[MemoryId],
         scope: &Scope,
     ) -> Result<Vec<Neighbour>> {
-        let find = self.query_as(concat!(
-            "SELECT a.id AS of, m.places, ", facts!(), " FROM unnest($14::uuid[]) AS wanted,
+        let find = self.query_as(at_moment!(scope.moment,
+            "SELECT a.id AS of, m.places, ", facts!(), " FROM unnest($18::uuid[]) AS wanted,
                  LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) a,
                  LATERAL (
                      (SELECT *, row_number() OVER () AS places FROM (
@@ -161,7 +171,7 @@ impl SpaceTx {
                             AND (observed_at, position) < (a.observed_at, a.position)
                           ORDER BY observed_at DESC, position DESC LIMIT 2) earlier)) m,
                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id
-                            AND last_revision IS NULL LIMIT 1) p
+                            AND ", in_revision!(), " LIMIT 1) p
              WHERE ", in_scope!()
         ));
         Ok(bind_scope(find, scope).bind(memories).fetch_all(self.connection()).await?)
@@ -174,40 +184,38 @@ impl SpaceTx {
         each: i64,
         scope: &Scope,
     ) -> Result<Vec<Linked>> {
-        let find = self.query_as(concat!(
-            "SELECT wanted AS of, ", facts!(), " FROM unnest($14::uuid[]) AS wanted,
-                 LATERAL ((SELECT to_id AS other FROM links WHERE org_id = $1 AND space_id = $2 AND from_id = wanted LIMIT $15)
+        let find = self.query_as(at_moment!(scope.moment,
+            "SELECT wanted AS of, ", facts!(), " FROM unnest($18::uuid[]) AS wanted,
+                 LATERAL ((SELECT to_id AS other FROM links WHERE org_id = $1 AND space_id = $2 AND from_id = wanted LIMIT $19)
                           UNION
-                          (SELECT from_id FROM links WHERE org_id = $1 AND space_id = $2 AND to_id = wanted LIMIT $15)) l,
+                          (SELECT from_id FROM links WHERE org_id = $1 AND space_id = $2 AND to_id = wanted LIMIT $19)) l,
                  LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = l.other LIMIT 1) m,
                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id
-                            AND last_revision IS NULL LIMIT 1) p
+                            AND ", in_revision!(), " LIMIT 1) p
              WHERE ", in_scope!()
         ));
         Ok(bind_scope(find, scope).bind(memories).bind(each).fetch_all(self.connection()).await?)
     }
 
-    /// In the order asked for, each with its similarity to `query` if both have a vector.
+    /// Those in scope, each with its similarity to a model's vector if it has one from that model.
     pub async fn shown(
         &mut self,
         ids: &[PassageId],
-        model: &str,
-        query: Option<&[f32]>,
+        scope: &Scope,
+        compared_to: Option<(&str, &[f32])>,
     ) -> Result<Vec<Shown>> {
-        let find = self.query_as(
+        let find = self.query_as(at_moment!(scope.moment,
             "SELECT p.id AS passage, p.heading, p.text, m.revision, m.title, m.kind, m.review, m.status, m.workspace,
-                    (SELECT -(embedding <#> $5)::real FROM vectors
-                     WHERE org_id = $1 AND space_id = $2 AND model = $4 AND passage_id = p.id) AS similarity
-             FROM unnest($3::int[]) WITH ORDINALITY AS wanted (id, place),
-                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted.id LIMIT 1) p,
+                    m.valid_until,
+                    (SELECT -(embedding <#> $20)::real FROM vectors
+                     WHERE org_id = $1 AND space_id = $2 AND model = $19 AND passage_id = p.id) AS similarity
+             FROM unnest($18::int[]) AS wanted,
+                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) p,
                   LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
-             WHERE p.last_revision IS NULL ORDER BY wanted.place",
-        );
-        Ok(find
-            .bind(ids)
-            .bind(model)
-            .bind(query.map(half_vector))
-            .fetch_all(self.connection())
-            .await?)
+             WHERE ", in_scope!()
+        ));
+        let (model, vector) = compared_to.unzip();
+        let find = bind_scope(find, scope).bind(ids).bind(model).bind(vector.map(half_vector));
+        Ok(find.fetch_all(self.connection()).await?)
     }
 }

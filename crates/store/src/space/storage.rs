@@ -20,13 +20,14 @@ pub struct Overrun {
 }
 
 impl SpaceTx {
-    /// Counts the current revisions of these memories, and says which quotas are then exceeded.
-    pub async fn charge(&mut self, ids: &[MemoryId]) -> Result<Overrun> {
+    /// Counts the current revisions of these memories and `other_bytes`, and says which quotas
+    /// are then exceeded.
+    pub async fn charge(&mut self, ids: &[MemoryId], other_bytes: usize) -> Result<Overrun> {
         let charge = self.query_as(concat!(
             "WITH charged AS (
                  INSERT INTO storage_usage AS used (org_id, space_id, bytes)
-                 SELECT $1, $2, sum((SELECT ", stored_bytes!(), " FROM memories
-                                     WHERE org_id = $1 AND space_id = $2 AND id = wanted))
+                 SELECT $1, $2, $4 + coalesce(sum((SELECT ", stored_bytes!(), " FROM memories
+                                     WHERE org_id = $1 AND space_id = $2 AND id = wanted)), 0)
                  FROM unnest($3::uuid[]) AS wanted
                  ON CONFLICT (org_id, space_id) DO UPDATE SET bytes = used.bytes + excluded.bytes
                  RETURNING bytes
@@ -37,7 +38,12 @@ impl SpaceTx {
                     END AS organization
              FROM charged, quotas WHERE org_id = $1"
         ));
-        Ok(charge.bind(ids).fetch_optional(self.connection()).await?.unwrap_or_default())
+        Ok(charge
+            .bind(ids)
+            .bind(other_bytes as i64)
+            .fetch_optional(self.connection())
+            .await?
+            .unwrap_or_default())
     }
 }
 

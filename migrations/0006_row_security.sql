@@ -12,7 +12,9 @@ BEGIN
         'quotas', 'organization_keys', 'members', 'groups', 'group_members', 'agents', 'credentials',
         'passwords', 'password_attempts', 'identity_providers', 'identities', 'spaces', 'domains',
         'grants', 'space_totals', 'storage_usage', 'memories', 'revisions', 'passages', 'postings',
-        'terms', 'vectors', 'centroids', 'links', 'idempotency_keys', 'events', 'audit_heads']
+        'terms', 'vectors', 'centroids', 'links', 'idempotency_keys', 'events', 'audit_heads',
+        'proposals', 'rejections', 'domain_proposals', 'sources', 'lifecycle_runs', 'retention',
+        'llm_usage', 'tombstones', 'erasures']
     LOOP
         EXECUTE format('ALTER TABLE %I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', tenant_table);
         -- Restrictive, so that no policy below can reach past the organization.
@@ -27,7 +29,7 @@ BEGIN
     -- What decisions are made from can be read throughout its organization.
     FOREACH tenant_table IN ARRAY ARRAY[
         'quotas', 'organization_keys', 'members', 'groups', 'group_members', 'agents',
-        'identity_providers', 'grants', 'storage_usage']
+        'identity_providers', 'grants', 'storage_usage', 'retention']
     LOOP
         EXECUTE format('CREATE POLICY read ON %I FOR SELECT USING (true)', tenant_table);
     END LOOP;
@@ -209,7 +211,8 @@ DECLARE
 BEGIN
     FOREACH content IN ARRAY
         ARRAY['space_totals', 'memories', 'revisions', 'passages', 'postings', 'terms', 'vectors',
-              'centroids', 'links', 'idempotency_keys']
+              'centroids', 'links', 'idempotency_keys', 'proposals', 'rejections', 'sources',
+              'lifecycle_runs', 'tombstones']
     LOOP
         EXECUTE format('CREATE POLICY read ON %I FOR SELECT USING (%s)', content, readable);
         EXECUTE format('CREATE POLICY add ON %I FOR INSERT WITH CHECK (%s)', content, writable);
@@ -218,6 +221,48 @@ BEGIN
     END LOOP;
     EXECUTE format('CREATE POLICY add ON storage_usage FOR INSERT WITH CHECK (%s)', writable);
     EXECUTE format('CREATE POLICY change ON storage_usage FOR UPDATE USING (%s)', writable);
+END $$;
+
+-- Only a person reviews.
+CREATE FUNCTION refuse_review() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE insufficient_privilege USING MESSAGE = 'review by other than a person violates row-level security';
+END $$;
+CREATE TRIGGER reviewed_by_a_person BEFORE UPDATE OF review ON memories FOR EACH ROW
+    WHEN (NEW.review = 'reviewed' AND OLD.review <> 'reviewed' AND caller_actor() <> 'person')
+    EXECUTE FUNCTION refuse_review();
+CREATE POLICY reviewed_by_a_person ON memories AS RESTRICTIVE FOR INSERT
+    WITH CHECK (review <> 'reviewed' OR (SELECT caller_actor() = 'person'));
+
+-- A member offers their own text to a domain that they read, and its editors decide.
+CREATE POLICY add ON domain_proposals FOR INSERT WITH CHECK (
+    space_id = (SELECT readable_space()) AND caller_is_person(member_id) AND caller_may_write() AND state = 'waiting');
+CREATE POLICY read ON domain_proposals FOR SELECT USING (
+    space_id = (SELECT entered_space(true)) OR caller_is_person(member_id));
+CREATE POLICY decide ON domain_proposals FOR UPDATE USING (space_id = (SELECT entered_space(true)));
+CREATE POLICY retract ON domain_proposals FOR DELETE USING (caller_is_person(member_id) AND caller_may_write());
+
+-- Retention and erasure. Cairn itself erases a member or an organization, so that whoever asks for
+-- it gains no sight of what goes.
+
+CREATE POLICY manage ON retention USING ((SELECT caller_manages()));
+CREATE POLICY count ON llm_usage USING (caller_actor() = 'system');
+CREATE POLICY add ON erasures FOR INSERT WITH CHECK (caller_actor() = 'system' OR space_id = entered_space(true));
+CREATE POLICY read ON erasures FOR SELECT USING (
+    (SELECT caller_actor() = 'system' OR caller_is_admin()) OR space_id = (SELECT readable_space()));
+CREATE POLICY schedule ON spaces FOR UPDATE USING (caller_actor() = 'system');
+CREATE POLICY erase ON spaces FOR DELETE USING (caller_actor() = 'system' AND id = entered_space(true));
+
+DO $$
+DECLARE
+    personal text;
+BEGIN
+    FOREACH personal IN ARRAY ARRAY[
+        'members', 'groups', 'agents', 'credentials', 'passwords', 'password_attempts', 'identities',
+        'identity_providers', 'domain_proposals']
+    LOOP
+        EXECUTE format('CREATE POLICY erase ON %I USING ((SELECT caller_setting(''cairn.access'') = ''erase''))', personal);
+    END LOOP;
 END $$;
 
 -- The audit log. Nobody writes in another's name, and an event is chained once and never changed.

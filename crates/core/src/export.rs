@@ -1,0 +1,173 @@
+//! The export format, and the checks on one that is imported.
+
+use chrono::{DateTime, Datelike, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error, MemberId, MemoryId, Result, Timestamp, input, limits,
+    memory::{Author, Change, Layer, Link, Memory, Reason, Review, Status},
+    review::{Proposal, ProposalKind},
+    source::{Source, SourceState, checked_messages},
+};
+
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// Unknown fields are passed over, so that a later release may add some.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ExportPage {
+    pub schema_version: u32,
+    pub generated_at: DateTime<Utc>,
+    pub member: ExportedMember,
+    pub memories: Vec<ExportedMemory>,
+    pub sources: Vec<Source>,
+    /// Pass this as `offset` for the next page of both collections. Null on the last one.
+    pub next_offset: Option<i64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ExportedMember {
+    pub id: MemberId,
+    pub email: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ExportedMemory {
+    #[serde(flatten)]
+    pub memory: Memory,
+    /// Its earlier revisions, oldest first. The oldest are left out if they would not fit a page.
+    pub revisions: Vec<Memory>,
+    /// Its links from and to memories that come before it.
+    pub links: Vec<Link>,
+    /// What waits for the person about it. A conflict is listed with both of its memories.
+    pub proposals: Vec<Proposal>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Imported {
+    pub memories: usize,
+    pub sources: usize,
+    /// Memories and sources that were here already, and stay as they are.
+    pub present: usize,
+    /// Those that were erased here, and stay erased.
+    pub erased: usize,
+}
+
+impl ExportPage {
+    /// Holds a page to the rules for any write. Someone else's export loses its review.
+    pub fn checked(mut self, importer_email: &str, now: Timestamp) -> Result<Self> {
+        if self.schema_version != SCHEMA_VERSION {
+            return Err(Error::invalid("schema_version", format!("must be {SCHEMA_VERSION}")));
+        }
+        if self.memories.len() + self.sources.len() > limits::PAGE_ITEMS as usize {
+            let problem = format!("must hold at most {}, with the sources", limits::PAGE_ITEMS);
+            return Err(Error::invalid("memories", problem));
+        }
+        let own = self.member.email.eq_ignore_ascii_case(importer_email);
+        for (index, item) in self.memories.iter_mut().enumerate() {
+            item.check(own, now)
+                .map_err(|error| error.within(format_args!("memories[{index}]")))?;
+        }
+        for (index, source) in self.sources.iter_mut().enumerate() {
+            check_source(source).map_err(|error| error.within(format_args!("sources[{index}]")))?;
+        }
+        Ok(self)
+    }
+}
+
+impl ExportedMemory {
+    fn check(&mut self, own: bool, now: Timestamp) -> Result<()> {
+        let (id, mut last) = (self.memory.id, 0);
+        for version in self.revisions.iter_mut().chain([&mut self.memory]) {
+            if version.id != id || version.revision <= last || version.revision > i32::MAX / 2 {
+                return Err(Error::invalid("revisions", "must be this memory's, in rising order"));
+            }
+            last = version.revision;
+            check_version(version, own, now)?;
+        }
+        for proposal in &self.proposals {
+            let about_it = proposal.memory_id == id
+                || (proposal.rival_id == Some(id) && proposal.patch.is_none());
+            if !about_it || proposal.kind == ProposalKind::Unknown {
+                return Err(Error::invalid(
+                    "proposals",
+                    "must be about this memory, and of a known kind",
+                ));
+            }
+            self.memory.patched(proposal.patch.clone().unwrap_or_default(), Author::cairn(now))?;
+            check_times([proposal.created_at])?;
+        }
+        self.links.iter_mut().try_for_each(|link| check_link(link, id))
+    }
+}
+
+fn check_version(memory: &mut Memory, own: bool, now: Timestamp) -> Result<()> {
+    memory.text = input::text("text", &memory.text, limits::TEXT_BYTES)?;
+    memory.title = input::optional_line("title", memory.title.take(), limits::TITLE_CHARS)?;
+    memory.kind = input::name("kind", &memory.kind)?;
+    memory.tags = input::tags("tags", &memory.tags)?;
+    let metadata = memory
+        .metadata
+        .as_object()
+        .ok_or_else(|| Error::invalid("metadata", "must be an object"))?;
+    input::metadata("metadata", metadata.clone())?;
+    memory.workspace =
+        input::optional_line("workspace", memory.workspace.take(), limits::KEY_CHARS)?;
+    memory.thread = input::optional_line("thread", memory.thread.take(), limits::KEY_CHARS)?;
+    input::within("confidence", memory.confidence, 0.0..=1.0)?;
+    input::within("salience", memory.salience, 0.0..=1.0)?;
+    input::within("uses", memory.uses, 0..=i32::MAX)?;
+    for (field, unknown) in [
+        ("layer", memory.layer == Layer::Unknown),
+        ("review", memory.review == Review::Unknown),
+        ("status", memory.status == Status::Unknown),
+        ("change", memory.change == Change::Unknown),
+        ("reason", [memory.reason, memory.closed_as].contains(&Some(Reason::Unknown))),
+    ] {
+        if unknown {
+            return Err(Error::invalid(field, "has a value that this release does not know"));
+        }
+    }
+    let times = [memory.observed_at, memory.created_at, memory.updated_at, memory.reinforced_at];
+    let ends = [memory.valid_until, memory.archived_at, memory.forgotten_at];
+    check_times(times.into_iter().chain(ends.into_iter().flatten()))?;
+    // The next revision must come after this one, whatever the exporter's clock said.
+    memory.updated_at = memory.updated_at.min(now);
+    if !own && memory.is_settled() {
+        memory.review = Review::Unreviewed;
+        memory.status =
+            if memory.status == Status::Canonical { Status::Active } else { memory.status };
+    }
+    Ok(())
+}
+
+fn check_link(link: &mut Link, id: MemoryId) -> Result<()> {
+    if (link.from_id == id) == (link.to_id == id) {
+        return Err(Error::invalid("links", "must each join this memory to another"));
+    }
+    link.relation = input::name("links.relation", &link.relation)?;
+    check_times([link.created_at])
+}
+
+fn check_source(source: &mut Source) -> Result<()> {
+    source.kind = input::name("kind", &source.kind)?;
+    source.external_id =
+        input::optional_line("external_id", source.external_id.take(), limits::KEY_CHARS)?;
+    source.workspace =
+        input::optional_line("workspace", source.workspace.take(), limits::KEY_CHARS)?;
+    source.messages = source.messages.take().map(checked_messages).transpose()?;
+    if source.state == SourceState::Unknown {
+        return Err(Error::invalid("state", "has a value that this release does not know"));
+    }
+    check_times([source.observed_at, source.created_at])
+}
+
+fn check_times(times: impl IntoIterator<Item = Timestamp>) -> Result<()> {
+    match times.into_iter().all(|time| (1..=9999).contains(&time.year())) {
+        true => Ok(()),
+        false => Err(Error::invalid("times", "must be in the years 1 to 9999")),
+    }
+}

@@ -1,0 +1,149 @@
+//! What waits for a person, and their decisions.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    AgentId, ChangeId, MemberId, MemoryId, ProposalId,
+    memory::{Author, Memory, MemoryPatch},
+    text_enum::{open, text_enum},
+};
+
+text_enum! {
+    Decision { Approve = "approve", Reject = "reject" }
+}
+
+text_enum! {
+    ProposalKind {
+        /// An agent would change a reviewed memory. Approving applies `patch`.
+        Edit = "edit",
+        /// An agent forgot the memory. Rejecting restores it.
+        Forget = "forget",
+        /// A later memory seems to say otherwise. Approving approves that one and closes this
+        /// one; rejecting keeps both.
+        Conflict = "conflict",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+pub struct Proposal {
+    pub id: ProposalId,
+    #[serde(deserialize_with = "open")]
+    pub kind: ProposalKind,
+    pub memory_id: MemoryId,
+    pub rival_id: Option<MemoryId>,
+    #[cfg_attr(feature = "sqlx", sqlx(json(nullable)))]
+    pub patch: Option<MemoryPatch>,
+    pub created_at: DateTime<Utc>,
+    /// Null if Cairn asks.
+    pub created_by_agent: Option<AgentId>,
+}
+
+impl Proposal {
+    pub fn new(kind: ProposalKind, memory_id: MemoryId, author: Author) -> Self {
+        Self {
+            id: ProposalId::generate(),
+            kind,
+            memory_id,
+            rival_id: None,
+            patch: None,
+            created_at: author.at,
+            created_by_agent: author.agent,
+        }
+    }
+}
+
+/// One thing to decide: a proposal if it has one, and otherwise an unreviewed memory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct QueueEntry {
+    pub memory: Memory,
+    pub proposal: Option<Proposal>,
+    /// The other side of a conflict.
+    pub rival: Option<Memory>,
+    /// Unreviewed near-duplicates, to decide together with it.
+    pub similar: Vec<Memory>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Queue {
+    /// Proposals, and then unreviewed memories; of each, the most used first.
+    pub items: Vec<QueueEntry>,
+    pub next_cursor: Option<String>,
+    /// Entries in the whole queue.
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Verdict {
+    pub decision: Decision,
+    /// The revision that was read. If the memory has moved on since, the answer is 409.
+    pub revision: Option<i32>,
+    /// Approve it with this text instead.
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct BulkVerdict {
+    /// A memory's or a proposal's.
+    pub id: uuid::Uuid,
+    pub decision: Decision,
+    pub revision: Option<i32>,
+    pub text: Option<String>,
+}
+
+/// Revisions that were made together, and can be undone together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Changed {
+    pub change_id: ChangeId,
+    /// The memories concerned, as they now stand.
+    pub items: Vec<Memory>,
+}
+
+text_enum! {
+    OfferState { Waiting = "waiting", Accepted = "accepted", Declined = "declined" }
+}
+
+/// A copy of a private memory that its owner has proposed to a domain.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+pub struct DomainProposal {
+    pub id: ProposalId,
+    pub member_id: MemberId,
+    /// Title and text are kept only while it waits.
+    pub title: Option<String>,
+    pub text: Option<String>,
+    #[serde(deserialize_with = "open")]
+    pub state: OfferState,
+    /// The document that it became.
+    pub document_id: Option<MemoryId>,
+    pub created_at: DateTime<Utc>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewDomainProposal {
+    /// In the caller's private space.
+    pub memory_id: MemoryId,
+    /// The revision that was read. If the memory has moved on since, the answer is 409.
+    pub revision: Option<i32>,
+    /// Default: the memory's title, or the start of its text.
+    pub title: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct DomainVerdict {
+    pub decision: Decision,
+}

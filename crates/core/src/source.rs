@@ -1,0 +1,84 @@
+//! Where memories came from.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    AgentId, Error, MemberId, Result, SourceId, input, limits,
+    text_enum::{open, text_enum},
+};
+
+text_enum! {
+    SourceState { Pending = "pending", Extracted = "extracted", Withdrawn = "withdrawn" }
+}
+
+text_enum! {
+    Speaker { User = "user", Assistant = "assistant", System = "system", Tool = "tool" }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+pub struct Source {
+    pub id: SourceId,
+    /// An open set. So far: conversation.
+    pub kind: String,
+    pub external_id: Option<String>,
+    pub workspace: Option<String>,
+    #[serde(deserialize_with = "open")]
+    pub state: SourceState,
+    /// Its text is kept, encrypted.
+    pub retained: bool,
+    pub observed_at: DateTime<Utc>,
+    pub created_at: DateTime<Utc>,
+    pub created_by_member: Option<MemberId>,
+    pub created_by_agent: Option<AgentId>,
+    /// The retained text: only when a person gets or exports it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "sqlx", sqlx(skip))]
+    pub messages: Option<Vec<Message>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Message {
+    /// Facts are taken from the user and the assistant only.
+    pub role: Speaker,
+    #[serde(alias = "content")]
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct NewConversation {
+    /// The sender's name for it. Sending the same one again changes nothing.
+    pub external_id: Option<String>,
+    /// Up to 5,000, with 1 MiB of text in all.
+    pub messages: Vec<Message>,
+    pub workspace: Option<String>,
+    #[serde(default, deserialize_with = "input::time")]
+    pub observed_at: Option<DateTime<Utc>>,
+    /// Keep the text as a private, encrypted source. Otherwise it is dropped after extraction.
+    #[serde(default)]
+    pub retain: bool,
+}
+
+/// Cleans each text, and leaves out the empty ones.
+pub fn checked_messages(messages: Vec<Message>) -> Result<Vec<Message>> {
+    if messages.iter().map(|message| message.text.len()).sum::<usize>() > limits::TEXT_BYTES {
+        return Err(Error::TooLarge { field: "messages".into(), limit: limits::TEXT_BYTES });
+    }
+    let count = messages.len();
+    let clean = |Message { role, text }| {
+        input::text("text", &text, limits::TEXT_BYTES).ok().map(|text| Message { role, text })
+    };
+    let cleaned: Vec<Message> = messages.into_iter().filter_map(clean).collect();
+    if cleaned.is_empty() || count > limits::CONVERSATION_MESSAGES {
+        let problem =
+            format!("must hold 1 to {} messages with text", limits::CONVERSATION_MESSAGES);
+        return Err(Error::invalid("messages", problem));
+    }
+    Ok(cleaned)
+}

@@ -1,0 +1,88 @@
+use axum::{Json, extract::State};
+use cairn_client::wire::Batch;
+use cairn_core::{
+    ChangeId, MemoryId, PageRequest,
+    memory::Memory,
+    review::{BulkVerdict, Changed, Queue, Verdict},
+};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{InSpace, PageInSpace};
+use crate::{
+    App,
+    auth::Auth,
+    extract::{Body, Path, Query},
+    problem::ApiResult,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(review_queue, review_all))
+        .routes(routes!(review_memory))
+        .routes(routes!(undo_change))
+        .routes(routes!(withdraw_memory))
+}
+
+/// What waits for the person
+#[utoipa::path(get, path = "/v1/review", tag = "Review", params(PageInSpace),
+    responses((status = OK, description = "One page", body = Queue)))]
+async fn review_queue(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(PageInSpace { space, limit, cursor }): Query<PageInSpace>,
+) -> ApiResult<Json<Queue>> {
+    Ok(Json(app.memories.review_queue(&caller, &space, &PageRequest { limit, cursor }).await?))
+}
+
+/// Decide up to 500 memories and proposals
+///
+/// All are decided or none, and one undo takes them all back.
+#[utoipa::path(post, path = "/v1/review", tag = "Review", params(InSpace),
+    request_body = Batch<BulkVerdict>, responses((status = OK, description = "Done", body = Changed)))]
+async fn review_all(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(InSpace { space }): Query<InSpace>,
+    Body(batch): Body<Batch<BulkVerdict>>,
+) -> ApiResult<Json<Changed>> {
+    Ok(Json(app.memories.review_all(&caller, &space, batch.items).await?))
+}
+
+/// Approve or reject a memory
+#[utoipa::path(post, path = "/v1/memories/{id}/review", tag = "Review", params(("id" = MemoryId, Path), InSpace),
+    request_body = Verdict, responses((status = OK, description = "Done", body = Memory)))]
+async fn review_memory(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(id): Path<MemoryId>,
+    Query(InSpace { space }): Query<InSpace>,
+    Body(verdict): Body<Verdict>,
+) -> ApiResult<Json<Memory>> {
+    Ok(Json(app.memories.review(&caller, &space, id, verdict).await?))
+}
+
+/// Undo a change
+///
+/// Any change by the person, an agent or the lifecycle, if its memories have not moved on since.
+#[utoipa::path(post, path = "/v1/changes/{id}/undo", tag = "Review", params(("id" = ChangeId, Path), InSpace),
+    responses((status = OK, description = "Done", body = Changed)))]
+async fn undo_change(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(id): Path<ChangeId>,
+    Query(InSpace { space }): Query<InSpace>,
+) -> ApiResult<Json<Changed>> {
+    Ok(Json(app.memories.undo(&caller, &space, id).await?))
+}
+
+/// Forget a memory with all that came from its source
+#[utoipa::path(post, path = "/v1/memories/{id}/withdraw", tag = "Review", params(("id" = MemoryId, Path), InSpace),
+    responses((status = OK, description = "Done", body = Changed)))]
+async fn withdraw_memory(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Path(id): Path<MemoryId>,
+    Query(InSpace { space }): Query<InSpace>,
+) -> ApiResult<Json<Changed>> {
+    Ok(Json(app.memories.withdraw(&caller, &space, id).await?))
+}

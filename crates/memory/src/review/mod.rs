@@ -1,0 +1,206 @@
+//! Review: a person's decisions on memories and proposals, and taking any change back.
+
+mod queue;
+
+use std::collections::HashSet;
+
+use cairn_core::{
+    Caller, ChangeId, Error, MemoryId, ProposalId, Result, limits,
+    memory::{Memory, MemoryPatch, Reason, Review},
+    review::{BulkVerdict, Changed, Decision, Proposal, ProposalKind, Verdict},
+    space::{Locator, SpaceName},
+};
+use cairn_policy::Action;
+use serde_json::json;
+
+use crate::{
+    Memories,
+    read::{all_faded, faded},
+    revising::Revising,
+};
+
+impl Memories {
+    pub async fn review(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+        verdict: Verdict,
+    ) -> Result<Memory> {
+        let mut space = self.lock(caller, Locator::Own(space), Action::Review).await?;
+        decide_memory(&mut space, id, verdict).await?;
+        let memory = space.memory(id).await?;
+        let memory = faded(&mut space.tx, memory).await?;
+        self.commit(space).await?;
+        Ok(memory)
+    }
+
+    /// Decides memories and proposals, all or none, as one change.
+    pub async fn review_all(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        verdicts: Vec<BulkVerdict>,
+    ) -> Result<Changed> {
+        let mut space = self.lock(caller, Locator::Own(space), Action::Review).await?;
+        if !(1..=limits::BATCH_ITEMS).contains(&verdicts.len()) {
+            return Err(Error::invalid(
+                "items",
+                format!("must hold 1 to {} decisions", limits::BATCH_ITEMS),
+            ));
+        }
+        // Looked up first, because one decision can take the point out of another's proposal.
+        let mut proposals = Vec::new();
+        for verdict in &verdicts {
+            proposals.push(space.tx.open_proposal(ProposalId(verdict.id)).await?);
+        }
+        let mut concerned = Vec::new();
+        for (index, (item, proposal)) in verdicts.into_iter().zip(proposals).enumerate() {
+            let verdict =
+                Verdict { decision: item.decision, revision: item.revision, text: item.text };
+            let decided = match proposal {
+                Some(proposal) => decide_proposal(&mut space, proposal, verdict).await,
+                None => decide_memory(&mut space, MemoryId(item.id), verdict).await,
+            };
+            concerned
+                .extend(decided.map_err(|error| error.within(format_args!("items[{index}]")))?);
+        }
+        self.finish(space, concerned).await
+    }
+
+    /// Takes back a change, whoever made it, if its memories are as it left them.
+    pub async fn undo(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        change: ChangeId,
+    ) -> Result<Changed> {
+        let mut space = self.lock(caller, Locator::Own(space), Action::Review).await?;
+        let revised = space.tx.revised_in(change).await?;
+        if space.tx.reopen_proposals(change).await? == 0 && revised.is_empty() {
+            return Err(Error::NotFound("change"));
+        }
+        for &(id, first, last) in &revised {
+            let memory = space.memory(id).await?;
+            let as_left = space.tx.revisions(id, last + 1, 1, true).await?.pop();
+            if !as_left.is_some_and(|as_left| as_left.says_the_same_as(&memory)) {
+                memory.check_revision(Some(last))?;
+            }
+            let before = space.tx.revisions(id, first, 1, true).await?.pop();
+            space.save(&memory, memory.undone(before, space.author)).await?;
+        }
+        self.finish(space, revised.into_iter().map(|(id, ..)| id).collect()).await
+    }
+
+    /// Forgets a memory and its copies with everything else from its source, and all that was derived from those.
+    pub async fn withdraw(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+    ) -> Result<Changed> {
+        let mut space = self.lock(caller, Locator::Own(space), Action::Review).await?;
+        let mut roots = space.tx.with_descendants(&[id], true).await?;
+        if let Some(source) = space.memory(id).await?.source_id {
+            roots.extend(space.tx.from_source(source).await?);
+        }
+        let concerned = withdraw(&mut space, &roots).await?;
+        self.finish(space, concerned).await
+    }
+
+    pub(crate) async fn finish(
+        &self,
+        mut space: Revising,
+        mut concerned: Vec<MemoryId>,
+    ) -> Result<Changed> {
+        concerned.append(&mut space.reopened);
+        let mut seen = HashSet::new();
+        concerned.retain(|id| seen.insert(*id));
+        let memories = space.tx.memories(&concerned).await?;
+        let changed = Changed {
+            change_id: space.author.change_id,
+            items: all_faded(&mut space.tx, memories).await?,
+        };
+        self.commit(space).await?;
+        Ok(changed)
+    }
+}
+
+/// This and the next two return the memories concerned.
+pub(crate) async fn withdraw(space: &mut Revising, roots: &[MemoryId]) -> Result<Vec<MemoryId>> {
+    let ids = space.tx.with_descendants(roots, false).await?;
+    for &id in &ids {
+        let memory = space.memory(id).await?;
+        if let Some(after) = memory.forgotten(space.author) {
+            space.save(&memory, after.because(Reason::Withdrawn)).await?;
+        }
+    }
+    // A copy from another source stands on its own.
+    space.reopen_closed_by(&ids, Reason::Duplicate).await?;
+    Ok(ids)
+}
+
+async fn decide_memory(
+    space: &mut Revising,
+    id: MemoryId,
+    verdict: Verdict,
+) -> Result<Vec<MemoryId>> {
+    let (author, mut memory) = (space.author, space.unforgotten(id).await?);
+    memory.check_revision(verdict.revision)?;
+    match verdict.decision {
+        Decision::Approve => {
+            if let Some(edited) = memory
+                .patched(MemoryPatch { text: verdict.text, ..MemoryPatch::default() }, author)?
+            {
+                memory = space.save(&memory, edited).await?;
+            }
+            if memory.review != Review::Reviewed {
+                space.save(&memory, memory.approved(author)).await?;
+            }
+        }
+        _ if verdict.text.is_some() => {
+            return Err(Error::invalid("text", "goes only with approve"));
+        }
+        _ if memory.review == Review::Rejected => {}
+        _ => drop(space.save(&memory, memory.rejected(author)).await?),
+    }
+    Ok(vec![id])
+}
+
+async fn decide_proposal(
+    space: &mut Revising,
+    proposal: Proposal,
+    verdict: Verdict,
+) -> Result<Vec<MemoryId>> {
+    let (author, memory) = (space.author, space.memory(proposal.memory_id).await?);
+    memory.check_revision(verdict.revision)?;
+    space.tx.decide_proposal(proposal.id, author.change_id).await?;
+    let after = match (proposal.kind, verdict.decision, proposal.rival_id) {
+        (ProposalKind::Edit, Decision::Approve, _) => {
+            if verdict.revision.is_none() && memory.updated_at > proposal.created_at {
+                let message = "the memory has changed since this was proposed; name the revision to apply it to";
+                return Err(Error::conflict("stale_revision", message));
+            }
+            let patch = proposal.patch.unwrap_or_default();
+            memory.patched(
+                MemoryPatch { text: verdict.text.clone().or(patch.text), ..patch },
+                author,
+            )?
+        }
+        (ProposalKind::Conflict, Decision::Approve, Some(rival)) => {
+            decide_memory(space, rival, Verdict { revision: None, ..verdict.clone() }).await?;
+            Some(memory.closed(&space.memory(rival).await?, Reason::Contradicted, author))
+        }
+        _ if verdict.text.is_some() => {
+            return Err(Error::invalid("text", "goes only with approving an edit or a conflict"));
+        }
+        (ProposalKind::Forget, Decision::Reject, _) => memory.restored(author)?,
+        _ => None,
+    };
+    if let Some(after) = after {
+        space.save(&memory, after).await?;
+    }
+    let event = space.event(["proposal.decide"; 2]).on(proposal.id.0);
+    space.tx.record(event.with(json!({ "decision": verdict.decision }))).await?;
+    Ok([memory.id].into_iter().chain(proposal.rival_id).collect())
+}

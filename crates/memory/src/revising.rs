@@ -1,0 +1,180 @@
+//! The one way that memories are added and revised, whoever asks for it.
+
+use cairn_core::{
+    Actor, ChangeId, Error, MemoryId, Result,
+    audit::NewEvent,
+    memory::{Author, Change, Memory, Reason, Review},
+};
+use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::{index, lifecycle, quota};
+
+/// Memories are compared with earlier ones in jobs of this many.
+const RECONCILED_PER_JOB: usize = 128;
+
+/// A space that is locked, and who is changing it.
+pub(crate) struct Revising {
+    pub tx: SpaceTx,
+    pub author: Author,
+    /// The facts that were opened again along the way.
+    pub reopened: Vec<MemoryId>,
+    /// Documents are outside review and the lifecycle.
+    is_domain: bool,
+}
+
+impl Revising {
+    pub async fn lock(mut tx: SpaceTx, is_domain: bool) -> Result<Self> {
+        let now = tx.lock().await?;
+        let author = match &tx.caller().actor {
+            Actor::Member(acting) => Author::new(acting, now),
+            _ => Author::cairn(now),
+        };
+        Ok(Self { tx, author, reopened: Vec::new(), is_domain })
+    }
+
+    /// What follows can be undone apart from what came before.
+    pub fn next_change(&mut self) -> ChangeId {
+        self.author.change_id = ChangeId::generate();
+        self.author.change_id
+    }
+
+    pub async fn memory(&mut self, id: MemoryId) -> Result<Memory> {
+        self.tx.memory(id).await?.ok_or_else(|| self.absent())
+    }
+
+    pub async fn unforgotten(&mut self, id: MemoryId) -> Result<Memory> {
+        let memory = self.tx.memory(id).await?;
+        memory.filter(|memory| memory.forgotten_at.is_none()).ok_or_else(|| self.absent())
+    }
+
+    fn absent(&self) -> Error {
+        Error::NotFound(if self.is_domain { "document" } else { "memory" })
+    }
+
+    /// Adds memories that have just been written, with their passages.
+    pub async fn add(&mut self, memories: &mut [Memory], passages: &[NewPassage]) -> Result<()> {
+        if !self.author.is_person() {
+            let digests: Vec<Uuid> = memories.iter().map(wording_digest).collect();
+            let rejected = self.tx.rejected_among(&digests).await?;
+            for (memory, _) in
+                memories.iter_mut().zip(digests).filter(|(_, digest)| rejected.contains(digest))
+            {
+                (memory.review, memory.reason) = (Review::Rejected, Some(Reason::RejectedBefore));
+            }
+        }
+        self.insert(memories, passages).await?;
+        self.reconcile_later(memories).await?;
+        let event = self.event(["memory.store", "document.store"]);
+        self.tx.record(event.listing(memories.iter().map(|memory| (memory.id, 1)))).await
+    }
+
+    /// Stores and indexes memories as they are.
+    pub async fn insert(&mut self, memories: &[Memory], passages: &[NewPassage]) -> Result<()> {
+        self.tx.insert_memories(memories).await?;
+        let ids: Vec<MemoryId> = memories.iter().map(|memory| memory.id).collect();
+        let overrun = self.tx.charge(&ids, 0).await?;
+        // What Cairn derives is small, and refusing it would stop the pass that frees space.
+        if self.author.member.is_some() {
+            quota::enforce(overrun)?;
+        }
+        index::add(&mut self.tx, passages).await?;
+        let forgotten: Vec<MemoryId> =
+            memories.iter().filter(|one| one.forgotten_at.is_some()).map(|one| one.id).collect();
+        let counted = passages.iter().filter(|passage| !forgotten.contains(&passage.memory_id));
+        self.tx.add_tokens(index::token_total(counted)).await
+    }
+
+    /// Makes `after` the memory's next revision, and records that.
+    pub async fn save(&mut self, before: &Memory, after: Memory) -> Result<Memory> {
+        self.replace(before, &after).await?;
+        if after.change == Change::Edited && !self.is_domain {
+            // Approving a conflict approves its rival, which must be the one that was shown.
+            self.tx.drop_open_conflicts(after.id).await?;
+        }
+        let returns = after.change == Change::Restored && before.forgotten_at.is_some();
+        if after.change == Change::Edited || returns {
+            self.reconcile_later(std::slice::from_ref(&after)).await?;
+        }
+        // A fact stays closed only while what closed it stands and says the same.
+        let reworded = after.change == Change::Edited && after.text != before.text;
+        if reworded {
+            self.reopen_closed_by(&[after.id], Reason::Duplicate).await?;
+        }
+        if matches!(after.change, Change::Rejected | Change::Forgotten)
+            || (reworded && !self.author.is_person())
+        {
+            self.reopen_closed_by(&[after.id], Reason::Contradicted).await?;
+        }
+        let event = self.event(match after.change {
+            Change::Approved => ["memory.approve"; 2],
+            Change::Rejected => ["memory.reject"; 2],
+            Change::Closed => ["memory.close"; 2],
+            Change::Archived => ["memory.archive"; 2],
+            Change::Undone => ["memory.undo"; 2],
+            Change::Forgotten => ["memory.forget", "document.forget"],
+            Change::Restored => ["memory.restore", "document.restore"],
+            _ => ["memory.update", "document.update"],
+        });
+        self.tx.record(event.on(after.id.0).with(json!({ "revision": after.revision }))).await?;
+        Ok(after)
+    }
+
+    /// Stores and indexes a next revision as it is.
+    pub async fn replace(&mut self, before: &Memory, after: &Memory) -> Result<()> {
+        self.tx.revise_memory(after).await?;
+        let overrun = self.tx.charge(&[after.id], 0).await?;
+        // Reviewing and forgetting must work however full the space is.
+        if matches!((after.change, after.reason), (Change::Edited | Change::Restored, None)) {
+            quota::enforce(overrun)?;
+        }
+        index::revise(&mut self.tx, before, after).await?;
+        if [before.review, after.review].contains(&Review::Rejected) {
+            self.note_rejection(after).await?;
+        }
+        Ok(())
+    }
+
+    /// A copy that was rejected for its wording is not itself a person's judgement.
+    pub async fn note_rejection(&mut self, memory: &Memory) -> Result<()> {
+        let judged =
+            memory.review == Review::Rejected && memory.reason != Some(Reason::RejectedBefore);
+        self.tx.set_rejection(memory.id, judged.then(|| wording_digest(memory))).await
+    }
+
+    /// Opens again the facts that these had closed for a reason.
+    pub async fn reopen_closed_by(&mut self, gone: &[MemoryId], closed_as: Reason) -> Result<()> {
+        for closed in self.tx.closed_by(gone).await? {
+            if closed.closed_as == Some(closed_as) && !gone.contains(&closed.id) {
+                let after = closed.reopened(self.author).because(Reason::SurvivorGone);
+                Box::pin(self.save(&closed, after)).await?;
+                self.reopened.push(closed.id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Under the first name for a memory, and under the second for a document.
+    pub fn event(&self, actions: [&'static str; 2]) -> NewEvent {
+        NewEvent::new(actions[usize::from(self.is_domain)]).in_space(self.tx.space())
+    }
+
+    async fn reconcile_later(&mut self, memories: &[Memory]) -> Result<()> {
+        let statements =
+            memories.iter().filter(|memory| memory.is_current() && lifecycle::is_statement(memory));
+        let ids: Vec<MemoryId> = statements.map(|memory| memory.id).collect();
+        if self.is_domain || ids.is_empty() {
+            return Ok(());
+        }
+        let tasks =
+            ids.chunks(RECONCILED_PER_JOB).map(|ids| Task::Reconcile { memories: ids.to_vec() });
+        self.tx.enqueue(&tasks.collect::<Vec<_>>()).await
+    }
+}
+
+/// The same for texts that differ only in case, spacing or a final full stop. It is stored.
+fn wording_digest(memory: &Memory) -> Uuid {
+    let text = memory.text.trim_end().trim_end_matches(['.', '!']).to_lowercase();
+    index::digest(&text.split_whitespace().collect::<Vec<_>>())
+}

@@ -1,0 +1,188 @@
+//! Conversations that are submitted for extraction, and the sources that they become.
+
+use cairn_core::{
+    Caller, Error, OrgId, Page, PageRequest, Result, SourceId, SpaceId,
+    audit::NewEvent,
+    erasure::{Erased, Erasure},
+    input, limits,
+    memory::{Author, Memory, NewMemory, Reason},
+    review::Changed,
+    source::{Message, NewConversation, Source, SourceState, checked_messages},
+    space::{Locator, SpaceName},
+};
+use cairn_policy::Action;
+use cairn_store::{SpaceTx, jobs::Task};
+
+use crate::{Memories, Stored, erasure, index, quota, review, revising::Revising};
+
+impl Memories {
+    /// Keeps the text encrypted until its facts have been extracted.
+    pub async fn submit_conversation(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        new: NewConversation,
+    ) -> Result<Stored<Source>> {
+        let messages = checked_messages(new.messages)?;
+        let external_id = input::optional_line("external_id", new.external_id, limits::KEY_CHARS)?;
+        let workspace = input::optional_line("workspace", new.workspace, limits::KEY_CHARS)?;
+        // The same name always gives the same id, so a tombstone need not keep the name.
+        let named = |name: &String| SourceId(index::digest(&["conversation", name]));
+        let id = external_id.as_ref().map_or_else(SourceId::generate, named);
+
+        let mut space = self.lock(caller, Locator::Own(space), Action::Write).await?;
+        if let Some(value) = space.tx.source(id).await? {
+            return Ok(Stored { value, replayed: true });
+        }
+        if !space.tx.erased_among(&[id.0]).await?.is_empty() {
+            return Err(Error::conflict(
+                "erased",
+                "a conversation with this external_id has been erased",
+            ));
+        }
+        let Author { member, agent, at, .. } = space.author;
+        let source = Source {
+            id,
+            kind: "conversation".into(),
+            external_id,
+            workspace,
+            state: SourceState::Pending,
+            retained: new.retain,
+            observed_at: new.observed_at.unwrap_or(at),
+            created_at: at,
+            created_by_member: member,
+            created_by_agent: agent,
+            messages: None,
+        };
+        self.add_source(&mut space, &source, Some(&messages)).await?;
+        let event = space.event(["source.store"; 2]).on(id.0);
+        space.tx.record(event).await?;
+        self.commit(space).await?;
+        Ok(Stored { value: source, replayed: false })
+    }
+
+    /// Newest first, without their texts.
+    pub async fn sources(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        page: &PageRequest,
+    ) -> Result<Page<Source>> {
+        let mut tx = self.open(caller, Locator::Own(space), Action::Inspect).await?;
+        let sources = tx.sources(page.cursor()?, page.limit()? + 1).await?;
+        Ok(Page::new(sources, page.limit()?, |(_, position)| position.to_string())
+            .map(|(source, _)| source))
+    }
+
+    /// Only the person is given a retained text.
+    pub async fn source(&self, caller: &Caller, space: &SpaceName, id: SourceId) -> Result<Source> {
+        let mut tx = self.open(caller, Locator::Own(space), Action::Read).await?;
+        let mut source = tx.source(id).await?.ok_or(Error::NotFound("source"))?;
+        if source.retained && caller.agent().is_none() {
+            source.messages = self.unseal(&mut tx, id).await?;
+            let event = NewEvent::new("source.read").in_space(tx.space()).on(id.0);
+            tx.record(event).await?;
+            tx.commit().await?;
+        }
+        Ok(source)
+    }
+
+    /// Forgets all that came from a source, and stops its extraction if that has not run.
+    pub async fn withdraw_source(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: SourceId,
+    ) -> Result<Changed> {
+        let mut space = self.lock(caller, Locator::Own(space), Action::Review).await?;
+        if space.tx.source(id).await?.ok_or(Error::NotFound("source"))?.state
+            == SourceState::Pending
+        {
+            space.tx.settle_source(id, SourceState::Withdrawn).await?;
+        }
+        let facts = space.tx.from_source(id).await?;
+        let concerned = review::withdraw(&mut space, &facts).await?;
+        self.finish(space, concerned).await
+    }
+
+    pub async fn erase_source(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: SourceId,
+    ) -> Result<Erasure> {
+        let mut space = self.lock(caller, Locator::Own(space), Action::Review).await?;
+        space.tx.source(id).await?.ok_or(Error::NotFound("source"))?;
+        let receipt = erasure::erase(&mut space, Erased::Source, id.0).await?;
+        self.commit(space).await?;
+        Ok(receipt)
+    }
+
+    /// The extraction job. No transaction is open while a model works.
+    pub(crate) async fn extract(&self, org: OrgId, space: SpaceId, id: SourceId) -> Result<()> {
+        let mut tx = self.store.begin_in_space(org, space).await?;
+        let messages = self.unseal(&mut tx, id).await?.unwrap_or_default();
+        tx.commit().await?;
+        let facts = self.assistant(org).facts_in_conversation(messages).await?;
+
+        let Some(mut space) = self.lock_as_cairn(org, space).await? else { return Ok(()) };
+        let pending =
+            space.tx.source(id).await?.filter(|source| source.state == SourceState::Pending);
+        let Some(source) = pending else { return Ok(()) };
+        let from_source = |fact: NewMemory| {
+            let new = NewMemory {
+                workspace: source.workspace.clone(),
+                observed_at: Some(source.observed_at),
+                ..fact
+            };
+            Some(
+                Memory { source_id: Some(id), ..new.written_by(space.author).ok()? }
+                    .because(Reason::Extracted),
+            )
+        };
+        let mut memories: Vec<Memory> = facts.into_iter().filter_map(from_source).collect();
+        space.tx.settle_source(id, SourceState::Extracted).await?;
+        if !memories.is_empty() {
+            let passages: Vec<_> = memories.iter().flat_map(index::analyse).collect();
+            space.add(&mut memories, &passages).await?;
+        }
+        self.commit(space).await
+    }
+
+    pub(crate) async fn add_source(
+        &self,
+        space: &mut Revising,
+        source: &Source,
+        messages: Option<&[Message]>,
+    ) -> Result<()> {
+        let mut sealed = None;
+        if let Some(messages) = messages {
+            let text = serde_json::to_vec(messages).map_err(Error::internal)?;
+            let context = context(&space.tx, source.id);
+            sealed = Some(self.keyring.encrypt(&mut space.tx, &context, &text).await?);
+        }
+        space.tx.insert_source(source, sealed.as_deref()).await?;
+        quota::enforce(space.tx.charge(&[], sealed.map_or(0, |sealed| sealed.len())).await?)?;
+        if source.state == SourceState::Pending {
+            space.tx.enqueue(&[Task::Extract { source: source.id }]).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn unseal(
+        &self,
+        tx: &mut SpaceTx,
+        id: SourceId,
+    ) -> Result<Option<Vec<Message>>> {
+        let Some(sealed) = tx.sealed_text(id).await? else { return Ok(None) };
+        let context = context(tx, id);
+        let text = self.keyring.decrypt(tx, &context, &sealed).await?;
+        let messages = text.and_then(|text| serde_json::from_slice(&text).ok());
+        messages.map(Some).ok_or_else(|| Error::internal("a source's text cannot be decrypted"))
+    }
+}
+
+/// A ciphertext that is moved to another row does not open.
+fn context(tx: &SpaceTx, id: SourceId) -> String {
+    format!("source {} {id}", tx.space())
+}

@@ -1,0 +1,156 @@
+//! Reduces an English statement to the words that carry its meaning, in order.
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use crate::terms::fold;
+
+const FILLERS: &str = "a an the do does just still remember note please my our its their that";
+const BE: &str = "is are am be been being get gets";
+const NEGATIONS: &str = "not no never cannot stop stopped quit anymore";
+/// They say that something has changed, and nothing else.
+const NOW: &str = "now longer nowadays";
+const MOVES: &str = "moved migrated switched changed upgraded downgraded bumped raised lowered increased \
+    decreased reduced renamed rescheduled postponed slipped";
+const PREPOSITIONS: &str = "on in at to from for with by of over into through via under";
+const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+const DAYS: &str = "monday tuesday wednesday thursday friday saturday sunday january february march april may \
+    june july august september october november december";
+
+pub(super) fn among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|entry| entry == word)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Class {
+    Be,
+    Preposition,
+    /// A verb of change, such as "moved".
+    Move,
+    Number,
+    Day,
+    /// Capitalized, or shaped like an identifier or a path.
+    Name,
+    Plain,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Word {
+    pub stem: String,
+    pub folded: String,
+    pub class: Class,
+}
+
+impl PartialEq for Word {
+    fn eq(&self, other: &Self) -> bool {
+        self.stem == other.stem || self.folded == other.folded
+    }
+}
+
+impl Word {
+    pub fn is_content(&self) -> bool {
+        !matches!(self.class, Class::Be | Class::Preposition | Class::Move)
+    }
+
+    pub fn is_value(&self) -> bool {
+        matches!(self.class, Class::Number | Class::Day | Class::Name)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Statement {
+    pub(super) words: Vec<Word>,
+    /// How many words stand before each negation.
+    pub(super) negations: Vec<usize>,
+    pub(super) says_now: bool,
+}
+
+impl Statement {
+    pub fn new(text: &str) -> Self {
+        let stemmer = Stemmer::create(Algorithm::English);
+        let mut statement = Self::default();
+        for (place, raw) in text.split_whitespace().enumerate() {
+            let raw = raw.trim_start_matches(['"', '\'', '`', '(', '“', '‘']);
+            let raw =
+                raw.trim_end_matches(['.', ',', ';', ':', '!', '"', '\'', '`', ')', '”', '’']);
+            let folded = fold(raw);
+            let (word, negated) = match folded.as_str() {
+                "can't" | "cannot" => ("can", true),
+                "won't" => ("will", true),
+                word => word.strip_suffix("n't").map_or((word, false), |word| (word, true)),
+            };
+            let word = ["'s", "'m", "'re", "'ve"]
+                .iter()
+                .find_map(|end| word.strip_suffix(end))
+                .unwrap_or(word);
+            if among(NEGATIONS, word) {
+                statement.negations.push(statement.words.len());
+            } else if among(NOW, word) {
+                statement.says_now = true;
+            } else if !word.is_empty() && (!among(FILLERS, word) || (raw == "A" && place > 0)) {
+                let mut word = classify(word, raw, place, &stemmer);
+                // Case tells flags and units apart: -v from -V, and Mb from MB.
+                let is_unit = raw.len() <= 3
+                    && word.is_content()
+                    && statement.words.last().is_some_and(|last| last.class == Class::Number);
+                if raw.starts_with('-')
+                    || is_unit
+                    || word.class == Class::Number && raw.contains(|c: char| c.is_ascii_digit())
+                {
+                    (word.stem, word.folded) = (raw.into(), raw.into());
+                }
+                statement.words.push(word);
+            }
+            if negated {
+                statement.negations.push(statement.words.len());
+            }
+        }
+        statement
+    }
+
+    pub(super) fn is_negated(&self) -> bool {
+        !self.negations.is_empty()
+    }
+
+    pub(super) fn content(&self) -> Vec<&Word> {
+        self.words.iter().filter(|word| word.is_content()).collect()
+    }
+
+    /// Without the forms of "to be", which come and go with the phrasing.
+    pub(super) fn without_be(&self) -> Vec<&Word> {
+        self.words.iter().filter(|word| word.class != Class::Be).collect()
+    }
+}
+
+fn classify(word: &str, raw: &str, place: usize, stemmer: &Stemmer) -> Word {
+    let spelled = NUMBERS.split(' ').position(|number| number == word);
+    let alphabetic = word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let capitalized = raw.starts_with(char::is_uppercase) && place > 0 && word != "i";
+    let class = if among(BE, word) {
+        Class::Be
+    } else if among(PREPOSITIONS, word) {
+        Class::Preposition
+    } else if among(MOVES, word) {
+        Class::Move
+    } else if spelled.is_some()
+        || word
+            .trim_start_matches(['$', '€', '£', 'v', '-'])
+            .starts_with(|c: char| c.is_ascii_digit())
+    {
+        Class::Number
+    } else if among(DAYS, word.trim_end_matches('s')) && capitalized {
+        Class::Day
+    } else if capitalized || !alphabetic {
+        Class::Name
+    } else {
+        Class::Plain
+    };
+    let stem = match (spelled, class) {
+        (Some(number), _) => number.to_string(),
+        (_, Class::Be) => "be".into(),
+        // A name's ending is a part of it: Redi is not Redis.
+        (_, Class::Name) if !alphabetic || capitalized => word.into(),
+        _ if alphabetic => stemmer.stem(word).into_owned(),
+        _ => word.into(),
+    };
+    Word { stem, folded: word.into(), class }
+}
