@@ -57,7 +57,11 @@ async fn scans(api: &Api, request: Value) -> Vec<Value> {
             collect(&plan["Plan"], &mut scans);
         }
     }
-    scans.retain(|scan| scan["Relation Name"] != "jobs" && scan["Node Type"] != "ModifyTable");
+    // The server's chores read other tables meanwhile.
+    let searched = ["memories", "passages", "postings", "terms", "vectors", "links"];
+    scans.retain(|scan| {
+        searched.iter().any(|table| scan["Relation Name"].as_str().unwrap().starts_with(table))
+    });
     scans
 }
 
