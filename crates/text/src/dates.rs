@@ -50,7 +50,7 @@ pub struct Period {
 }
 
 impl Period {
-    fn days(from: NaiveDate, count: u64) -> Option<Self> {
+    pub fn days(from: NaiveDate, count: u64) -> Option<Self> {
         Some(Self { from, until: from.checked_add_days(Days::new(count))?, yearless: false })
     }
 

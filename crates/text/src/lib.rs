@@ -2,11 +2,14 @@
 
 pub mod cues;
 pub mod dates;
+pub mod entities;
 pub mod facts;
+pub mod language;
 pub mod names;
 pub mod passages;
 pub mod sections;
 pub mod statements;
 mod stop_words;
+pub mod tags;
 pub mod terms;
 pub mod tokens;

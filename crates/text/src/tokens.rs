@@ -11,3 +11,16 @@ pub fn warm_up() {
 pub fn count(text: &str) -> u32 {
     cl100k_base_singleton().count_ordinary(text) as u32
 }
+
+/// A word's place in the vocabulary, which is ordered by frequency. `None` for one too rare to be
+/// a single token.
+pub(crate) fn rank(word: &str) -> Option<u32> {
+    const LONGEST_WORD: usize = 32;
+    if word.len() > LONGEST_WORD {
+        return None;
+    }
+    match cl100k_base_singleton().encode_ordinary(&format!(" {word}"))[..] {
+        [token] => Some(token),
+        _ => None,
+    }
+}

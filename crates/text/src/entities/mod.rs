@@ -1,0 +1,183 @@
+//! Finds the people, organizations, places, dates, technologies, skills and projects that English
+//! text names, and the relations that it states among them.
+//!
+//! `spans` finds the names, `kinds` judges what each is, and `relations` reads the words between
+//! them. A relation that is missed costs less than a wrong one, so unfamiliar wording yields none.
+
+mod kinds;
+mod lexicon;
+mod relations;
+mod rules;
+mod spans;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::collections::HashMap;
+
+use chrono::NaiveDate;
+pub use lexicon::{is_listed, key};
+
+use self::spans::{Evidence, Span};
+use crate::{dates, language::Language};
+
+/// The key of whoever writes "I".
+pub const ME: &str = "me";
+pub const NAME_CHARS: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Person,
+    Organization,
+    Place,
+    Date,
+    Technology,
+    Skill,
+    Project,
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] = [
+        Self::Person,
+        Self::Organization,
+        Self::Place,
+        Self::Date,
+        Self::Technology,
+        Self::Skill,
+        Self::Project,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Organization => "organization",
+            Self::Place => "place",
+            Self::Date => "date",
+            Self::Technology => "technology",
+            Self::Skill => "skill",
+            Self::Project => "project",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.as_str() == name)
+    }
+}
+
+/// Names that are known beforehand, by their [`key`].
+#[derive(Clone, Default)]
+pub struct Known {
+    /// Someone declared these. They are found in any case, and nothing overrules their kind.
+    pub declared: HashMap<String, Kind>,
+    /// These were found in other texts, and decide what this one leaves open.
+    pub seen: HashMap<String, Kind>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mention {
+    /// As it was first written.
+    pub name: String,
+    pub key: String,
+    pub kind: Kind,
+    /// Nothing but its capital letter speaks for its kind.
+    pub guessed: bool,
+}
+
+/// "`subject` `relation` `object`", by their keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    pub subject: String,
+    pub relation: &'static str,
+    pub object: String,
+    /// It says that this has stopped being so.
+    pub ends: bool,
+    /// It says that this holds beside others of its kind, as in "also works at".
+    pub additional: bool,
+    /// The day on which it began or ended, if the text names an earlier one than its own.
+    pub on: Option<NaiveDate>,
+}
+
+#[derive(Debug, Default)]
+pub struct Found {
+    pub mentions: Vec<Mention>,
+    pub claims: Vec<Claim>,
+}
+
+/// Reads one text, written on `today`. Sentences that lack a subject are about `topic`, as the
+/// notes under a title are.
+pub fn find(text: &str, topic: Option<&Mention>, today: NaiveDate, known: &Known) -> Found {
+    let english = Language::of(text) == Language::ENGLISH;
+    let mut reader = relations::Reader::about(topic.map(Span::of_mention));
+    let mut found = Found::default();
+    for sentence in words::sentences(text) {
+        let mut spans = spans::find(&sentence, known, english);
+        kinds::judge(&sentence, &mut spans, known, &found.mentions);
+        if !english {
+            spans.retain(|span| span.evidence >= Evidence::Listed);
+        }
+        let began = || {
+            let period = dates::find(sentence.text, today).into_iter().next()?;
+            let day = if period.from == NaiveDate::from_ymd_opt(1, 1, 1)? {
+                period.until
+            } else {
+                period.from
+            };
+            let within = period.until > today && !sentence.has("since");
+            (day < today && !within).then_some(day)
+        };
+        let stated = if english { reader.read(&sentence, &mut spans) } else { Vec::new() };
+        for span in spans.iter().filter(|span| span.evidence > Evidence::Tentative && !span.pronoun)
+        {
+            found.add(span);
+        }
+        for stated in stated {
+            let claim = Claim {
+                subject: found.add(&stated.subject),
+                relation: stated.relation,
+                object: found.add(&stated.object),
+                ends: stated.ends,
+                additional: stated.additional,
+                on: if stated.dated { began() } else { None },
+            };
+            if claim.subject != claim.object && !found.claims.contains(&claim) {
+                found.claims.push(claim);
+            }
+        }
+    }
+    found
+}
+
+impl Found {
+    /// Returns its key. "Ana", after "Ana Silva", is that person.
+    fn add(&mut self, span: &Span) -> String {
+        let guessed = span.evidence <= Evidence::Guessed;
+        match self.mentions.iter_mut().find(|mention| mention.is_named(&span.key)) {
+            Some(mention) => {
+                if mention.guessed && !guessed {
+                    (mention.kind, mention.guessed) = (span.kind, false);
+                }
+                mention.key.clone()
+            }
+            None => {
+                self.mentions.push(Mention {
+                    name: span.name.clone(),
+                    key: span.key.clone(),
+                    kind: span.kind,
+                    guessed,
+                });
+                span.key.clone()
+            }
+        }
+    }
+}
+
+impl Mention {
+    fn is_named(&self, key: &str) -> bool {
+        self.key == key || (self.kind == Kind::Person && given_name(&self.key) == Some(key))
+    }
+}
+
+/// The first part of a person's key, if it has several.
+pub fn given_name(key: &str) -> Option<&str> {
+    key.split_once(' ').map(|(first, _)| first)
+}

@@ -1,0 +1,160 @@
+use std::collections::BTreeSet;
+
+use chrono::NaiveDate;
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use serde_json::Value;
+
+use super::{Found, Known, ME, find, key};
+
+fn read(text: &str) -> Found {
+    find(text, None, NaiveDate::from_ymd_opt(2026, 6, 15).unwrap(), &Known::default())
+}
+
+fn claims(text: &str) -> Vec<String> {
+    let described = read(text).claims.into_iter().map(|claim| {
+        let on = claim.on.map(|day| format!(" on {day}")).unwrap_or_default();
+        format!(
+            "{} {}{} {}{on}",
+            claim.subject,
+            if claim.ends { "ended " } else { "" },
+            claim.relation,
+            claim.object
+        )
+    });
+    described.collect()
+}
+
+#[test]
+fn a_sentence_gives_typed_entities_and_their_relations() {
+    let text = "John works at Acme Corp in San Francisco on Python projects";
+    let mentions: Vec<_> = read(text)
+        .mentions
+        .into_iter()
+        .map(|one| format!("{}: {}", one.name, one.kind.as_str()))
+        .collect();
+    assert_eq!(
+        mentions,
+        ["John: person", "Acme Corp: organization", "San Francisco: place", "Python: technology"]
+    );
+    assert_eq!(
+        claims(text),
+        ["john works_at acme", "acme located_in san francisco", "john uses python"]
+    );
+}
+
+#[test]
+fn changes_are_read_with_their_dates() {
+    assert_eq!(
+        claims("Ana left Acme in March and joined Globex."),
+        ["ana ended works_at acme on 2026-03-01", "ana works_at globex on 2026-03-01"]
+    );
+    assert_eq!(claims("I no longer use Vim."), ["me ended uses vim"]);
+    assert_eq!(claims("Ben doesn't work at Acme anymore."), ["ben ended works_at acme"]);
+    assert_eq!(
+        claims("Zoë: I moved from Lyon to Berlin."),
+        ["zoe ended located_in lyon", "zoe located_in berlin"]
+    );
+}
+
+#[test]
+fn what_is_denied_asked_or_supposed_states_nothing() {
+    for text in [
+        "Ana does not work at Acme.",
+        "Does Ana work at Acme?",
+        "If Ana joins Acme, tell me.",
+        "Ana hopes to work at Acme.",
+        "Ana's brother works at Acme.",
+        "```\nAna works at Acme\n```",
+    ] {
+        assert_eq!(claims(text), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn spellings_of_a_name_share_a_key() {
+    for (one, other) in
+        [("Acme Corp.", "ACME"), ("k8s", "Kubernetes"), ("Project Heron", "heron"), ("Zoë", "zoe")]
+    {
+        assert_eq!(key(one), key(other));
+    }
+    assert_ne!(key("C"), key("C++"));
+}
+
+#[test]
+fn any_text_is_read_and_claims_name_only_its_mentions() {
+    let pieces: Vec<&str> = "Ana Acme Corp the team works at in and , . ' ’s 's @ - -based I my it March 2026 é 日本 ` * \n ( ) : Project of & left to Go".split(' ').collect();
+    let mut rng = StdRng::seed_from_u64(6);
+    for _ in 0..3000 {
+        let piece = |_| {
+            [pieces[rng.random_range(0..pieces.len())], if rng.random_bool(0.8) { " " } else { "" }]
+                .concat()
+        };
+        let text: String = (0..12).map(piece).collect();
+        let found = read(&text);
+        let named = |key: &String| found.mentions.iter().any(|mention| mention.key == *key);
+        assert!(
+            found.claims.iter().all(|claim| named(&claim.subject) && named(&claim.object)),
+            "{text}"
+        );
+    }
+}
+
+#[derive(Debug, Default)]
+struct Score {
+    right: usize,
+    found: usize,
+    labelled: usize,
+}
+
+impl Score {
+    fn add(&mut self, found: &BTreeSet<String>, labelled: &BTreeSet<String>) {
+        self.right += found.intersection(labelled).count();
+        self.found += found.len();
+        self.labelled += labelled.len();
+    }
+}
+
+/// Prints the figures in docs/benchmarks.md.
+#[test]
+fn the_rules_keep_their_scores_on_the_labelled_sentences() {
+    let relation = |subject: String, relation: &str, object: String| match relation {
+        "knows" if subject > object => format!("{object} knows {subject}"),
+        _ => format!("{subject} {relation} {object}"),
+    };
+    for (name, set) in [
+        ("development", include_str!("../../../../tests/data/entities-development.json")),
+        ("held out", include_str!("../../../../tests/data/entities-held-out.json")),
+    ] {
+        let (mut entities, mut relations) = (Score::default(), Score::default());
+        for item in serde_json::from_str::<Vec<Value>>(set).unwrap() {
+            let found = read(item["text"].as_str().unwrap());
+            let labels = |field: &str| {
+                serde_json::from_value::<Vec<Vec<String>>>(item[field].clone()).unwrap().into_iter()
+            };
+            let end = |name: &str| if name == "I" { ME.into() } else { key(name) };
+            let mentions = found.mentions.iter().filter(|mention| mention.key != ME);
+            let a = mentions
+                .map(|mention| format!("{}: {}", mention.key, mention.kind.as_str()))
+                .collect();
+            let b = labels("entities")
+                .map(|label| format!("{}: {}", key(&label[0]), label[1]))
+                .collect();
+            entities.add(&a, &b);
+            let holding = found.claims.into_iter().filter(|claim| !claim.ends);
+            let c = holding
+                .map(|claim| relation(claim.subject, claim.relation, claim.object))
+                .collect();
+            let d = labels("relations")
+                .map(|label| relation(end(&label[0]), &label[1], end(&label[2])))
+                .collect();
+            relations.add(&c, &d);
+        }
+        println!("{name}: entities {entities:?}, relations {relations:?}");
+        let f1 = 2.0 * entities.right as f32 / (entities.found + entities.labelled) as f32;
+        let share = |of: usize| relations.right as f32 / of as f32;
+        assert!(
+            f1 >= 0.8 && share(relations.found) >= 0.85 && share(relations.labelled) >= 0.4,
+            "{name}"
+        );
+    }
+}
