@@ -30,6 +30,13 @@ CREATE TABLE quotas (
     space_bytes        bigint
 );
 
+-- What its admins have set. Null is the default.
+CREATE TABLE settings (
+    org_id     uuid PRIMARY KEY REFERENCES organizations,
+    oauth      jsonb,
+    vocabulary jsonb
+);
+
 -- Each is wrapped by a master key, which is kept outside the database.
 CREATE TABLE organization_keys (
     org_id     uuid NOT NULL REFERENCES organizations,
@@ -89,20 +96,25 @@ CREATE TABLE agents (
     allowed_clients text[],
     -- Its runtime memory's settings. Null is none.
     memory          jsonb,
+    disabled_tools  text[] NOT NULL DEFAULT '{}',
     created_at      timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (org_id, id),
     UNIQUE (org_id, name)
 );
 
--- Every secret that Cairn hands out: tokens, browser sessions, runs and one-time links.
+-- Every secret that Cairn hands out: tokens, browser sessions, runs, one-time links and OAuth's.
 CREATE TABLE credentials (
     org_id       uuid NOT NULL,
     id           uuid NOT NULL,
     kind         text NOT NULL,
     member_id    uuid NOT NULL,
     agent_id     uuid,
-    -- A run ends with the credential that started it.
+    -- A run ends with the credential that started it, and OAuth's secrets with their consent.
     parent_id    uuid,
+    -- The OAuth client that it is for, and what must come with an authorization code.
+    client_id    text,
+    challenge    text,
+    redirect_uri text,
     secret_hash  bytea NOT NULL,
     name         text,
     audience     text NOT NULL,

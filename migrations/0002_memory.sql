@@ -41,6 +41,8 @@ CREATE TABLE memories (
     review            text NOT NULL,
     status            text NOT NULL,
     tags              text[] NOT NULL,
+    extracted_tags    text[] NOT NULL,
+    observations      jsonb NOT NULL,
     metadata          jsonb NOT NULL,
     workspace         text,
     thread            text,
@@ -50,6 +52,7 @@ CREATE TABLE memories (
     reinforced_at     timestamptz NOT NULL,
     uses              integer NOT NULL,
     source_id         uuid,
+    trace_id          uuid,
     observed_at       timestamptz NOT NULL,
     valid_until       timestamptz,
     superseded_by     uuid,
@@ -180,6 +183,34 @@ CREATE TABLE centroids (
     PRIMARY KEY (org_id, space_id),
     FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
 );
+
+-- A workspace that was renamed or merged. Its name goes on standing for the other.
+CREATE TABLE former_workspaces (
+    org_id    uuid NOT NULL,
+    space_id  uuid NOT NULL,
+    name      text NOT NULL,
+    became    text NOT NULL,
+    change_id uuid NOT NULL,
+    PRIMARY KEY (org_id, space_id, name),
+    FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
+);
+
+-- Tags that mean the same have one head, which is one of them. Only heads are given a vector.
+CREATE TABLE tags (
+    org_id    uuid NOT NULL,
+    space_id  uuid NOT NULL,
+    name      text COLLATE "C" NOT NULL,
+    spelling  text COLLATE "C" NOT NULL,
+    head      text COLLATE "C" NOT NULL,
+    english   boolean NOT NULL,
+    -- A person put it where it is.
+    corrected boolean NOT NULL DEFAULT false,
+    model     text COLLATE "C",
+    embedding halfvec STORAGE MAIN,
+    PRIMARY KEY (org_id, space_id, name),
+    FOREIGN KEY (org_id, space_id) REFERENCES spaces ON DELETE CASCADE
+);
+CREATE INDEX tags_spelling ON tags (org_id, space_id, spelling);
 
 -- A repeated request is answered from the memories that it made, so no text is kept here.
 CREATE TABLE idempotency_keys (

@@ -14,7 +14,9 @@ BEGIN
         'grants', 'space_totals', 'storage_usage', 'memories', 'revisions', 'passages', 'postings',
         'terms', 'vectors', 'centroids', 'links', 'idempotency_keys', 'events', 'audit_heads',
         'proposals', 'rejections', 'domain_proposals', 'sources', 'lifecycle_runs', 'retention',
-        'llm_usage', 'tombstones', 'erasures']
+        'llm_usage', 'tombstones', 'erasures', 'settings',
+        'former_workspaces', 'tags', 'entities', 'entity_keys', 'mentions',
+        'claims', 'relations', 'scratchpads', 'traces']
     LOOP
         EXECUTE format('ALTER TABLE %I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', tenant_table);
         -- Restrictive, so that no policy below can reach past the organization.
@@ -29,7 +31,7 @@ BEGIN
     -- What decisions are made from can be read throughout its organization.
     FOREACH tenant_table IN ARRAY ARRAY[
         'quotas', 'organization_keys', 'members', 'groups', 'group_members', 'agents',
-        'identity_providers', 'grants', 'storage_usage', 'retention']
+        'identity_providers', 'grants', 'storage_usage', 'retention', 'settings']
     LOOP
         EXECUTE format('CREATE POLICY read ON %I FOR SELECT USING (true)', tenant_table);
     END LOOP;
@@ -89,6 +91,7 @@ END $$;
 -- The directory.
 
 CREATE POLICY manage ON quotas USING ((SELECT caller_manages()));
+CREATE POLICY manage ON settings USING ((SELECT caller_manages()));
 CREATE POLICY manage ON groups USING ((SELECT caller_manages()));
 CREATE POLICY manage ON group_members USING ((SELECT caller_manages()));
 CREATE POLICY manage ON agents USING ((SELECT caller_manages()));
@@ -212,7 +215,8 @@ BEGIN
     FOREACH content IN ARRAY
         ARRAY['space_totals', 'memories', 'revisions', 'passages', 'postings', 'terms', 'vectors',
               'centroids', 'links', 'idempotency_keys', 'proposals', 'rejections', 'sources',
-              'lifecycle_runs', 'tombstones']
+              'lifecycle_runs', 'tombstones', 'former_workspaces', 'tags', 'entities', 'entity_keys', 'mentions',
+              'claims', 'relations', 'scratchpads', 'traces']
     LOOP
         EXECUTE format('CREATE POLICY read ON %I FOR SELECT USING (%s)', content, readable);
         EXECUTE format('CREATE POLICY add ON %I FOR INSERT WITH CHECK (%s)', content, writable);
@@ -222,6 +226,10 @@ BEGIN
     EXECUTE format('CREATE POLICY add ON storage_usage FOR INSERT WITH CHECK (%s)', writable);
     EXECUTE format('CREATE POLICY change ON storage_usage FOR UPDATE USING (%s)', writable);
 END $$;
+
+-- A scratchpad is closed even to the member's other agents.
+CREATE POLICY own ON scratchpads AS RESTRICTIVE
+    USING (owner_id = (SELECT coalesce(caller_agent(), caller_member())) OR (SELECT caller_actor() = 'system'));
 
 -- Only a person reviews.
 CREATE FUNCTION refuse_review() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -259,7 +267,7 @@ DECLARE
 BEGIN
     FOREACH personal IN ARRAY ARRAY[
         'members', 'groups', 'agents', 'credentials', 'passwords', 'password_attempts', 'identities',
-        'identity_providers', 'domain_proposals']
+        'identity_providers', 'domain_proposals', 'settings']
     LOOP
         EXECUTE format('CREATE POLICY erase ON %I USING ((SELECT caller_setting(''cairn.access'') = ''erase''))', personal);
     END LOOP;

@@ -10,8 +10,6 @@ import { fileURLToPath } from "node:url";
 
 import { consent } from "./browser.js";
 
-assert.ok(parseInt(process.versions.node) >= 22, "the conformance suite needs Node 22 or later");
-
 const SCENARIOS = {
   "2025-11-25": ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"],
   "2026-07-28": [
@@ -31,7 +29,8 @@ const baseline = fileURLToPath(import.meta.resolve("./conformance.yaml"));
 
 async function run(command, options, onLine) {
   const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
-  const child = spawn(process.execPath, [suite, command, ...flags], { cwd: homedir(), timeout: 120_000 });
+  const preload = `--import=${import.meta.resolve("./node20.js")}`;
+  const child = spawn(process.execPath, [preload, suite, command, ...flags], { cwd: homedir(), timeout: 120_000 });
   const closed = once(child, "close");
   let output = "";
   child.stderr.on("data", (text) => (output += text));

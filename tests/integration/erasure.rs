@@ -36,7 +36,8 @@ async fn erased_text_leaves_the_dump_and_receipts_erase_it_again_after_a_restore
     admin.domain("old", "organization", "Dingo notes.").await;
 
     let keyed = ana.with_header("idempotency-key", "k");
-    let original = json!({ "text": "Met Ben. We decided to buy the quokka licence.", "kind": "episodic", "tags": ["bilby"] });
+    let original = json!({ "text": "Met Ben. We decided to buy the quokka licence.", "kind": "episodic", "tags": ["bilby"],
+        "observations": [{ "text": "Ben Bandicoot works at Bettong Corp." }] });
     let episode = keyed.store(original.clone()).await;
     assert_eq!(ana.run_lifecycle(json!({})).await.len(), 1);
     let path = format!("/v1/memories/{episode}");
@@ -46,7 +47,12 @@ async fn erased_text_leaves_the_dump_and_receipts_erase_it_again_after_a_restore
     let copies = agent.remember_all(&["Echidna is the password hint."; 2]).await;
     let source =
         agent.converse("potoroo", "We decided to adopt the platypus queue.", "Fine.", true).await;
+    ana.indexed().await;
+    ana.patch("/v1/graph/entities/Bettong", json!({ "aliases": ["Quoll"] })).await.ok();
+    let trace =
+        agent.post("/v1/traces", json!({ "thought": "Antechinus.", "confidence": 1 })).await.ok();
     leaver.remember("Dunnart diary.").await;
+    leaver.put("/v1/scratchpad/k", json!({ "value": "Phascogale" })).await.ok();
     doomed.with_role("owner").domain("plans", "restricted", "Cuscus plans.").await;
     let exported = ana.get("/v1/export").await.ok();
     leaver.indexed().await;
@@ -62,6 +68,11 @@ async fn erased_text_leaves_the_dump_and_receipts_erase_it_again_after_a_restore
         "dunnart",
         "dingo",
         "cuscus",
+        "bandicoot",
+        "bettong",
+        "quoll",
+        "antechinus",
+        "phascogale",
         &leaver.email,
         &doomed.slug,
     ];
@@ -76,6 +87,7 @@ async fn erased_text_leaves_the_dump_and_receipts_erase_it_again_after_a_restore
         "the derived fact goes too"
     );
     ana.delete(&format!("/v1/memories/{}?erase=true", copies[1])).await.ok();
+    ana.delete(&format!("/v1/traces/{}", trace["trace_id"].as_str().unwrap())).await.ok();
     ana.post(&format!("/v1/sources/{source}/erase"), json!(null)).await.ok();
     admin
         .post(&format!("{}/erase", leaver.path()), json!(null))
@@ -89,7 +101,7 @@ async fn erased_text_leaves_the_dump_and_receipts_erase_it_again_after_a_restore
     keyed.post("/v1/memories", original).await.refused(409, "erased");
     let again = json!({ "external_id": "potoroo", "messages": [{ "role": "user", "text": "x" }] });
     agent.post("/v1/conversations", again).await.refused(409, "erased");
-    assert_eq!(ana.post("/v1/import", exported).await.ok()["erased"], 6);
+    assert_eq!(ana.post("/v1/import", exported).await.ok()["erased"], 7);
     assert_eq!(in_dump(&launch, &words), [""; 0]);
     admin.indexed().await;
     assert_eq!((count(&server, "vectors").await, count(&server, "centroids").await), (1, 1));

@@ -31,6 +31,7 @@ use Reach::{Admin, AdminOf, Closed, Governed, Hidden, Own, Public};
 #[rustfmt::skip]
 fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
     let none = || Value::Null;
+    let thought = || json!({ "thought": "A step.", "confidence": 1 });
     let query = || json!({ "query": "When does it launch?" });
     let empty_export = json!({
         "schema_version": 1, "generated_at": "2026-01-01T00:00:00Z", "member": { "id": "{owner}", "email": "x@example.com" },
@@ -47,6 +48,7 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("GET /v1/session", none(), Closed),
         ("DELETE /v1/session", none(), Closed),
         ("POST /v1/organizations", json!({ "slug": "mine" }), Closed),
+        ("POST /v1/graph/rebuild", none(), Own),
         ("GET /v1/me", none(), Own),
         ("PUT /v1/me/password", json!({ "password": PASSWORD }), Own),
         ("POST /v1/memories", json!({ "text": "A note." }), Own),
@@ -65,6 +67,44 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("POST /v1/conversations", json!({ "messages": [{ "role": "user", "text": "Hello." }] }), Own),
         ("POST /v1/lifecycle/runs", json!({}), Own),
         ("GET /v1/lifecycle/runs", none(), Own),
+        ("POST /v1/memories/bulk", json!({ "items": [{ "update": { "id": "{memory}", "patch": {} } }] }), Own),
+        ("GET /v1/tags", none(), Own),
+        ("POST /v1/tags/corrections", json!({ "name": "a", "same_as": "b" }), Own),
+        ("GET /v1/workspaces", none(), Own),
+        ("POST /v1/workspaces/rename", json!({ "from": "one", "to": "three" }), Hidden),
+        ("POST /v1/workspaces/merge", json!({ "from": "two", "to": "three" }), Hidden),
+        ("GET /v1/scratchpad", none(), Own),
+        ("GET /v1/scratchpad/{key}", none(), Hidden),
+        ("DELETE /v1/scratchpad/{key}", none(), Hidden),
+        ("PUT /v1/scratchpad/{key}", json!({ "value": 1 }), Own),
+        ("GET /v1/traces", none(), Own),
+        ("POST /v1/traces", thought(), Own),
+        ("GET /v1/traces/{id}", none(), Hidden),
+        ("POST /v1/traces/{id}/think", thought(), Hidden),
+        ("POST /v1/traces/{id}/select-path", json!({ "alternatives": [{ "thought": "x" }], "selected_index": 0 }), Hidden),
+        ("POST /v1/traces/{id}/backtrack", none(), Hidden),
+        ("GET /v1/traces/{id}/path", none(), Hidden),
+        ("GET /v1/traces/{id}/unexplored-branches", none(), Hidden),
+        ("POST /v1/traces/{id}/conclusion", json!({ "text": "A note." }), Hidden),
+        ("DELETE /v1/traces/{id}", none(), Hidden),
+        ("DELETE /v1/memories/{id}/observations/{observation}", none(), Hidden),
+        ("POST /v1/memories/{id}/observations", json!({ "text": "A note." }), Hidden),
+        ("GET /v1/graph/entities", none(), Own),
+        ("GET /v1/graph/relations", none(), Own),
+        ("GET /v1/graph/entities/{entity}", none(), Hidden),
+        ("GET /v1/graph/entities/{entity}/timeline", none(), Hidden),
+        ("POST /v1/graph/search", json!({ "from": "Mei" }), Hidden),
+        ("PATCH /v1/graph/entities/{entity}", json!({ "hidden": false }), Hidden),
+        ("DELETE /v1/graph/relations/{subject}/{relation}/{object}", none(), Hidden),
+        ("POST /v1/graph/relations", json!({ "subject": "Mei", "relation": "knows", "object": "Omar" }), Hidden),
+        ("POST /v1/graph/entities/{entity}/merge", json!({ "into": "Omar" }), Hidden),
+        ("POST /v1/graph/entities/{entity}/split", json!({ "aliases": ["Mei"] }), Hidden),
+        ("GET /v1/organization/vocabulary", none(), Own),
+        ("PUT /v1/organization/vocabulary", json!({}), Admin),
+        ("GET /v1/organization/oauth", none(), Admin),
+        ("PUT /v1/organization/oauth", json!({}), Admin),
+        ("POST /v1/consents/inspect", json!({ "url": "{authorization}" }), Own),
+        ("POST /v1/consents", json!({ "url": "{authorization}", "approve": true }), Own),
         ("GET /v1/organization/lifecycle", none(), Own),
         ("PUT /v1/organization/lifecycle", json!({}), Admin),
         ("GET /v1/organization/legal-hold", none(), Admin),
@@ -147,8 +187,27 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
     ]
 }
 
-fn tools(memory: &str) -> Vec<(&'static str, Value, Reach)> {
+fn tools(memory: &str, other: &str, trace: &Value) -> Vec<(&'static str, Value, Reach)> {
     vec![
+        ("list_memories", json!({}), Own),
+        ("get_overview", json!({}), Own),
+        ("update_memory", json!({ "id": memory, "kind": "fix" }), Hidden),
+        ("link_memories", json!({ "from": memory, "relation": "x", "to": other }), Hidden),
+        ("batch_memories", json!({ "items": [{ "action": "update", "id": memory }] }), Own),
+        ("explore_entities", json!({}), Own),
+        ("explore_entities", json!({ "entity": "Heron" }), Hidden),
+        ("search_graph", json!({ "from": "Heron" }), Hidden),
+        ("scratchpad", json!({ "action": "get", "key": "k" }), Hidden),
+        ("think", json!({ "trace_id": trace, "thought": "x", "confidence": 1 }), Hidden),
+        (
+            "select_path",
+            json!({ "trace_id": trace, "alternatives": ["x"], "selected_index": 0 }),
+            Hidden,
+        ),
+        ("backtrack", json!({ "trace_id": trace }), Hidden),
+        ("show_current_path", json!({}), Hidden),
+        ("get_unexplored_branches", json!({ "trace_id": trace }), Hidden),
+        ("read_document", json!({ "domain": "plans" }), Hidden),
         ("remember", json!({ "text": "A note." }), Own),
         ("recall", json!({ "query": "When does it launch?" }), Own),
         ("get_memory", json!({ "id": memory }), Hidden),
@@ -183,7 +242,7 @@ async fn the_table_covers_every_operation_and_tool() {
     let org = Org::new();
     let listed = org.member().mcp(&org.slug, "tools/list", json!({})).await.ok();
     let listed: BTreeSet<&str> = each(&listed["result"]["tools"], "name").into_iter().collect();
-    assert_eq!(listed, tools("").iter().map(|(name, ..)| *name).collect());
+    assert_eq!(listed, tools("", "", &Value::Null).iter().map(|(name, ..)| *name).collect());
 }
 
 #[tokio::test]
@@ -191,8 +250,24 @@ async fn no_operation_gives_anything_to_another_caller() {
     let (ours, theirs, provider) = (Org::new(), Org::new(), Provider::start());
     let (owner, colleague, boss, leaver) =
         (ours.with_role("admin"), ours.member(), ours.with_role("owner"), ours.member());
+    let observed = json!({ "text": SECRET, "observations": [{ "text": SECRET }] });
     let (memory, document) =
-        (owner.remember(SECRET).await, owner.domain("plans", "restricted", SECRET).await);
+        (owner.store(observed).await, owner.domain("plans", "restricted", SECRET).await);
+    let observation = id(&owner.memory(&memory).await["observations"][0]);
+    owner.store(json!({ "text": "Mei knows Omar.", "workspace": "one" })).await;
+    owner.store(json!({ "text": "Omar works on Heron.", "workspace": "two" })).await;
+    let trace = owner.post("/v1/traces", json!({ "thought": SECRET, "confidence": 1 })).await.ok();
+    owner.put("/v1/scratchpad/k", json!({ "value": SECRET })).await.ok();
+    let client = shared()
+        .anonymous()
+        .post("/oauth/register", json!({ "redirect_uris": ["https://a.test/"] }))
+        .await
+        .ok();
+    let authorization = format!(
+        "/oauth/authorize?response_type=code&redirect_uri=https://a.test/&code_challenge_method=S256&code_challenge={}&client_id={}",
+        "c".repeat(43),
+        client["client_id"].as_str().unwrap()
+    );
     let second = owner.remember("Heron needs a name.").await;
     let source = owner.converse("c", SECRET, "Noted.", true).await;
     let change =
@@ -213,6 +288,12 @@ async fn no_operation_gives_anything_to_another_caller() {
     let fill = |text: &str| {
         let known = [
             ("memories/{id}", format!("memories/{memory}")),
+            ("traces/{id}", format!("traces/{}", trace["trace_id"].as_str().unwrap())),
+            ("{subject}/{relation}/{object}", "Mei/knows/Omar".into()),
+            ("{entity}", "Mei".into()),
+            ("{key}", "k".into()),
+            ("{observation}", observation.clone()),
+            ("{authorization}", authorization.clone()),
             ("{memory}", memory.clone()),
             ("sources/{id}", format!("sources/{source}")),
             ("changes/{id}", format!("changes/{}", change["change_id"].as_str().unwrap())),
@@ -300,14 +381,16 @@ async fn no_tool_gives_anything_to_another_caller() {
     let (ours, theirs) = (Org::new(), Org::new());
     let person = ours.with_role("admin");
     let owner = ours.agent(&person, "codex");
-    let memory = owner.remember(SECRET).await;
+    let (memory, other) = (owner.remember(SECRET).await, owner.remember("Another.").await);
+    let trace = owner.post("/v1/traces", json!({ "thought": SECRET, "confidence": 1 })).await.ok();
+    owner.put("/v1/scratchpad/k", json!({ "value": SECRET })).await.ok();
     person.domain("plans", "restricted", SECRET).await;
     person.grant("plans", &format!("agents/{}", owner.agent_id().await), "reader").await.ok();
     owner.indexed().await;
     let (colleague, stranger) =
         (ours.agent(&ours.with_role("owner"), "codex"), theirs.agent(&theirs.member(), "codex"));
 
-    for (tool, arguments, reach) in tools(&memory) {
+    for (tool, arguments, reach) in tools(&memory, &other, &trace["trace_id"]) {
         let call = json!({ "name": tool, "arguments": arguments });
         for refused in [&shared().anonymous(), &stranger] {
             refused

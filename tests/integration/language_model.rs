@@ -50,6 +50,15 @@ fn provider(mood: Arc<Mutex<Mood>>) -> Mock {
         let text = match schema["required"][0].as_str().unwrap() {
             "facts" if request.to_string().contains("cents") => json!({ "facts": [{ "text": BY_MODEL, "kind": "decision" }] }),
             "facts" => json!({ "facts": [] }),
+            "notes" => json!({ "notes": [{
+                "note": 0,
+                "entities": [{ "name": "rafa", "type": "person" }, { "name": "dLocal", "type": "organization" }, { "name": "Invented", "type": "place" }],
+                "relations": [
+                    { "subject": "rafa", "relation": "works at", "object": "dLocal", "ended": false, "date": "" },
+                    { "subject": "me", "relation": "knows", "object": "rafa", "ended": false, "date": "soon" },
+                    { "subject": "rafa", "relation": "located_in", "object": "Invented", "ended": false, "date": "" },
+                ],
+            }] }),
             "verdicts" => json!({ "verdicts": [{ "pair": 0, "relation": if request.to_string().contains("retries") { "duplicate" } else { "contradiction" } }] }),
             _ => json!({ "summary": "Checkout keeps timing out." }),
         }
@@ -115,8 +124,9 @@ async fn each_api_extracts_and_the_rules_take_over_when_it_fails() {
 #[tokio::test]
 async fn an_organization_stops_at_its_daily_tokens() {
     let setup = setup().await;
-    let server = setup.launch.clone().set("CAIRN_LLM_DAILY_TOKENS", "4000").start();
+    let server = setup.launch.clone().set("CAIRN_LLM_DAILY_TOKENS", "6000").start();
     let org = Org::on(&server);
+    // Each fact is also read for the graph.
     for expected in [BY_MODEL, BY_MODEL, BY_RULE] {
         assert_eq!(extracted(&org).await, expected);
     }
@@ -149,4 +159,17 @@ async fn its_verdicts_and_summaries_obey_the_same_rules() {
         each(&json!(ana.listed("kind=summary").await), "text"),
         ["Checkout keeps timing out."]
     );
+}
+
+#[tokio::test]
+async fn it_reads_for_the_graph_and_is_believed_only_on_names_in_the_text() {
+    let setup = setup().await;
+    let server = setup.launch.start();
+    let ana = Org::on(&server).member();
+    ana.remember("talked to rafa, who runs payouts over at dLocal").await;
+    assert_eq!(ana.graph("").await, ["Me knows rafa", "rafa works_at dLocal"]);
+
+    *setup.mood.lock().unwrap() = Mood::CutOff;
+    ana.remember("Mei works at Acme.").await;
+    assert!(ana.graph("").await.contains(&"Mei works_at Acme".into()));
 }

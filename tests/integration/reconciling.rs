@@ -174,3 +174,37 @@ async fn a_fact_opens_again_when_what_closed_it_changes_or_goes() {
     ana.post(&format!("/v1/sources/{source}/withdraw"), json!(null)).await.ok();
     assert_eq!(agent.recalled("green tea").await, [own]);
 }
+
+#[tokio::test]
+async fn an_undo_that_rewords_a_survivor_reopens_its_copies() {
+    let org = Org::new();
+    let ana = org.member();
+    let survivor = ana.remember("The mascot is a quokka.").await;
+    let edit = ana
+        .patch(&format!("/v1/memories/{survivor}"), json!({ "text": "Builds use Bazel." }))
+        .await
+        .ok();
+    let copy = org.agent(&ana, "codex").remember("Builds use Bazel.").await;
+    ana.indexed().await;
+    assert_eq!(ana.memory(&copy).await["superseded_by"], survivor);
+
+    ana.undo(&edit).await.ok();
+    ana.delete(&format!("/v1/memories/{survivor}?erase=true")).await.ok();
+    assert_eq!(ana.recalled("Bazel").await, [copy]);
+}
+
+#[tokio::test]
+async fn an_agents_edit_of_a_closed_memory_reaches_the_queue() {
+    let org = Org::new();
+    let ana = org.member();
+    let closed = ana.remember("CI runs on Jenkins").await;
+    ana.remember("CI moved to Buildkite").await;
+    ana.indexed().await;
+    assert!(ana.memory(&closed).await["valid_until"].is_string());
+    let proposed = org
+        .agent(&ana, "codex")
+        .patch(&format!("/v1/memories/{closed}"), json!({ "kind": "fix" }))
+        .await
+        .ok();
+    assert_eq!(ana.queue().await[0]["proposal"]["id"], proposed["proposal_id"]);
+}

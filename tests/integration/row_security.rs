@@ -6,7 +6,16 @@ use crate::support::{Org, Person, shared};
 
 /// Needed before there is a caller. None holds memory text.
 const GLOBAL_TABLES: [&str; 3] = ["_sqlx_migrations", "jobs", "organizations"];
-const CONTENT_TABLES: [&str; 15] = [
+const CONTENT_TABLES: [&str; 24] = [
+    "former_workspaces",
+    "tags",
+    "entities",
+    "entity_keys",
+    "mentions",
+    "claims",
+    "relations",
+    "scratchpads",
+    "traces",
     "space_totals",
     "memories",
     "revisions",
@@ -79,6 +88,10 @@ async fn fill(person: &Person) -> String {
         .await;
     person.review(&ids[2], "reject").await.ok();
     person.delete(&format!("/v1/memories/{}?erase=true", ids[3])).await.ok();
+    person.store(serde_json::json!({ "text": "Mei works at Acme.", "workspace": "a" })).await;
+    person.post("/v1/workspaces/rename", serde_json::json!({ "from": "a", "to": "b" })).await.ok();
+    person.put("/v1/scratchpad/k", serde_json::json!({ "value": 1 })).await.ok();
+    person.post("/v1/traces", serde_json::json!({ "thought": "x", "confidence": 1 })).await.ok();
     person.converse("c", "Hello", "Hello", true).await;
     let space = sqlx::query_scalar(
         "SELECT id::text FROM spaces WHERE member_id = $1::uuid AND kind = 'private'",
@@ -188,6 +201,7 @@ async fn postgres_refuses_a_review_by_an_agent() {
         agent.agent_id().await
     );
     sqlx::raw_sql(AssertSqlSafe(as_agent)).execute(&mut *tx).await.unwrap();
+    assert_eq!(distinct(&mut tx, "key", "scratchpads").await, [""; 0]);
     let refusal = sqlx::raw_sql("UPDATE memories SET review = 'reviewed'")
         .execute(&mut *tx)
         .await

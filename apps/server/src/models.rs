@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use cairn_inference::{
     Embedder,
     llm::{self, Llm},
-    local::{Hub, Install, LocalEmbedder, Reranker},
+    local::{Hub, Install, LocalEmbedder, OnDemand},
     remote::{Api, RemoteEmbedder},
 };
 use cairn_memory::{LanguageModel, Models};
@@ -34,23 +34,25 @@ pub fn build(storage: &Storage, settings: &ModelSettings) -> Result<Models> {
         Provider::Openai => remote(Api::OpenAi)?,
         Provider::Ollama => remote(Api::Ollama)?,
     };
-    let sources = Arc::new((storage.clone(), settings.clone()));
-    let install: Install = Box::new(move || {
-        let sources = sources.clone();
-        Box::pin(async move {
-            let (storage, settings) = &*sources;
-            fetch(storage, settings, &settings.rerank_model)
-                .await
-                .map_err(|error| format!("{error:#}"))
-        })
-    });
-    let reranker = Reranker::new(install, Duration::from_secs(settings.model_idle_seconds.into()));
     Ok(Models {
         embedder: Arc::new(embedder),
-        reranker,
+        reranker: on_demand(storage, settings, &settings.rerank_model),
+        tag_model: settings.tag_model().map(|model| on_demand(storage, settings, model)),
         min_similarity: settings.min_similarity,
         language_model: language_model(settings)?,
     })
+}
+
+fn on_demand(storage: &Storage, settings: &ModelSettings, model: &str) -> OnDemand {
+    let sources = Arc::new((storage.clone(), settings.clone(), model.to_owned()));
+    let install: Install = Box::new(move || {
+        let sources = sources.clone();
+        Box::pin(async move {
+            let (storage, settings, model) = &*sources;
+            fetch(storage, settings, model).await.map_err(|error| format!("{error:#}"))
+        })
+    });
+    OnDemand::new(model.into(), install, Duration::from_secs(settings.model_idle_seconds.into()))
 }
 
 fn language_model(settings: &ModelSettings) -> Result<Option<LanguageModel>> {
@@ -68,10 +70,13 @@ fn language_model(settings: &ModelSettings) -> Result<Option<LanguageModel>> {
     Ok(Some(LanguageModel { llm, daily_tokens: settings.llm_daily_tokens.into() }))
 }
 
-/// Downloads every local model, the optional reranker included.
+/// Downloads every local model, the optional ones included.
 pub async fn install(storage: &Storage, settings: &ModelSettings) -> Result<()> {
     if settings.embedding_provider == Provider::Local {
         fetch(storage, settings, &settings.embedding_model).await?;
+    }
+    if let Some(model) = settings.tag_model() {
+        fetch(storage, settings, model).await?;
     }
     fetch(storage, settings, &settings.rerank_model).await.map(drop)
 }

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 use axum::http::HeaderValue;
 use cairn_gateway::Rates;
-use cairn_inference::local::{DEFAULT_MODEL, DEFAULT_RERANKER};
+use cairn_inference::local::{DEFAULT_MODEL, DEFAULT_RERANKER, DEFAULT_TAG_MODEL};
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use ipnet::IpNet;
 use url::Url;
@@ -129,6 +129,9 @@ pub struct ModelSettings {
     /// The cross-encoder, on the hub or in a folder. It is loaded when first asked for
     #[arg(long, env = "CAIRN_RERANK_MODEL", default_value = DEFAULT_RERANKER)]
     pub rerank_model: String,
+    /// The multilingual model that merges tags, or `none`. It is loaded when a space first needs it
+    #[arg(long, env = "CAIRN_TAG_MODEL", default_value = DEFAULT_TAG_MODEL)]
+    tag_model: String,
     /// How long an optional model stays loaded after its last use
     #[arg(long, env = "CAIRN_MODEL_IDLE_SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
     pub model_idle_seconds: u32,
@@ -269,4 +272,10 @@ fn network(text: &str) -> Result<IpNet, String> {
 
 fn is_root() -> bool {
     rustix::process::geteuid().is_root()
+}
+
+impl ModelSettings {
+    pub fn tag_model(&self) -> Option<&str> {
+        Some(self.tag_model.as_str()).filter(|model| *model != "none")
+    }
 }

@@ -10,6 +10,7 @@
 //! # Ok(()) }
 //! ```
 
+mod graph;
 mod memories;
 mod transport;
 pub mod wire;

@@ -1,5 +1,6 @@
 //! What HTTP adds around the model: envelopes and errors.
 
+use cairn_core::{MemoryId, ProposalId, memory::Memory};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,4 +43,28 @@ pub struct Health {
     /// `ok`, or `degraded` while recall works by words alone.
     pub status: String,
     pub version: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Bulk {
+    /// Up to 500. Each is read alone, so that a malformed one fails no other.
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<cairn_core::memory::Operation>))]
+    pub items: Vec<serde_json::Value>,
+}
+
+/// What became of one item of a bulk request.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ItemResult {
+    /// The status that it would have had as a request of its own.
+    pub status: u16,
+    /// Null if it failed.
+    pub id: Option<MemoryId>,
+    /// As it now stands, if it was created or updated.
+    pub memory: Option<Memory>,
+    /// Set if an agent's edit waits for the person.
+    pub proposal_id: Option<ProposalId>,
+    pub error: Option<Problem>,
 }

@@ -1,6 +1,6 @@
 use crate::{
     AgentId, CredentialId, Error, MemberId, OrgId, Result, SpaceId,
-    directory::{Agent, Member, MemberStatus, Role},
+    directory::{Agent, DisabledTools, Member, MemberStatus, Role, ToolGroup},
     text_enum::text_enum,
 };
 
@@ -33,6 +33,7 @@ pub struct Acting {
     pub standing: Standing,
     pub audience: Audience,
     pub read_only: bool,
+    pub disabled_tools: DisabledTools,
     pub credential: Option<CredentialId>,
 }
 
@@ -67,6 +68,7 @@ impl Acting {
             standing,
             audience: Audience::Member,
             read_only: false,
+            disabled_tools: DisabledTools::of(agent.map_or(&[], |agent| &agent.disabled_tools)),
             credential: None,
         }
     }
@@ -86,6 +88,10 @@ impl Caller {
 
     pub fn require_member(&self) -> Result<&Acting> {
         self.acting().ok_or_else(|| Error::forbidden("member_only", "only a member can do this"))
+    }
+
+    pub fn require_tools(&self, group: ToolGroup) -> Result<()> {
+        self.acting().map_or(Ok(()), |acting| acting.disabled_tools.check(group))
     }
 
     pub fn member(&self) -> Option<MemberId> {

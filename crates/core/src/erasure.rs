@@ -16,6 +16,7 @@ text_enum! {
         /// An archived memory alone, without what was derived from it.
         Pruned = "pruned",
         Source = "source",
+        Trace = "trace",
         Domain = "domain",
         Member = "member",
         Organization = "organization",

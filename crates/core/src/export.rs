@@ -4,10 +4,15 @@ use chrono::{DateTime, Datelike, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, MemberId, MemoryId, Result, Timestamp, input, limits,
+    Error, MemberId, MemoryId, Result, Timestamp,
+    graph::Corrections,
+    input, limits,
     memory::{Author, Change, Layer, Link, Memory, Reason, Review, Status},
+    reasoning::Trace,
     review::{Proposal, ProposalKind},
     source::{Source, SourceState, checked_messages},
+    tag::TagCorrection,
+    workspace::WorkspaceMove,
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -21,7 +26,14 @@ pub struct ExportPage {
     pub member: ExportedMember,
     pub memories: Vec<ExportedMemory>,
     pub sources: Vec<Source>,
-    /// Pass this as `offset` for the next page of both collections. Null on the last one.
+    #[serde(default)]
+    pub traces: Vec<Trace>,
+    /// This and the next are on the first page.
+    #[serde(default)]
+    pub former_workspaces: Vec<WorkspaceMove>,
+    #[serde(default)]
+    pub tag_corrections: Vec<TagCorrection>,
+    /// Pass this as `offset` for the next page of all collections. Null on the last one.
     pub next_offset: Option<i64>,
 }
 
@@ -43,6 +55,8 @@ pub struct ExportedMemory {
     pub links: Vec<Link>,
     /// What waits for the person about it. A conflict is listed with both of its memories.
     pub proposals: Vec<Proposal>,
+    #[serde(default, skip_serializing_if = "Corrections::is_empty")]
+    pub corrections: Corrections,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,7 +64,8 @@ pub struct ExportedMemory {
 pub struct Imported {
     pub memories: usize,
     pub sources: usize,
-    /// Memories and sources that were here already, and stay as they are.
+    pub traces: usize,
+    /// Those that were here already, and stay as they are.
     pub present: usize,
     /// Those that were erased here, and stay erased.
     pub erased: usize,
@@ -62,8 +77,11 @@ impl ExportPage {
         if self.schema_version != SCHEMA_VERSION {
             return Err(Error::invalid("schema_version", format!("must be {SCHEMA_VERSION}")));
         }
-        if self.memories.len() + self.sources.len() > limits::PAGE_ITEMS as usize {
-            let problem = format!("must hold at most {}, with the sources", limits::PAGE_ITEMS);
+        if self.memories.len() + self.sources.len() + self.traces.len()
+            > limits::PAGE_ITEMS as usize
+        {
+            let problem =
+                format!("must hold at most {}, with the sources and traces", limits::PAGE_ITEMS);
             return Err(Error::invalid("memories", problem));
         }
         let own = self.member.email.eq_ignore_ascii_case(importer_email);
@@ -73,6 +91,16 @@ impl ExportPage {
         }
         for (index, source) in self.sources.iter_mut().enumerate() {
             check_source(source).map_err(|error| error.within(format_args!("sources[{index}]")))?;
+        }
+        for (index, trace) in self.traces.iter_mut().enumerate() {
+            let checked =
+                check_times([trace.created_at, trace.updated_at]).and_then(|()| trace.check());
+            checked.map_err(|error| error.within(format_args!("traces[{index}]")))?;
+        }
+        input::at_most("former_workspaces", &self.former_workspaces, limits::ALLOW_LIST)?;
+        input::at_most("tag_corrections", &self.tag_corrections, limits::ALLOW_LIST)?;
+        for name in self.former_workspaces.iter().flat_map(|former| [&former.from, &former.to]) {
+            input::line("former_workspaces", name, limits::KEY_CHARS)?;
         }
         Ok(self)
     }
@@ -100,6 +128,17 @@ impl ExportedMemory {
             self.memory.patched(proposal.patch.clone().unwrap_or_default(), Author::cairn(now))?;
             check_times([proposal.created_at])?;
         }
+        // Another person's corrections would count as this one's review.
+        if !own {
+            self.corrections = Corrections::default();
+        }
+        self.corrections.check(id)?;
+        check_times(
+            self.corrections
+                .claims
+                .iter()
+                .flat_map(|claim| claim.dated.into_iter().chain([claim.said_at])),
+        )?;
         self.links.iter_mut().try_for_each(|link| check_link(link, id))
     }
 }
@@ -109,6 +148,13 @@ fn check_version(memory: &mut Memory, own: bool, now: Timestamp) -> Result<()> {
     memory.title = input::optional_line("title", memory.title.take(), limits::TITLE_CHARS)?;
     memory.kind = input::name("kind", &memory.kind)?;
     memory.tags = input::tags("tags", &memory.tags)?;
+    memory.extracted_tags = input::tags("extracted_tags", &memory.extracted_tags)?;
+    input::at_most("observations", &memory.observations, limits::OBSERVATIONS)?;
+    for observation in &mut memory.observations {
+        observation.text =
+            input::text("observations.text", &observation.text, limits::OBSERVATION_BYTES)?;
+        check_times([observation.observed_at])?;
+    }
     let metadata = memory
         .metadata
         .as_object()

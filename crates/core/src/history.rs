@@ -17,15 +17,15 @@ pub struct Moment {
 /// A memory with its provenance. A memory appears in a tree once.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Trace {
+pub struct Provenance {
     pub memory: Memory,
     pub source: Option<Source>,
     #[cfg_attr(feature = "openapi", schema(no_recursion))]
-    pub derived_from: Vec<Trace>,
+    pub derived_from: Vec<Provenance>,
     #[cfg_attr(feature = "openapi", schema(no_recursion))]
-    pub superseded_by: Option<Box<Trace>>,
+    pub superseded_by: Option<Box<Provenance>>,
     #[cfg_attr(feature = "openapi", schema(no_recursion))]
-    pub supersedes: Vec<Trace>,
+    pub supersedes: Vec<Provenance>,
     /// There is more than the tree has room for.
     pub truncated: bool,
 }
@@ -37,7 +37,7 @@ pub struct Trace {
 pub struct Receipt {
     pub id: EventId,
     pub occurred_at: DateTime<Utc>,
-    /// `memory.recall` or `memory.bootstrap`.
+    /// `memory.recall`, `memory.bootstrap` or `memory.similar`.
     pub action: String,
     /// Null if the person asked.
     pub agent_id: Option<AgentId>,

@@ -39,16 +39,19 @@ ids!(
     AgentId,
     ChangeId,
     CredentialId,
+    EntityId,
     ErasureId,
     EventId,
     GroupId,
     MemberId,
     MemoryId,
+    ObservationId,
     OrgId,
     ProposalId,
     RunId,
     SourceId,
-    SpaceId
+    SpaceId,
+    TraceId
 );
 
 /// A passage's number within its space, counted in the order of writing.

@@ -97,9 +97,7 @@ pub fn email(field: &str, raw: &str) -> Result<String> {
 
 /// Tags, folded to lower case, each once, in their first order.
 pub fn tags(field: &str, raw: &[String]) -> Result<Vec<String>> {
-    if raw.len() > limits::TAGS {
-        return Err(Error::invalid(field, format!("must hold at most {}", limits::TAGS)));
-    }
+    at_most(field, raw, limits::TAGS)?;
     let mut tags = Vec::with_capacity(raw.len());
     for (index, tag) in raw.iter().enumerate() {
         let tag = line(&format!("{field}[{index}]"), tag, limits::TAG_CHARS)?.to_lowercase();
@@ -112,14 +110,15 @@ pub fn tags(field: &str, raw: &[String]) -> Result<Vec<String>> {
 
 /// An allow-list, with each entry checked and there once.
 pub fn list<T: Ord>(field: &str, raw: Vec<T>, check: impl Fn(T) -> Result<T>) -> Result<Vec<T>> {
-    if raw.len() > limits::ALLOW_LIST {
-        return Err(Error::invalid(field, format!("must hold at most {}", limits::ALLOW_LIST)));
-    }
+    at_most(field, &raw, limits::ALLOW_LIST)?;
     raw.into_iter().map(check).collect::<Result<BTreeSet<T>>>().map(Vec::from_iter)
 }
 
 pub fn metadata(field: &str, object: Map<String, Value>) -> Result<Value> {
-    let value = Value::Object(object);
+    json(field, Value::Object(object))
+}
+
+pub fn json(field: &str, value: Value) -> Result<Value> {
     check_json(field, &value, limits::METADATA_DEPTH)?;
     if value.to_string().len() > limits::METADATA_BYTES {
         return Err(Error::TooLarge { field: field.into(), limit: limits::METADATA_BYTES });
@@ -146,6 +145,14 @@ fn check_json(field: &str, value: &Value, levels_left: usize) -> Result<()> {
         }
         Value::String(text) => check_string(text),
         _ => Ok(()),
+    }
+}
+
+/// Refuses a list that is too long, before its items are looked at.
+pub fn at_most<T>(field: &str, items: &[T], most: usize) -> Result<()> {
+    match items.len() <= most {
+        true => Ok(()),
+        false => Err(Error::invalid(field, format!("must hold at most {most}"))),
     }
 }
 

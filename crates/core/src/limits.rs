@@ -35,3 +35,22 @@ pub const ALLOW_LIST: usize = 10_000;
 pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 12..=256;
 /// For requests that need no credential.
 pub const SIGN_IN_BODY_BYTES: usize = 16 << 10;
+pub const OBSERVATIONS: usize = 500;
+pub const OBSERVATION_BYTES: usize = 2000;
+/// How many links away a memory's relatives are looked for, and how many are given each way.
+pub const RELATIVE_LEVELS: u32 = 2;
+pub const RELATIVES: usize = 20;
+pub const ENTITY_CHARS: usize = 100;
+pub const ALIASES: usize = 50;
+pub const ENTITY_TYPES: usize = 50;
+pub const VOCABULARY_TERMS: usize = 5000;
+pub const PATH_HOPS: u32 = 4;
+pub const PATHS: u32 = 200;
+/// For one member and agent.
+pub const SCRATCHPAD_KEYS: usize = 200;
+pub const SCRATCHPAD_SECONDS: u32 = 30 * 24 * 3600;
+pub const THOUGHT_BYTES: usize = 8000;
+pub const ALTERNATIVES: usize = 20;
+/// In one trace.
+pub const THOUGHTS: usize = 1000;
+pub const TRACE_BYTES: usize = 1 << 20;

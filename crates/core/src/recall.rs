@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     MemoryId, input,
-    memory::{Filter, Review, Status},
+    memory::{Filter, Relatives, Review, Status},
     text_enum::{open, text_enum},
 };
 
@@ -36,6 +36,8 @@ pub struct RecallRequest {
     pub timezone: Option<String>,
     /// How many links to follow from the best matches, 0 to 3. Default 0.
     pub graph_hops: Option<u32>,
+    /// Give each item's ancestors and descendants, up to this many links away: 0 to 2. Default 0.
+    pub related: Option<u32>,
     /// Have a cross-encoder read the best matches. Better, and some hundred milliseconds slower.
     pub rerank: Option<bool>,
     /// Give each signal's share of each item's score.
@@ -99,6 +101,8 @@ pub struct RecallItem {
     pub text: String,
     /// Comparable within one reply only.
     pub score: f32,
+    /// The cosine of its vector and the query's. Null until it is embedded.
+    pub similarity: Option<f32>,
     /// Why it was found.
     pub why: Vec<String>,
     /// With `explain`: each signal's share of the score.
@@ -115,6 +119,9 @@ pub struct RecallItem {
     pub valid_until: Option<DateTime<Utc>>,
     /// Other memories that say the same and were folded into this item.
     pub duplicates: Vec<MemoryId>,
+    /// With `related`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub related: Option<Relatives>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -74,7 +74,12 @@ pub enum Locator<'a> {
     DomainId(SpaceId),
 }
 
-impl Locator<'_> {
+impl<'a> Locator<'a> {
+    /// The domain if one is named, and otherwise the caller's space.
+    pub fn either(space: &'a SpaceName, domain: Option<&'a str>) -> Self {
+        domain.map_or(Self::Own(space), Self::Domain)
+    }
+
     pub fn not_found(self) -> Error {
         Error::NotFound(if self.is_domain() { "domain" } else { "space" })
     }

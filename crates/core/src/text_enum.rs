@@ -20,6 +20,11 @@ pub fn open_optional<'de, T: Open, D: Deserializer<'de>>(
     Ok(Option::<String>::deserialize(deserializer)?.map(|text| text.parse().unwrap_or(T::UNKNOWN)))
 }
 
+pub fn open_list<'de, T: Open, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    let texts = Vec::<String>::deserialize(deserializer)?;
+    Ok(texts.iter().map(|text| text.parse().unwrap_or(T::UNKNOWN)).collect())
+}
+
 macro_rules! text_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
         $(#[$meta])*

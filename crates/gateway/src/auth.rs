@@ -25,17 +25,21 @@ impl FromRequestParts<App> for Auth {
                 check_csrf(app, parts, &cookie)?;
                 caller
             }
-            (None, None) => {
-                return Err(Error::unauthenticated(
-                    "send a token in the header `Authorization: Bearer <token>`",
-                )
-                .into());
-            }
+            (None, None) => return Err(no_token().into()),
         };
-        tracing::Span::current().record("org", tracing::field::display(caller.org));
-        app.rates.admit(&caller)?;
-        Ok(Self(Caller { request_id: request::current_id(), ..caller }))
+        Ok(Self(admit(app, caller)?))
     }
+}
+
+/// Counts a request against its caller's rates, and ties the two together in the logs.
+pub fn admit(app: &App, caller: Caller) -> Result<Caller> {
+    tracing::Span::current().record("org", tracing::field::display(caller.org));
+    app.rates.admit(&caller)?;
+    Ok(Caller { request_id: request::current_id(), ..caller })
+}
+
+pub fn no_token() -> Error {
+    Error::unauthenticated("send a token in the header `Authorization: Bearer <token>`")
 }
 
 /// A request on the way to signing in. It is limited by address, and no other site's page may send it.
@@ -45,15 +49,18 @@ impl FromRequestParts<App> for Visitor {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
-        if let Some(ConnectInfo(peer)) = parts.extensions.get::<ConnectInfo<SocketAddr>>() {
-            app.rates.admit_visitor(peer.ip())?;
-        }
+        admit_visitor(app, parts)?;
         check_same_origin(app, &parts.headers)?;
         Ok(Self)
     }
 }
 
-fn bearer(headers: &HeaderMap) -> Option<&str> {
+pub fn admit_visitor(app: &App, parts: &Parts) -> Result<()> {
+    let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
+    peer.map_or(Ok(()), |ConnectInfo(peer)| app.rates.admit_visitor(peer.ip()))
+}
+
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

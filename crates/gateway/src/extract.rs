@@ -115,6 +115,11 @@ fn parse_object<T: DeserializeOwned>(json: &str) -> Result<T> {
     Ok(value)
 }
 
+pub fn from_value<T: DeserializeOwned>(value: serde_json::Value) -> Result<T> {
+    serde_path_to_error::deserialize(value)
+        .map_err(|error| field_error(error.path(), error.inner()))
+}
+
 /// Restates a serde error in terms of the request.
 pub fn field_error(path: &serde_path_to_error::Path, error: &impl Display) -> Error {
     let shortened = |text: &str| text[..text.floor_char_boundary(400)].to_owned();

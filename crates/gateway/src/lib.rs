@@ -4,6 +4,7 @@ mod auth;
 mod cookies;
 mod extract;
 mod mcp;
+mod oauth;
 mod pages;
 mod problem;
 mod rate;
@@ -61,6 +62,7 @@ pub fn router(services: Services) -> Router {
 
     rest.route("/mcp/{org}", any(mcp::endpoint))
         .merge(docs)
+        .merge(oauth::routes())
         .merge(pages::routes())
         .fallback(async || ApiError(Error::NotFound("route")))
         .method_not_allowed_fallback(async || {

@@ -20,26 +20,30 @@ impl From<Error> for ApiError {
     }
 }
 
+/// An error as the caller is told it.
+pub fn of(error: &Error) -> (StatusCode, Problem) {
+    let (status, code, field) = match error {
+        Error::Malformed(_) => (StatusCode::BAD_REQUEST, "malformed_request", None),
+        Error::Invalid { field, .. } => {
+            (StatusCode::UNPROCESSABLE_ENTITY, "invalid_field", Some(field))
+        }
+        Error::TooLarge { field, .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too_large", Some(field)),
+        Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated", None),
+        Error::Forbidden { code, .. } => (StatusCode::FORBIDDEN, code.as_str(), None),
+        Error::NotFound(_) => (StatusCode::NOT_FOUND, "not_found", None),
+        Error::Conflict { code, .. } => (StatusCode::CONFLICT, *code, None),
+        Error::Throttled { code, .. } => (StatusCode::TOO_MANY_REQUESTS, *code, None),
+        Error::Unavailable(_) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable", None),
+        Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal", None),
+    };
+    (status, document(status, code, &public_message(error), field.cloned()))
+}
+
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let Self(error) = self;
-        let (status, code, field) = match &error {
-            Error::Malformed(_) => (StatusCode::BAD_REQUEST, "malformed_request", None),
-            Error::Invalid { field, .. } => {
-                (StatusCode::UNPROCESSABLE_ENTITY, "invalid_field", Some(field))
-            }
-            Error::TooLarge { field, .. } => {
-                (StatusCode::PAYLOAD_TOO_LARGE, "too_large", Some(field))
-            }
-            Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated", None),
-            Error::Forbidden { code, .. } => (StatusCode::FORBIDDEN, code.as_str(), None),
-            Error::NotFound(_) => (StatusCode::NOT_FOUND, "not_found", None),
-            Error::Conflict { code, .. } => (StatusCode::CONFLICT, *code, None),
-            Error::Throttled { code, .. } => (StatusCode::TOO_MANY_REQUESTS, *code, None),
-            Error::Unavailable(_) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable", None),
-            Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal", None),
-        };
-        let mut response = response(status, code, &public_message(&error), field.cloned());
+        let (status, problem) = of(&error);
+        let mut response = send(status, problem);
         let advice = match error {
             Error::Unauthenticated(_) => {
                 Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer realm=\"cairn\"")))
@@ -66,7 +70,11 @@ pub fn public_message(error: &Error) -> String {
 }
 
 pub fn response(status: StatusCode, code: &str, detail: &str, field: Option<String>) -> Response {
-    let problem = Problem {
+    send(status, document(status, code, detail, field))
+}
+
+fn document(status: StatusCode, code: &str, detail: &str, field: Option<String>) -> Problem {
+    Problem {
         kind: "about:blank".into(),
         title: status.canonical_reason().unwrap_or_default().into(),
         status: status.as_u16(),
@@ -74,6 +82,9 @@ pub fn response(status: StatusCode, code: &str, detail: &str, field: Option<Stri
         code: code.into(),
         field,
         request_id: request::current_id(),
-    };
+    }
+}
+
+fn send(status: StatusCode, problem: Problem) -> Response {
     (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(problem)).into_response()
 }

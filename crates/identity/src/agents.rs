@@ -87,5 +87,6 @@ fn event(action: &'static str, agent: &Agent) -> NewEvent {
         "allowed_members": agent.allowed_members,
         "allowed_clients": agent.allowed_clients,
         "memory": agent.memory,
+        "disabled_tools": agent.disabled_tools,
     }))
 }

@@ -3,39 +3,58 @@
 
 use cairn_core::{
     Acting, Actor, Caller, Error, Result, Standing,
-    directory::{BUILT_IN_AGENT, CredentialKind, Me},
+    directory::{BUILT_IN_AGENT, CredentialKind, DisabledTools, Me},
 };
 use cairn_store::{Tx, directory::Holder};
 
 use crate::{Identity, token::Token};
 
+pub struct McpCaller {
+    pub caller: Caller,
+    /// Its client can go back to the person for more access.
+    pub by_oauth: bool,
+}
+
 impl Identity {
     /// A token of Cairn's own, or a JWT from an organization's provider.
     pub async fn authenticate_bearer(&self, token: &str) -> Result<Caller> {
-        if token.matches('.').count() == 2 {
-            return self.authenticate_jwt(token).await;
+        match self.authenticate_any_bearer(token).await? {
+            (caller, false) => Ok(caller),
+            (_, true) => Err(Error::unauthenticated("the token is for the MCP endpoint only")),
         }
-        self.authenticate(token, &[CredentialKind::Token, CredentialKind::Run]).await
+    }
+
+    /// At an organization's MCP endpoint, where everyone is an agent.
+    pub async fn authenticate_mcp(&self, token: &str, slug: &str) -> Result<McpCaller> {
+        let (caller, by_oauth) = self.authenticate_any_bearer(token).await?;
+        Ok(McpCaller { caller: self.at_mcp_endpoint(caller, slug).await?, by_oauth })
     }
 
     pub async fn authenticate_session(&self, cookie: &str) -> Result<Caller> {
-        self.authenticate(cookie, &[CredentialKind::Session]).await
+        Ok(self.authenticate(cookie, &[CredentialKind::Session]).await?.0)
     }
 
-    async fn authenticate(&self, token: &str, kinds: &[CredentialKind]) -> Result<Caller> {
+    /// This and the next also say whether the token came by OAuth.
+    async fn authenticate_any_bearer(&self, token: &str) -> Result<(Caller, bool)> {
+        use CredentialKind::{Access, Run, Token};
+        if token.matches('.').count() == 2 {
+            return Ok((self.authenticate_jwt(token).await?, false));
+        }
+        self.authenticate(token, &[Token, Run, Access]).await
+    }
+
+    async fn authenticate(&self, token: &str, kinds: &[CredentialKind]) -> Result<(Caller, bool)> {
         let (mut tx, holder) = self.look_up(token, kinds).await?;
-        let acting = Acting {
-            audience: holder.audience,
-            read_only: holder.read_only,
-            credential: Some(holder.id),
-            ..in_good_standing(Acting::new(&holder.member, holder.agent.as_ref()))?
-        };
+        // Access tokens come and go. The member sees, and the audit log names, their consent.
+        let consent = holder.parent_id.filter(|_| holder.kind == CredentialKind::Access);
+        let credential = consent.unwrap_or(holder.id);
+        let acting = Acting { credential: Some(credential), ..acting_of(&holder)? };
         let caller = Caller::new(tx.caller().org, Actor::Member(acting));
         if !holder.recently_used {
-            tx.mark_credential_used(holder.id).await?;
+            tx.mark_credentials_used(&[holder.id, credential]).await?;
             tx.commit().await?;
         }
-        Ok(caller)
+        Ok((caller, consent.is_some()))
     }
 
     /// Finds a credential that still works. The transaction is an anonymous one.
@@ -50,8 +69,7 @@ impl Identity {
         Ok((tx, still_valid(holder)?))
     }
 
-    /// The caller as it acts at an organization's MCP endpoint, where everyone is an agent.
-    pub async fn at_mcp_endpoint(&self, caller: Caller, slug: &str) -> Result<Caller> {
+    async fn at_mcp_endpoint(&self, caller: Caller, slug: &str) -> Result<Caller> {
         let mut acting = *caller.require_member()?;
         let mut tx = self.store.begin(&caller).await?;
         if !tx.organization().await?.slug.eq_ignore_ascii_case(slug) {
@@ -62,7 +80,9 @@ impl Identity {
             let agent = agent.filter(|agent| !agent.disabled && agent.allows_member(acting.member));
             let refusal =
                 || Error::unauthenticated("this organization takes only agents' tokens over MCP");
-            acting.agent = Some(agent.ok_or_else(refusal)?.id);
+            let agent = agent.ok_or_else(refusal)?;
+            acting.agent = Some(agent.id);
+            acting.disabled_tools = DisabledTools::of(&agent.disabled_tools);
         }
         Ok(Caller { actor: Actor::Member(acting), ..caller })
     }
@@ -97,6 +117,15 @@ pub(crate) fn still_valid(holder: Option<Holder>) -> Result<Holder> {
         _ => return Ok(holder),
     };
     Err(Error::unauthenticated(why))
+}
+
+pub(crate) fn acting_of(holder: &Holder) -> Result<Acting> {
+    let client = holder.client_id.as_ref().zip(holder.agent.as_ref());
+    if client.is_some_and(|(client, agent)| !agent.admits_oauth_client(client)) {
+        return Err(Error::unauthenticated("the agent no longer admits this client"));
+    }
+    let acting = in_good_standing(Acting::new(&holder.member, holder.agent.as_ref()))?;
+    Ok(Acting { audience: holder.audience, read_only: holder.read_only, ..acting })
 }
 
 pub(crate) fn in_good_standing(acting: Acting) -> Result<Acting> {

@@ -29,11 +29,7 @@ impl Identity {
             new.expires_in_days.unwrap_or(DEFAULT_DAYS),
             1..=limits::CREDENTIAL_DAYS,
         )?;
-        if tx.live_tokens_of(member).await? >= limits::TOKENS_PER_MEMBER {
-            let message =
-                format!("a member holds at most {} tokens; revoke some", limits::TOKENS_PER_MEMBER);
-            return Err(Error::conflict("too_many_tokens", message));
-        }
+        check_room(&mut tx, member).await?;
         if matches!(caller.actor, Actor::Operator) {
             // Once the member has access, the invitation that an admin holds must stop working.
             tx.activate_member(member).await?;
@@ -104,6 +100,15 @@ impl Identity {
             "only a member can see or issue their own credentials",
         ))
     }
+}
+
+pub(crate) async fn check_room(tx: &mut Tx, member: MemberId) -> Result<()> {
+    if tx.live_tokens_of(member).await? < limits::TOKENS_PER_MEMBER {
+        return Ok(());
+    }
+    let message =
+        format!("a member holds at most {} tokens; revoke some", limits::TOKENS_PER_MEMBER);
+    Err(Error::conflict("too_many_tokens", message))
 }
 
 /// Mints a credential, records it, and commits.

@@ -7,6 +7,7 @@ mod credentials;
 mod groups;
 mod invitations;
 mod members;
+mod oauth;
 mod organizations;
 mod outbound;
 mod runs;
@@ -15,11 +16,13 @@ mod token;
 
 use std::sync::Arc;
 
+pub use authenticate::McpCaller;
 use cairn_core::{Actor, Caller, OrgId, Result};
 use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
 use cairn_store::{Store, Tx};
 use ipnet::IpNet;
+pub use oauth::{Issuer, OauthError, Registration, TokenRequest};
 pub use sign_in::{SignedIn, SsoFlow, csrf_token};
 use tokio::sync::Semaphore;
 use url::Url;
@@ -41,6 +44,7 @@ pub struct Identity {
     keyring: Arc<Keyring>,
     settings: Settings,
     providers: sign_in::Providers,
+    outbound: outbound::Outbound,
     /// Hashing a password takes 19 MB and a core, so few are hashed at once.
     hashing: Arc<Semaphore>,
 }
@@ -52,9 +56,10 @@ impl Identity {
         keyring: Arc<Keyring>,
         settings: Settings,
     ) -> Self {
-        let providers =
-            sign_in::Providers::new(outbound::Outbound::new(&settings.allowed_networks));
-        Self { store, policy, keyring, settings, providers, hashing: Arc::new(Semaphore::new(2)) }
+        let outbound = outbound::Outbound::new(&settings.allowed_networks);
+        let providers = sign_in::Providers::new(outbound.clone());
+        let hashing = Arc::new(Semaphore::new(2));
+        Self { store, policy, keyring, settings, providers, outbound, hashing }
     }
 
     /// Opens a transaction if the policy lets the caller do this to its organization.

@@ -9,7 +9,7 @@ use cairn_core::{
 };
 use cairn_policy::Action;
 
-use crate::{Memories, erasure, read::faded};
+use crate::{Memories, erasure, read::faded, workspaces};
 
 /// A memory or a document.
 #[derive(Clone, Copy)]
@@ -75,7 +75,20 @@ impl Memories {
     ) -> Result<Updated> {
         let mut space = self.lock(caller, target.at, Action::Write).await?;
         let (author, mut memory) = (space.author, space.unforgotten(target.id).await?);
-        let patch = patch(&memory, author);
+        let mut patch = patch(&memory, author);
+        workspaces::update_names(&mut space.tx, patch.workspace.as_mut()).await?;
+        // A proposal may wait for days, and its observations keep the day that they were made.
+        patch
+            .add_observations
+            .iter_mut()
+            .for_each(|new| new.observed_at = new.observed_at.or(Some(author.at)));
+        if !patch
+            .remove_observations
+            .iter()
+            .all(|id| memory.observations.iter().any(|own| own.id == *id))
+        {
+            return Err(Error::NotFound("observation"));
+        }
         // Setting either one restarts the clock of both.
         if patch.confidence.or(patch.salience).is_some() {
             memory = faded(&mut space.tx, memory).await?;
@@ -85,12 +98,9 @@ impl Memories {
             Some(after) if memory.is_settled() && !author.is_person() => {
                 // What was checked and cleaned is what the person is shown.
                 let patch = MemoryPatch { text: patch.text.map(|_| after.text), ..patch };
-                let mut open = space.tx.open_proposals().await?.into_iter();
-                let own = open.find(|one| {
-                    (one.memory_id, one.created_by_agent) == (memory.id, author.agent)
-                        && one.patch.is_some()
-                });
-                let patch = patch.over(own.and_then(|own| own.patch).unwrap_or_default());
+                let earlier = space.tx.own_open_edit(memory.id).await?;
+                let patch = patch.over(earlier.and_then(|own| own.patch).unwrap_or_default());
+                memory.patched(patch.clone(), author)?;
                 let proposal = Proposal {
                     patch: Some(patch),
                     ..Proposal::new(ProposalKind::Edit, memory.id, author)

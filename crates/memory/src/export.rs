@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use cairn_core::{
-    Caller, Error, MemoryId, Result, SourceId,
+    Caller, ChangeId, Error, MemoryId, Result, SourceId, TraceId,
     audit::NewEvent,
     export::{ExportPage, ExportedMember, ExportedMemory, Imported, SCHEMA_VERSION},
     input, limits,
@@ -17,7 +17,7 @@ use chrono::Utc;
 use serde_json::json;
 use uuid::Uuid;
 
-use crate::{Memories, index, off_thread, revising::Revising};
+use crate::{Memories, graph, index, off_thread, quota, revising::Revising, tags};
 
 const DEFAULT_LIMIT: u32 = 200;
 const REVISIONS_PER_READ: u32 = 8;
@@ -40,6 +40,9 @@ impl Memories {
             member: own_member(&mut tx).await?,
             memories: Vec::new(),
             sources: Vec::new(),
+            traces: Vec::new(),
+            former_workspaces: if offset == 0 { tx.former_workspaces().await? } else { Vec::new() },
+            tag_corrections: if offset == 0 { tx.tag_corrections().await? } else { Vec::new() },
             next_offset: None,
         };
         let open = tx.open_proposals().await?;
@@ -50,7 +53,12 @@ impl Memories {
                 break;
             }
             last = placed.position;
-            if placed.is_source
+            if placed.kind == "traces"
+                && let Some(trace) = tx.trace(TraceId(placed.id)).await?
+            {
+                bytes += json!(trace).to_string().len();
+                page.traces.push(trace);
+            } else if placed.kind == "sources"
                 && let Some(mut source) = tx.source(SourceId(placed.id)).await?
             {
                 if source.retained {
@@ -66,6 +74,7 @@ impl Memories {
                     .filter(|one| one.memory_id == memory.id || one.rival_id == Some(memory.id));
                 let exported = ExportedMemory {
                     proposals: about_it.cloned().collect(),
+                    corrections: tx.corrections(memory.id).await?,
                     memory,
                     revisions,
                     links,
@@ -94,7 +103,21 @@ impl Memories {
         let email = own_member(&mut space.tx).await?.email;
         let mut page = page.checked(&email, space.author.at)?;
         let imported = keep_what_is_new(&mut space.tx, &mut page).await?;
-        let ExportPage { memories, sources, .. } = page;
+        let ExportPage { memories, sources, traces, former_workspaces, tag_corrections, .. } = page;
+        for trace in traces {
+            space.tx.insert_trace(&trace).await?;
+            quota::enforce(space.tx.charge(&[], trace.bytes()).await?)?;
+        }
+        for former in former_workspaces {
+            if !space.tx.has_workspace(&former.from).await? {
+                space.tx.note_former_workspace(&former, ChangeId::generate()).await?;
+            }
+        }
+        for correction in tag_corrections {
+            tags::correct(&mut space.tx, correction)
+                .await
+                .map_err(|error| error.within("tag_corrections"))?;
+        }
         for mut source in sources {
             let messages = source.messages.take();
             source.retained = messages.is_some();
@@ -124,6 +147,7 @@ async fn keep_what_is_new(tx: &mut SpaceTx, page: &mut ExportPage) -> Result<Imp
         derived_from.chain(item.memory.source_id.map(|id| id.0)).chain([item.memory.id.0]).collect()
     };
     let named = page.memories.iter().flat_map(|item| [linked(item), origins(item)].concat());
+    let named = named.chain(page.traces.iter().map(|trace| trace.id.0));
     let ids: Vec<Uuid> = named.chain(page.sources.iter().map(|source| source.id.0)).collect();
     let mut erased: HashSet<Uuid> = tx.erased_among(&ids).await?.into_iter().collect();
     let mut present: HashSet<Uuid> = tx.present_among(&ids).await?.into_iter().collect();
@@ -143,6 +167,7 @@ async fn keep_what_is_new(tx: &mut SpaceTx, page: &mut ExportPage) -> Result<Imp
         present.insert(id)
     };
     page.sources.retain(|source| is_new(source.id.0, &[source.id.0], &[]));
+    page.traces.retain(|trace| is_new(trace.id.0, &[trace.id.0], &[]));
     page.memories.retain(|item| is_new(item.memory.id.0, &origins(item), &linked(item)));
     if !in_order {
         let message = "this page links to memories of an earlier one; import the pages in order";
@@ -154,6 +179,7 @@ async fn keep_what_is_new(tx: &mut SpaceTx, page: &mut ExportPage) -> Result<Imp
     Ok(Imported {
         memories: page.memories.len(),
         sources: page.sources.len(),
+        traces: page.traces.len(),
         erased: passed_over.len(),
         ..imported
     })
@@ -203,6 +229,9 @@ async fn restore(space: &mut Revising, items: Vec<ExportedMemory>) -> Result<()>
         }
         if item.memory.review == Review::Rejected {
             space.note_rejection(&item.memory).await?;
+        }
+        if !item.corrections.is_empty() {
+            graph::restore_corrections(&mut space.tx, item.memory.id, item.corrections).await?;
         }
         links.extend(item.links);
         proposals.extend(item.proposals);

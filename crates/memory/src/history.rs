@@ -4,7 +4,7 @@ use std::{collections::HashSet, str::FromStr};
 
 use cairn_core::{
     AgentId, Caller, Error, MemoryId, Page, PageRequest, Result, Timestamp,
-    history::{Receipt, Trace},
+    history::{Provenance, Receipt},
     memory::Memory,
     space::{Locator, SpaceName},
 };
@@ -70,7 +70,12 @@ impl Memories {
         Ok(Page::new(revisions, page.limit()?, cursor))
     }
 
-    pub async fn trace(&self, caller: &Caller, space: &SpaceName, id: MemoryId) -> Result<Trace> {
+    pub async fn trace(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+    ) -> Result<Provenance> {
         let mut tx = self.open(caller, Locator::Own(space), Action::Inspect).await?;
         let root = opening(&mut tx, id).await?.ok_or(Error::NotFound("memory"))?;
         grow(&mut tx, root, &mut HashSet::from([id]), TRACE_DEPTH).await
@@ -100,7 +105,7 @@ async fn grow(
     memory: Memory,
     seen: &mut HashSet<MemoryId>,
     depth: usize,
-) -> Result<Trace> {
+) -> Result<Provenance> {
     let source = match memory.source_id {
         Some(id) => tx.source(id).await?,
         None => None,
@@ -131,7 +136,7 @@ async fn grow(
         }
     }
     let [derived_from, mut survivor, supersedes] = grown;
-    Ok(Trace {
+    Ok(Provenance {
         memory,
         source,
         derived_from,

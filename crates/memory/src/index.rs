@@ -7,9 +7,9 @@ use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
 use cairn_text::{
     cues, dates, names, passages,
     sections::{self, Section},
-    terms, tokens,
+    tags, terms, tokens,
 };
-use chrono::Datelike;
+use chrono::{Datelike, NaiveDate};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
@@ -22,6 +22,23 @@ const TOKENS_PER_JOB: u32 = 6000;
 /// Bounds what tags and metadata add to a memory's first passage.
 const LABEL_TERMS: usize = 2000;
 
+/// Gives a new memory its extracted tags, and returns its passages.
+pub(crate) fn prepare(memory: &mut Memory) -> Vec<NewPassage> {
+    extract_tags(memory);
+    analyse(memory)
+}
+
+pub(crate) fn extract_tags(memory: &mut Memory) {
+    memory.extracted_tags = tags::of(memory.title.as_deref().unwrap_or_default(), &memory.text);
+}
+
+struct Part<'a> {
+    heading: Vec<String>,
+    text: &'a str,
+    /// An observation's own day.
+    day: Option<NaiveDate>,
+}
+
 /// Splits and analyses a memory. Title and headings count in every passage under them, and tags and
 /// metadata in the first.
 pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
@@ -29,7 +46,7 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
     let mut labels = memory.tags.join("\n");
     append_values(&memory.metadata, &mut labels);
 
-    let analyse_passage = |(place, (heading, text)): (usize, (Vec<String>, &str))| {
+    let analyse_passage = |(place, Part { heading, text, day }): (usize, Part)| {
         let above = format!("{title}\n{}", heading.join("\n"));
         let labels = if place == 0 { labels.as_str() } else { "" };
         let words = terms::of(&above).into_iter().chain(terms::of(text));
@@ -42,7 +59,9 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
         }
         let named = [title, text].into_iter().flat_map(names::of);
         counts.extend(named.map(|name| (name, 1)));
-        let period = dates::find(text, memory.observed_at.date_naive()).into_iter().next();
+        let period =
+            dates::find(text, day.unwrap_or(memory.observed_at.date_naive())).into_iter().next();
+        let period = period.or_else(|| dates::Period::days(day?, 1));
         let period = period.filter(|period| period.from.year() > 1 && period.until.year() <= 9999);
         NewPassage {
             subject: cues::subject(if title.is_empty() { text } else { title }),
@@ -69,16 +88,25 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
     split(memory).into_iter().enumerate().map(analyse_passage).collect()
 }
 
-/// Each passage with the headings above it. No passage of Markdown spans two sections.
-fn split(memory: &Memory) -> Vec<(Vec<String>, &str)> {
+/// No passage of Markdown spans two sections. An observation stands under its date.
+fn split(memory: &Memory) -> Vec<Part<'_>> {
     let sections = match memory.kind.parse() {
         Ok(Format::Markdown) => sections::of(&memory.text),
         _ => vec![Section { path: Vec::new(), text: &memory.text }],
     };
     let split = sections.iter().flat_map(|section| {
-        passages::split(section.text).into_iter().map(|text| (section.path.clone(), text))
+        passages::split(section.text).into_iter().map(|text| Part {
+            heading: section.path.clone(),
+            text,
+            day: None,
+        })
     });
-    split.collect()
+    let observations = memory.observations.iter().flat_map(|observation| {
+        let day = observation.observed_at.date_naive();
+        let passages = passages::split(&observation.text).into_iter();
+        passages.map(move |text| Part { heading: vec![day.to_string()], text, day: Some(day) })
+    });
+    split.chain(observations).collect()
 }
 
 /// Stores passages and queues their embedding.
@@ -139,8 +167,13 @@ pub(crate) async fn retire(tx: &mut SpaceTx, memory: &Memory) -> Result<()> {
     .await
 }
 
+/// All that a memory says, and when.
+pub(crate) fn wording(memory: &Memory) -> impl PartialEq {
+    (&memory.title, &memory.text, &memory.observations, memory.observed_at)
+}
+
 fn indexed_parts(memory: &Memory) -> impl PartialEq {
-    (&memory.title, &memory.text, &memory.kind, &memory.tags, &memory.metadata, memory.observed_at)
+    (wording(memory), &memory.kind, &memory.tags, &memory.metadata)
 }
 
 pub(crate) fn token_total<'a>(passages: impl IntoIterator<Item = &'a NewPassage>) -> i64 {

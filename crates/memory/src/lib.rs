@@ -1,9 +1,11 @@
 //! The memory service: a module for each capability.
 
 mod assistant;
+mod bulk;
 mod change;
 mod erasure;
 mod export;
+mod graph;
 mod history;
 mod index;
 mod indexing;
@@ -13,10 +15,14 @@ mod lifecycle;
 mod links;
 mod quota;
 mod read;
+mod reasoning;
 mod recall;
 mod review;
 mod revising;
+mod scratchpad;
 mod sources;
+mod tags;
+mod workspaces;
 mod write;
 
 use std::{
@@ -25,11 +31,13 @@ use std::{
 };
 
 pub use assistant::LanguageModel;
+pub use bulk::Outcome;
 use cairn_core::{
     Caller, Error, OrgId, Result, SpaceId,
-    space::{Locator, Space},
+    directory::ToolGroup,
+    space::{Locator, Space, SpaceKind},
 };
-use cairn_inference::{Embedder, local::Reranker};
+use cairn_inference::{Embedder, local::OnDemand};
 use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
 use cairn_store::{
@@ -41,6 +49,7 @@ pub use history::Span;
 pub use jobs::Worker;
 pub use knowledge::Among;
 pub use links::Between;
+pub use reasoning::Move;
 use tokio::sync::Notify;
 pub use write::Stored;
 
@@ -48,7 +57,9 @@ use crate::revising::Revising;
 
 pub struct Models {
     pub embedder: Arc<Embedder>,
-    pub reranker: Reranker,
+    pub reranker: OnDemand,
+    /// Compares tags where the embedder cannot: across languages, or if it is not the default one.
+    pub tag_model: Option<OnDemand>,
     /// Below this, the embedder's cosine similarity alone does not make a memory relevant.
     pub min_similarity: f32,
     pub language_model: Option<LanguageModel>,
@@ -73,7 +84,8 @@ pub struct Memories {
     policy: Arc<Policy>,
     keyring: Arc<Keyring>,
     embedder: Arc<Embedder>,
-    reranker: Reranker,
+    reranker: OnDemand,
+    tag_model: Option<Arc<OnDemand>>,
     min_similarity: f32,
     language_model: Option<LanguageModel>,
     large_spaces: LargeSpaces,
@@ -91,7 +103,7 @@ impl Memories {
         models: Models,
         large_spaces: LargeSpaces,
     ) -> Self {
-        let Models { embedder, reranker, min_similarity, language_model } = models;
+        let Models { embedder, reranker, tag_model, min_similarity, language_model } = models;
         cairn_text::tokens::warm_up();
         Self {
             eraser: Eraser::new(store.clone(), policy.clone()),
@@ -100,6 +112,7 @@ impl Memories {
             keyring,
             embedder,
             reranker,
+            tag_model: tag_model.map(Arc::new),
             min_similarity,
             language_model,
             large_spaces,
@@ -117,28 +130,60 @@ impl Memories {
         self.embedder.is_loaded()
     }
 
+    /// Whether the caller has any use for a tool of this group that reads, or that writes.
+    pub fn offers(&self, caller: &Caller, group: ToolGroup, writes: bool) -> Result<bool> {
+        let (kind, member_id) = match group {
+            ToolGroup::Knowledge => (SpaceKind::OpenDomain, None),
+            _ => (SpaceKind::Private, caller.member()),
+        };
+        let typical = Space {
+            id: SpaceId::generate(),
+            kind,
+            member_id,
+            member_grants: Vec::new(),
+            agent_grant: None,
+        };
+        let action = if writes { Action::Write } else { Action::Read };
+        Ok(caller.require_tools(group).is_ok() && self.policy.allows(caller, action, &typical)?)
+    }
+
     /// Enters a space without asking the policy, for callers that choose what to ask it.
     async fn enter(&self, caller: &Caller, at: Locator<'_>) -> Result<(SpaceTx, Space)> {
+        if at.is_domain() {
+            caller.require_tools(ToolGroup::Knowledge)?;
+        }
         self.store.begin(caller).await?.enter(at).await?.ok_or_else(|| at.not_found())
     }
 
-    /// Enters a space if the policy allows the action there.
+    /// Enters a space, for its memories or documents, if the policy allows the action there.
     async fn open(&self, caller: &Caller, at: Locator<'_>, action: Action) -> Result<SpaceTx> {
+        let group = if at.is_domain() { ToolGroup::Knowledge } else { ToolGroup::Memory };
+        self.open_for(group, caller, at, action).await
+    }
+
+    async fn open_for(
+        &self,
+        group: ToolGroup,
+        caller: &Caller,
+        at: Locator<'_>,
+        action: Action,
+    ) -> Result<SpaceTx> {
+        caller.require_tools(group)?;
         let (tx, space) = self.enter(caller, at).await?;
         self.policy.require(caller, action, Resource::Space(&space))?;
         Ok(tx)
     }
 
-    /// The same, and waits for the space's other writers.
+    /// Opens a space, and waits for its other writers.
     async fn lock(&self, caller: &Caller, at: Locator<'_>, action: Action) -> Result<Revising> {
         Revising::lock(self.open(caller, at, action).await?, at.is_domain()).await
     }
 
-    /// For background work on a member's space. `None` if it has been erased.
+    /// For background work on a space. `None` if it has been erased.
     async fn lock_as_cairn(&self, org: OrgId, space: SpaceId) -> Result<Option<Revising>> {
         let mut tx = self.store.begin_in_space(org, space).await?;
         match tx.owner().await? {
-            Some(_) => Revising::lock(tx, false).await.map(Some),
+            Some(member) => Revising::lock(tx, member.is_none()).await.map(Some),
             None => Ok(None),
         }
     }

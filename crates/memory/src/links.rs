@@ -1,10 +1,10 @@
-//! Linking memories.
+//! Linking memories, and following the links to a memory's relatives.
 
 use cairn_core::{
     Caller, Error, MemoryId, Result,
     audit::NewEvent,
-    limits,
-    memory::Link,
+    input, limits,
+    memory::{Link, Relative, Relatives},
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
@@ -77,10 +77,66 @@ impl Memories {
 }
 
 async fn links_of(tx: &mut SpaceTx, id: MemoryId) -> Result<Vec<Link>> {
-    let memory = tx.memory(id).await?.filter(|memory| memory.forgotten_at.is_none());
+    let memory = tx.unforgotten(id).await?;
     tx.links(memory.ok_or(Error::NotFound("memory"))?.id).await
 }
 
 fn same(a: &Link, b: &Link) -> bool {
     (a.from_id, &a.relation, a.to_id) == (b.from_id, &b.relation, b.to_id)
+}
+
+pub(crate) fn levels(related: Option<u32>) -> Result<u32> {
+    input::within("related", related.unwrap_or(0), 0..=limits::RELATIVE_LEVELS)
+}
+
+/// Those of each of these memories, in order. With no levels, the list is empty.
+pub(crate) async fn relatives(
+    tx: &mut SpaceTx,
+    roots: &[MemoryId],
+    levels: u32,
+) -> Result<Vec<Relatives>> {
+    if levels == 0 {
+        return Ok(Vec::new());
+    }
+    let ancestors = kin(tx, roots, levels, true).await?;
+    let descendants = kin(tx, roots, levels, false).await?;
+    let bounded = |(mut ancestors, mut descendants): (Vec<Relative>, Vec<Relative>)| {
+        let truncated = ancestors.len().max(descendants.len()) > limits::RELATIVES;
+        ancestors.truncate(limits::RELATIVES);
+        descendants.truncate(limits::RELATIVES);
+        Relatives { ancestors, descendants, truncated }
+    };
+    Ok(ancestors.into_iter().zip(descendants).map(bounded).collect())
+}
+
+/// Each relative is given once, at its least distance, and at most one more than is shown.
+async fn kin(
+    tx: &mut SpaceTx,
+    roots: &[MemoryId],
+    levels: u32,
+    upwards: bool,
+) -> Result<Vec<Vec<Relative>>> {
+    let mut found: Vec<Vec<Relative>> = vec![Vec::new(); roots.len()];
+    let mut frontier = roots.to_vec();
+    for distance in 1..=levels.cast_signed() {
+        let next = tx.next_of_kin(&frontier, upwards, limits::RELATIVES as i64 + 2).await?;
+        for (root, found) in roots.iter().zip(&mut found) {
+            let nearer: Vec<MemoryId> = found.iter().map(|one| one.id).chain([*root]).collect();
+            for one in next.iter().filter(|one| nearer.contains(&one.via) && one.id != *root) {
+                if found.len() <= limits::RELATIVES && found.iter().all(|known| known.id != one.id)
+                {
+                    found.push(Relative { distance, ..one.clone() });
+                }
+            }
+        }
+        frontier = found
+            .iter()
+            .filter(|found| found.len() <= limits::RELATIVES)
+            .flatten()
+            .map(|one| one.id)
+            .collect();
+        frontier.sort_unstable();
+        frontier.dedup();
+    }
+    Ok(found)
 }

@@ -3,24 +3,25 @@
 use cairn_core::{
     Caller, Error, MemoryId, Page, PageRequest, Result, Timestamp,
     history::Moment,
-    memory::{Filter, Memory},
+    memory::{Filter, Memory, MemoryView},
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::Tx;
+use cairn_store::{SpaceTx, Tx};
 use chrono::Utc;
 
-use crate::Memories;
+use crate::{Memories, links, tags, workspaces};
 
 impl Memories {
-    /// As it stands, or as it stood.
+    /// As it stands, or as it stood, with its relatives up to `related` links away.
     pub async fn get(
         &self,
         caller: &Caller,
         space: &SpaceName,
         id: MemoryId,
         as_of: Option<Timestamp>,
-    ) -> Result<Memory> {
+        related: Option<u32>,
+    ) -> Result<MemoryView> {
         let mut tx = self.open(caller, Locator::Own(space), Action::Read).await?;
         let memory = match as_of {
             Some(time) => tx.memory_as_of(id, time).await?,
@@ -29,7 +30,11 @@ impl Memories {
         let memory = memory
             .filter(|memory| memory.forgotten_at.is_none())
             .ok_or(Error::NotFound("memory"))?;
-        Ok(memory.faded(&tx.lifecycle_settings().await?, as_of.unwrap_or_else(Utc::now)))
+        Ok(MemoryView {
+            memory: memory.faded(&tx.lifecycle_settings().await?, as_of.unwrap_or_else(Utc::now)),
+            related: links::relatives(&mut tx, &[id], links::levels(related)?).await?.pop(),
+            similar: None,
+        })
     }
 
     /// Newest first. Writes made meanwhile cause neither gaps nor repeats in later pages.
@@ -42,14 +47,21 @@ impl Memories {
         forgotten: bool,
         page: &PageRequest,
     ) -> Result<Page<Memory>> {
-        let (filter, before, limit) = (filter.checked()?, page.cursor()?, page.limit()?);
+        let (mut filter, before, limit) = (filter.checked()?, page.cursor()?, page.limit()?);
         let action = if forgotten { Action::Inspect } else { Action::Read };
         let mut tx = self.open(caller, Locator::Own(space), action).await?;
+        resolve(&mut tx, &mut filter).await?;
         let (settings, now) =
             (tx.lifecycle_settings().await?, moment.as_of.unwrap_or_else(Utc::now));
         let page = tx.list_memories(&filter, moment, forgotten, before, limit).await?;
         Ok(page.map(|memory| memory.faded(&settings, now)))
     }
+}
+
+/// Puts a checked filter into the space's own terms.
+pub(crate) async fn resolve(tx: &mut SpaceTx, filter: &mut Filter) -> Result<()> {
+    workspaces::update_names(tx, [&mut filter.workspace]).await?;
+    tags::add_synonyms(tx, &mut filter.about).await
 }
 
 /// With its confidence and salience as they are now.

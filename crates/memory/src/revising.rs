@@ -9,7 +9,7 @@ use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
 use serde_json::json;
 use uuid::Uuid;
 
-use crate::{index, lifecycle, quota};
+use crate::{graph, index, lifecycle, quota, workspaces};
 
 /// Memories are compared with earlier ones in jobs of this many.
 const RECONCILED_PER_JOB: usize = 128;
@@ -21,7 +21,7 @@ pub(crate) struct Revising {
     /// The facts that were opened again along the way.
     pub reopened: Vec<MemoryId>,
     /// Documents are outside review and the lifecycle.
-    is_domain: bool,
+    pub is_domain: bool,
 }
 
 impl Revising {
@@ -45,8 +45,7 @@ impl Revising {
     }
 
     pub async fn unforgotten(&mut self, id: MemoryId) -> Result<Memory> {
-        let memory = self.tx.memory(id).await?;
-        memory.filter(|memory| memory.forgotten_at.is_none()).ok_or_else(|| self.absent())
+        self.tx.unforgotten(id).await?.ok_or_else(|| self.absent())
     }
 
     fn absent(&self) -> Error {
@@ -62,6 +61,18 @@ impl Revising {
                 memories.iter_mut().zip(digests).filter(|(_, digest)| rejected.contains(digest))
             {
                 (memory.review, memory.reason) = (Review::Rejected, Some(Reason::RejectedBefore));
+            }
+        }
+        workspaces::update_names(
+            &mut self.tx,
+            memories.iter_mut().map(|memory| &mut memory.workspace),
+        )
+        .await?;
+        for memory in &*memories {
+            if let Some(trace) = memory.trace_id
+                && !self.tx.conclude_trace(trace, memory.id).await?
+            {
+                return Err(Error::NotFound("trace"));
             }
         }
         self.insert(memories, passages).await?;
@@ -80,6 +91,11 @@ impl Revising {
             quota::enforce(overrun)?;
         }
         index::add(&mut self.tx, passages).await?;
+        graph::analyse_later(
+            &mut self.tx,
+            memories.iter().map(|memory| (memory.id, memory.text.len())),
+        )
+        .await?;
         let forgotten: Vec<MemoryId> =
             memories.iter().filter(|one| one.forgotten_at.is_some()).map(|one| one.id).collect();
         let counted = passages.iter().filter(|passage| !forgotten.contains(&passage.memory_id));
@@ -87,7 +103,10 @@ impl Revising {
     }
 
     /// Makes `after` the memory's next revision, and records that.
-    pub async fn save(&mut self, before: &Memory, after: Memory) -> Result<Memory> {
+    pub async fn save(&mut self, before: &Memory, mut after: Memory) -> Result<Memory> {
+        if (&before.title, &before.text) != (&after.title, &after.text) {
+            index::extract_tags(&mut after);
+        }
         self.replace(before, &after).await?;
         if after.change == Change::Edited && !self.is_domain {
             // Approving a conflict approves its rival, which must be the one that was shown.
@@ -98,7 +117,7 @@ impl Revising {
             self.reconcile_later(std::slice::from_ref(&after)).await?;
         }
         // A fact stays closed only while what closed it stands and says the same.
-        let reworded = after.change == Change::Edited && after.text != before.text;
+        let reworded = after.text != before.text;
         if reworded {
             self.reopen_closed_by(&[after.id], Reason::Duplicate).await?;
         }
@@ -123,7 +142,17 @@ impl Revising {
 
     /// Stores and indexes a next revision as it is.
     pub async fn replace(&mut self, before: &Memory, after: &Memory) -> Result<()> {
+        let standing_changes = graph::standing(before) != graph::standing(after);
+        if standing_changes {
+            self.tx.count_mentions(&[after.id], -1).await?;
+        }
         self.tx.revise_memory(after).await?;
+        if standing_changes {
+            graph::count_in(&mut self.tx, &[after.id]).await?;
+        }
+        if index::wording(before) != index::wording(after) || before.tags != after.tags {
+            graph::analyse_later(&mut self.tx, [(after.id, after.text.len())]).await?;
+        }
         let overrun = self.tx.charge(&[after.id], 0).await?;
         // Reviewing and forgetting must work however full the space is.
         if matches!((after.change, after.reason), (Change::Edited | Change::Restored, None)) {

@@ -143,7 +143,7 @@ impl Memories {
         let mut memories: Vec<Memory> = facts.into_iter().filter_map(from_source).collect();
         space.tx.settle_source(id, SourceState::Extracted).await?;
         if !memories.is_empty() {
-            let passages: Vec<_> = memories.iter().flat_map(index::analyse).collect();
+            let passages: Vec<_> = memories.iter_mut().flat_map(index::prepare).collect();
             space.add(&mut memories, &passages).await?;
         }
         self.commit(space).await

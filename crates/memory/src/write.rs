@@ -80,8 +80,8 @@ impl Memories {
         // Analysis comes before the transaction, so that it holds neither connection nor lock.
         let author = Author::new(caller.require_member()?, Utc::now());
         let (mut memories, passages) = off_thread(move || {
-            let memories = check(items, author, shape)?;
-            let passages: Vec<_> = memories.iter().flat_map(index::analyse).collect();
+            let mut memories = check(items, author, shape)?;
+            let passages: Vec<_> = memories.iter_mut().flat_map(index::prepare).collect();
             Ok((memories, passages))
         })
         .await?;
@@ -123,6 +123,9 @@ fn stamp(memory: &mut Memory, now: Timestamp, undated: bool) {
     memory.updated_at = now;
     memory.reinforced_at = now;
     if undated {
+        let made_with_it =
+            memory.observations.iter_mut().filter(|one| one.observed_at == memory.observed_at);
+        made_with_it.for_each(|observation| observation.observed_at = now);
         memory.observed_at = now;
     }
 }

@@ -47,6 +47,7 @@ fn row(
         standing: Standing::Active,
         audience: agent.map_or(Audience::Member, |(_, audience)| audience),
         read_only: false,
+        disabled_tools: Default::default(),
         credential: None,
     };
     let facts = space.map(|(kind, grant)| Space {

@@ -26,6 +26,12 @@ pub enum Task {
     Extract {
         source: SourceId,
     },
+    /// Takes entities, relations and tags from new or edited memories.
+    Analyse {
+        memories: Vec<MemoryId>,
+    },
+    /// Merges the space's new tags with those that mean the same.
+    MergeTags,
     /// A scheduled lifecycle pass.
     Lifecycle,
 }
@@ -33,8 +39,8 @@ pub enum Task {
 impl Task {
     pub const EMBED: &str = "embed";
     pub const INDEX_VECTORS: &str = "index_vectors";
-    /// The kinds that need neither a model nor the owner role.
-    pub const PLAIN: [&str; 3] = ["reconcile", "extract", "lifecycle"];
+    /// The kinds that wait for neither the embedder nor the owner role.
+    pub const PLAIN: [&str; 5] = ["reconcile", "extract", "analyse", "merge_tags", "lifecycle"];
 
     fn size(&self) -> i32 {
         match self {

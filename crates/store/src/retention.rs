@@ -153,6 +153,7 @@ impl Tx {
             "DELETE FROM groups WHERE org_id = $1",
             "DELETE FROM agents WHERE org_id = $1",
             "DELETE FROM identity_providers WHERE org_id = $1",
+            "DELETE FROM settings WHERE org_id = $1",
             "DELETE FROM password_attempts WHERE org_id = $1",
             "UPDATE organizations SET slug = 'erased-' || id, name = 'Erased' WHERE id = $1",
         ] {

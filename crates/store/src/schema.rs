@@ -21,7 +21,9 @@ const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
         "members, groups, group_members, agents, credentials, passwords, password_attempts, \
          identity_providers, identities, spaces, domains, grants, space_totals, memories, \
          revisions, passages, postings, terms, vectors, centroids, links, idempotency_keys, jobs, \
-         proposals, rejections, domain_proposals, sources, lifecycle_runs, tombstones",
+         proposals, rejections, domain_proposals, sources, lifecycle_runs, tombstones, settings, \
+         former_workspaces, tags, entities, entity_keys, mentions, claims, relations, scratchpads, \
+         traces",
     ),
 ];
 

@@ -180,6 +180,20 @@ impl Api {
         each(&self.recall(query).await["items"], "id").into_iter().map(Into::into).collect()
     }
 
+    /// The relations in the graph as sentences, sorted, once background work is done.
+    pub async fn graph(&self, query: &str) -> Vec<String> {
+        self.indexed().await;
+        let page = self.get(&format!("/v1/graph/relations?limit=1000&{query}")).await.ok();
+        let mut all: Vec<String> = page["items"].as_array().unwrap().iter().map(sentence).collect();
+        all.sort();
+        all
+    }
+
+    pub async fn entity(&self, named: &str) -> Reply {
+        self.indexed().await;
+        self.get(&format!("/v1/graph/entities/{named}")).await
+    }
+
     /// Creates a domain with one document in it, and returns the document's id.
     pub async fn domain(&self, slug: &str, visibility: &str, text: &str) -> String {
         self.post("/v1/domains", json!({ "slug": slug, "name": slug, "visibility": visibility }))
@@ -244,4 +258,9 @@ impl Api {
                 .map_or_else(|| reply.to_string(), Into::into)),
         }
     }
+}
+
+pub fn sentence(relation: &Value) -> String {
+    let parts = [&relation["subject"]["name"], &relation["relation"], &relation["object"]["name"]];
+    parts.map(|part| part.as_str().unwrap()).join(" ")
 }

@@ -7,7 +7,7 @@ mod server;
 
 use std::time::{Duration, Instant};
 
-pub use api::{Api, Reply};
+pub use api::{Api, Reply, sentence};
 pub use browser::{Browser, PASSWORD, token_of};
 pub use org::{Org, Person};
 pub use server::{Launch, Server, cache_dir, shared};

@@ -8,10 +8,19 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Api, shared};
+use super::{Api, cache_dir, shared};
 
 pub fn node(script: &str, home: &Path) -> Command {
-    let mut command = Command::new("node");
+    isolated(Path::new("node"), script, home)
+}
+
+/// From the environment that `tests/run` makes.
+pub fn python(script: &str, home: &Path) -> Command {
+    isolated(&cache_dir("python").join("bin/python"), script, home)
+}
+
+fn isolated(program: &Path, script: &str, home: &Path) -> Command {
+    let mut command = Command::new(program);
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home);
     command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/clients").join(script));
     command
@@ -62,7 +71,8 @@ impl Provider {
 
 impl Drop for Provider {
     fn drop(&mut self) {
-        // Waiting closes its stdin, which ends it.
+        // Closing its stdin should end it, but Node can hang on the way out.
+        self.child.kill().unwrap();
         self.child.wait().unwrap();
     }
 }

@@ -65,6 +65,7 @@ impl Launch {
             .set("CAIRN_MODELS_DIR", cache_dir("models"))
             .set("CAIRN_LISTEN", "127.0.0.1:0")
             .set("CAIRN_RATE_LIMIT", "0")
+            .set("CAIRN_TAG_MODEL", "none")
     }
 
     /// An empty database in the shared server's Postgres, set up as docs/operations.md says.

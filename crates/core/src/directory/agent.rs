@@ -1,7 +1,8 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{AgentId, Error, MemberId, Result, input, limits};
+use super::ToolGroup;
+use crate::{AgentId, Error, MemberId, Result, input, limits, text_enum::open_list};
 
 /// The agent that a person's own token acts as over MCP. It can hold no grant.
 pub const BUILT_IN_AGENT: &str = "mcp";
@@ -16,11 +17,14 @@ pub struct Agent {
     pub disabled: bool,
     /// The members who may act through it. Null is all of them.
     pub allowed_members: Option<Vec<MemberId>>,
-    /// The OAuth clients that may act as it. Null sets no limit of its own.
+    /// The ids of the OAuth clients that may act as it. Null admits none of Cairn's own, except to
+    /// the built-in agent, and sets no limit on a provider's.
     pub allowed_clients: Option<Vec<String>>,
     /// Null if it has no runtime memory.
     #[cfg_attr(feature = "sqlx", sqlx(json(nullable)))]
     pub memory: Option<MemorySettings>,
+    #[serde(deserialize_with = "open_list")]
+    pub disabled_tools: Vec<ToolGroup>,
     pub created_at: DateTime<Utc>,
 }
 
@@ -50,6 +54,7 @@ pub struct NewAgent {
     pub allowed_clients: Option<Vec<String>>,
     #[serde(default, deserialize_with = "input::object")]
     pub memory: Option<MemorySettings>,
+    pub disabled_tools: Option<Vec<ToolGroup>>,
 }
 
 /// Absent fields stay as they are, and null clears one.
@@ -66,6 +71,7 @@ pub struct AgentPatch {
     pub allowed_clients: Option<Option<Vec<String>>>,
     #[serde(deserialize_with = "nullable_settings", skip_serializing_if = "Option::is_none")]
     pub memory: Option<Option<MemorySettings>>,
+    pub disabled_tools: Option<Vec<ToolGroup>>,
 }
 
 impl Agent {
@@ -78,6 +84,7 @@ impl Agent {
             allowed_members: None,
             allowed_clients: None,
             memory: None,
+            disabled_tools: Vec::new(),
             created_at: Utc::now(),
         })
     }
@@ -89,6 +96,7 @@ impl Agent {
             allowed_members: Some(new.allowed_members),
             allowed_clients: Some(new.allowed_clients),
             memory: Some(new.memory),
+            disabled_tools: new.disabled_tools,
         })
     }
 
@@ -112,6 +120,9 @@ impl Agent {
             })?;
             self.memory = memory;
         }
+        if let Some(groups) = patch.disabled_tools {
+            self.disabled_tools = input::list("disabled_tools", groups, Ok)?;
+        }
         self.disabled = patch.disabled.unwrap_or(self.disabled);
         Ok(self)
     }
@@ -122,6 +133,12 @@ impl Agent {
 
     pub fn allows_client(&self, client: &str) -> bool {
         self.allowed_clients.as_ref().is_none_or(|clients| clients.iter().any(|id| id == client))
+    }
+
+    /// Anyone can register a client under any name, so only its id gains it an agent's grants.
+    pub fn admits_oauth_client(&self, client: &str) -> bool {
+        (self.allowed_clients.is_some() || self.name == BUILT_IN_AGENT)
+            && self.allows_client(client)
     }
 }
 

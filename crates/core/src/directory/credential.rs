@@ -17,6 +17,11 @@ text_enum! {
         Invitation = "invitation",
         /// A one-time link from the operator.
         Recovery = "recovery",
+        /// What a member granted to an OAuth client. The next three are its secrets.
+        Consent = "consent",
+        Code = "code",
+        Access = "access",
+        Refresh = "refresh",
     }
 }
 
@@ -33,6 +38,8 @@ pub struct Credential {
     /// The agent's name.
     pub agent: Option<String>,
     pub name: Option<String>,
+    /// The OAuth client, for a consent.
+    pub client_id: Option<String>,
     #[serde(deserialize_with = "open")]
     pub audience: Audience,
     pub read_only: bool,

@@ -5,6 +5,7 @@ mod credential;
 mod group;
 mod member;
 mod storage;
+mod tools;
 
 pub use agent::*;
 pub use credential::*;
@@ -12,6 +13,7 @@ pub use group::*;
 pub use member::*;
 use serde::{Deserialize, Serialize};
 pub use storage::*;
+pub use tools::*;
 
 use crate::{Audience, OrgId, text_enum::open};
 

@@ -23,6 +23,9 @@ pub struct Filter {
     /// All of these tags.
     #[serde(deserialize_with = "input::one_or_many")]
     pub tags: Vec<String>,
+    /// Any of these tags, given or extracted, or another that means the same.
+    #[serde(deserialize_with = "input::one_or_many")]
+    pub about: Vec<String>,
     /// Metadata that contains this object.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub metadata: Option<Map<String, Value>>,
@@ -54,6 +57,7 @@ impl Filter {
             workspace: input::optional_line("workspace", self.workspace, limits::KEY_CHARS)?,
             thread: input::optional_line("thread", self.thread, limits::KEY_CHARS)?,
             tags: input::tags("tags", &self.tags)?,
+            about: input::tags("about", &self.about)?,
             ..self
         })
     }

@@ -3,8 +3,8 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::Author;
-use crate::{AgentId, Error, MemberId, MemoryId, Result, input};
+use super::{Author, Review};
+use crate::{AgentId, Error, MemberId, MemoryId, Result, input, text_enum::open};
 
 /// Reads as "`from_id` `relation` `to_id`".
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,36 @@ pub struct Link {
     /// Null if Cairn made it.
     pub created_by_member: Option<MemberId>,
     pub created_by_agent: Option<AgentId>,
+}
+
+/// A link points from a memory to its ancestor, as a part does to its whole.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Relatives {
+    /// Nearest first.
+    pub ancestors: Vec<Relative>,
+    pub descendants: Vec<Relative>,
+    /// There are more than the 20 each way that are given.
+    pub truncated: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+pub struct Relative {
+    pub id: MemoryId,
+    pub revision: i32,
+    pub title: Option<String>,
+    /// The first 300 characters.
+    pub text: String,
+    #[serde(deserialize_with = "open")]
+    pub review: Review,
+    /// That of its link with `via`.
+    pub relation: String,
+    /// 1 or 2 links.
+    pub distance: i32,
+    /// The memory that is one link nearer.
+    pub via: MemoryId,
 }
 
 impl Link {

@@ -1,16 +1,20 @@
 //! Memories, and the rules for writing and changing them.
 
+mod bulk;
 mod filter;
 mod link;
 mod new;
+mod observation;
 mod patch;
 mod revision;
 mod strength;
 
+pub use bulk::Operation;
 use chrono::{DateTime, Utc};
 pub use filter::Filter;
-pub use link::Link;
+pub use link::{Link, Relative, Relatives};
 pub use new::NewMemory;
+pub use observation::{NewObservation, Observation};
 pub use patch::{MemoryPatch, Updated};
 pub use revision::{Author, Change, Reason};
 use serde::{Deserialize, Serialize};
@@ -18,7 +22,7 @@ use serde_json::Value;
 pub use strength::Boost;
 
 use crate::{
-    AgentId, ChangeId, MemberId, MemoryId, SourceId,
+    AgentId, ChangeId, MemberId, MemoryId, SourceId, TraceId,
     erasure::Erasure,
     text_enum::{open, open_optional, text_enum},
 };
@@ -67,6 +71,11 @@ pub struct Memory {
     #[serde(deserialize_with = "open")]
     pub status: Status,
     pub tags: Vec<String>,
+    /// Up to five words that Cairn took from the title and the text.
+    pub extracted_tags: Vec<String>,
+    /// Oldest first.
+    #[cfg_attr(feature = "sqlx", sqlx(json))]
+    pub observations: Vec<Observation>,
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub metadata: Value,
     pub workspace: Option<String>,
@@ -80,6 +89,8 @@ pub struct Memory {
     /// How often it has been recalled.
     pub uses: i32,
     pub source_id: Option<SourceId>,
+    /// The reasoning trace that it concludes.
+    pub trace_id: Option<TraceId>,
     /// When it happened or became true.
     pub observed_at: DateTime<Utc>,
     /// Set once it is closed: when it stopped being true, or being the copy that counts.
@@ -118,10 +129,31 @@ impl Memory {
             && [self.forgotten_at, self.archived_at, self.valid_until] == [None; 3]
     }
 
+    /// Whether what it says is part of the graph. A closed memory is, for the time that it held.
+    pub fn informs_graph(&self) -> bool {
+        self.review != Review::Rejected
+            && [self.forgotten_at, self.archived_at] == [None; 2]
+            && matches!(self.status, Status::Active | Status::Canonical)
+    }
+
     /// A person has vouched for it, so only a person changes or retires it.
     pub fn is_settled(&self) -> bool {
         self.review == Review::Reviewed || self.status == Status::Canonical
     }
+}
+
+/// A memory with what was asked for beside it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct MemoryView {
+    #[serde(flatten)]
+    pub memory: Memory,
+    /// With `related`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub related: Option<Relatives>,
+    /// With `similar`: memories that were there already and say something close, closest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub similar: Option<Vec<crate::recall::RecallItem>>,
 }
 
 /// The receipt for forgetting a memory. It holds none of the text.

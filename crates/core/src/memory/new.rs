@@ -2,8 +2,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Author, Change, Layer, Memory, Review, Status};
-use crate::{MemoryId, Result, input, limits};
+use super::{Author, Change, Layer, Memory, NewObservation, Review, Status};
+use crate::{MemoryId, Result, TraceId, input, limits};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -18,6 +18,10 @@ pub struct NewMemory {
     pub layer: Option<Layer>,
     pub status: Option<Status>,
     pub tags: Option<Vec<String>>,
+    /// Dated notes under it, up to 500.
+    pub observations: Option<Vec<NewObservation>>,
+    /// The reasoning trace that it concludes.
+    pub trace_id: Option<TraceId>,
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub metadata: Option<Map<String, Value>>,
     /// The project it belongs to. Without one, it applies everywhere.
@@ -40,7 +44,7 @@ impl NewMemory {
 
     /// Checks the input and makes the first revision of it.
     pub fn written_by(self, author: Author) -> Result<Memory> {
-        Ok(Memory {
+        let mut memory = Memory {
             id: MemoryId::generate(),
             revision: 1,
             text: input::text("text", &self.text, limits::TEXT_BYTES)?,
@@ -65,6 +69,9 @@ impl NewMemory {
             reinforced_at: author.at,
             uses: 0,
             source_id: None,
+            trace_id: self.trace_id,
+            extracted_tags: Vec::new(),
+            observations: Vec::new(),
             valid_until: None,
             superseded_by: None,
             closed_as: None,
@@ -73,6 +80,12 @@ impl NewMemory {
             reason: None,
             archived_at: None,
             forgotten_at: None,
-        })
+        };
+        memory.observe(
+            "observations",
+            self.observations.unwrap_or_default(),
+            memory.observed_at,
+        )?;
+        Ok(memory)
     }
 }

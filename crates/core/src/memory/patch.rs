@@ -4,8 +4,8 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Author, Change, Layer, Memory, Review, Status};
-use crate::{Error, ProposalId, Result, input, limits};
+use super::{Author, Change, Layer, Memory, NewObservation, Review, Status};
+use crate::{Error, ObservationId, ProposalId, Result, input, limits};
 
 /// Absent fields stay as they are. Null clears `title`, `workspace` and `thread`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,6 +21,10 @@ pub struct MemoryPatch {
     pub layer: Option<Layer>,
     pub status: Option<Status>,
     pub tags: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub add_observations: Vec<NewObservation>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remove_observations: Vec<ObservationId>,
     /// Replaces the metadata whole.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub metadata: Option<Map<String, Value>>,
@@ -56,6 +60,8 @@ impl MemoryPatch {
             layer: self.layer.or(earlier.layer),
             status: self.status.or(earlier.status),
             tags: self.tags.or(earlier.tags),
+            add_observations: [earlier.add_observations, self.add_observations].concat(),
+            remove_observations: [earlier.remove_observations, self.remove_observations].concat(),
             metadata: self.metadata.or(earlier.metadata),
             workspace: self.workspace.or(earlier.workspace),
             thread: self.thread.or(earlier.thread),
@@ -99,6 +105,10 @@ impl Memory {
         if let Some(tags) = patch.tags {
             self.tags = input::tags("tags", &tags)?;
         }
+        input::at_most("remove_observations", &patch.remove_observations, limits::OBSERVATIONS)?;
+        self.observations
+            .retain(|observation| !patch.remove_observations.contains(&observation.id));
+        self.observe("add_observations", patch.add_observations, author.at)?;
         if let Some(metadata) = patch.metadata {
             self.metadata = input::metadata("metadata", metadata)?;
         }

@@ -35,6 +35,8 @@ text_enum! {
         GraceOver = "grace_over",
         Extracted = "extracted",
         Consolidated = "consolidated",
+        /// Its workspace was renamed, or merged into another.
+        WorkspaceMoved = "workspace_moved",
     }
 }
 

@@ -2,24 +2,27 @@
 
 use std::sync::Arc;
 
-use cairn_core::{Caller, Result};
+use cairn_core::{Caller, Result, directory::ToolGroup};
 use futures::future::BoxFuture;
 use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::{App, extract::field_error, problem::public_message};
+use crate::{App, extract, problem::public_message};
 
 #[derive(PartialEq, Eq)]
 pub enum Effect {
     Reads,
     Adds,
+    /// It can overwrite or remove, and again with each call.
+    Changes,
     Removes,
 }
 
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
+    const GROUP: ToolGroup;
     const EFFECT: Effect;
     type Output: Serialize + JsonSchema;
 
@@ -33,6 +36,8 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 
 pub struct Entry {
     pub definition: model::Tool,
+    pub group: ToolGroup,
+    pub writes: bool,
     pub call: for<'a> fn(&'a App, &'a Caller, JsonObject) -> BoxFuture<'a, CallToolResult>,
 }
 
@@ -41,11 +46,11 @@ impl Entry {
         let mut input = flat_schema::<T>(SchemaSettings::draft2020_12());
         let description = input.remove("description");
         let description =
-            description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
+            description.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
         let annotations = ToolAnnotations::new()
             .read_only(T::EFFECT == Effect::Reads)
-            .destructive(T::EFFECT == Effect::Removes)
-            .idempotent(T::EFFECT != Effect::Adds)
+            .destructive(matches!(T::EFFECT, Effect::Changes | Effect::Removes))
+            .idempotent(matches!(T::EFFECT, Effect::Reads | Effect::Removes))
             .open_world(false);
         let definition = model::Tool::new(T::NAME, description, input)
             .with_raw_output_schema(Arc::new(flat_schema::<T::Output>(
@@ -54,6 +59,8 @@ impl Entry {
             .with_annotations(annotations);
         Self {
             definition,
+            group: T::GROUP,
+            writes: T::EFFECT != Effect::Reads,
             call: |app, caller, arguments| Box::pin(call::<T>(app, caller, arguments)),
         }
     }
@@ -63,10 +70,8 @@ impl Entry {
 async fn call<T: Tool>(app: &App, caller: &Caller, mut arguments: JsonObject) -> CallToolResult {
     // Models often send null for an argument that they mean to leave out.
     arguments.retain(|_, value| !value.is_null());
-    let outcome = match serde_path_to_error::deserialize::<_, T>(Value::Object(arguments)) {
-        Ok(tool) => tool.run(app, caller).await,
-        Err(error) => Err(field_error(error.path(), error.inner())),
-    };
+    let outcome =
+        async { extract::from_value::<T>(Value::Object(arguments))?.run(app, caller).await }.await;
     match outcome {
         Ok(output) => {
             let mut result = CallToolResult::success(vec![ContentBlock::text(T::text(&output))]);
@@ -85,6 +90,9 @@ fn flat_schema<T: JsonSchema>(mut settings: SchemaSettings) -> JsonObject {
         if let Some(Value::Array(types)) = schema.get("type") {
             let plain = types.iter().find(|name| *name != "null").cloned();
             schema.insert("type".into(), plain.unwrap_or_default());
+        }
+        if let Some(Value::String(description)) = schema.get_mut("description") {
+            *description = description.replace('\n', " ");
         }
         for keyword in ["format", "default", "title"] {
             schema.remove(keyword);

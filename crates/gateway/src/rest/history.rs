@@ -1,7 +1,7 @@
 use axum::{Json, extract::State};
 use cairn_core::{
     AgentId, Caller, MemoryId, Page, PageRequest, Result,
-    history::{Receipt, Trace},
+    history::{Provenance, Receipt},
     input,
     memory::Memory,
     space::SpaceName,
@@ -88,13 +88,13 @@ async fn memory_timeline(
 
 /// A memory's provenance
 #[utoipa::path(get, path = "/v1/memories/{id}/trace", tag = "History", params(("id" = MemoryId, Path), InSpace),
-    responses((status = OK, description = "The tree", body = Trace)))]
+    responses((status = OK, description = "The tree", body = Provenance)))]
 async fn trace_memory(
     State(app): State<App>,
     Auth(caller): Auth,
     Path(id): Path<MemoryId>,
     Query(InSpace { space }): Query<InSpace>,
-) -> ApiResult<Json<Trace>> {
+) -> ApiResult<Json<Provenance>> {
     Ok(Json(app.memories.trace(&caller, &space, id).await?))
 }
 

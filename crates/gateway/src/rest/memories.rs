@@ -1,10 +1,13 @@
 use axum::{Json, extract::State, http::StatusCode, response::Response};
 use cairn_client::wire::{Batch, List};
 use cairn_core::{
-    MemoryId, Page, PageRequest,
+    Error, MemoryId, Page, PageRequest,
     history::Moment,
     input,
-    memory::{Filter, Forgotten, Layer, Memory, MemoryPatch, NewMemory, Review, Status, Updated},
+    memory::{
+        Filter, Forgotten, Layer, Memory, MemoryPatch, MemoryView, NewMemory, Review, Status,
+        Updated,
+    },
     space::SpaceName,
 };
 use chrono::{DateTime, Utc};
@@ -29,21 +32,36 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(reinforce_memory))
 }
 
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct Storing {
+    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+    /// Also give up to three earlier memories that are close to it. It takes as long as a recall.
+    similar: bool,
+}
+
 /// Store a memory
 ///
 /// It can be found by its words at once, and by its meaning once `/v1/indexing` shows none pending.
 #[utoipa::path(post, path = "/v1/memories", tag = "Memories", request_body = NewMemory,
-    params(InSpace, ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry safe for 7 days")),
-    responses((status = CREATED, description = "Stored", body = Memory)))]
+    params(Storing, ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry safe for 7 days")),
+    responses((status = CREATED, description = "Stored", body = MemoryView)))]
 async fn store_memory(
     State(app): State<App>,
     Auth(caller): Auth,
-    Query(InSpace { space }): Query<InSpace>,
+    Query(Storing { space, similar }): Query<Storing>,
     IdempotencyKey(key): IdempotencyKey,
     Body(new): Body<NewMemory>,
 ) -> ApiResult<Response> {
     let stored = app.memories.store(&caller, &space, new, key.as_deref()).await?;
-    Ok(created(stored.value, stored.replayed))
+    let similar = match similar {
+        true => Some(app.memories.similar_to(&caller, &space, &stored.value).await),
+        false => None,
+    };
+    Ok(created(MemoryView { memory: stored.value, related: None, similar }, stored.replayed))
 }
 
 /// Store up to 500 memories
@@ -82,6 +100,10 @@ struct Listing {
     workspace: Option<String>,
     thread: Option<String>,
     tag: Option<String>,
+    /// A tag, given or extracted, or another that means the same.
+    about: Option<String>,
+    /// A JSON object that the metadata contains.
+    metadata: Option<String>,
     /// Observed at or after this time.
     #[serde(deserialize_with = "input::time")]
     since: Option<DateTime<Utc>>,
@@ -109,6 +131,7 @@ async fn list_memories(
     Query(listing): Query<Listing>,
 ) -> ApiResult<Json<Page<Memory>>> {
     let page = PageRequest { limit: listing.limit, cursor: listing.cursor };
+    let metadata = listing.metadata.as_deref().map(serde_json::from_str).transpose();
     let filter = Filter {
         kind: Vec::from_iter(listing.kind),
         status: Vec::from_iter(listing.status),
@@ -117,7 +140,8 @@ async fn list_memories(
         workspace: listing.workspace,
         thread: listing.thread,
         tags: Vec::from_iter(listing.tag),
-        metadata: None,
+        about: Vec::from_iter(listing.about),
+        metadata: metadata.map_err(|_| Error::invalid("metadata", "must be a JSON object"))?,
         since: listing.since,
         until: listing.until,
         archived: listing.archived,
@@ -140,18 +164,20 @@ struct Reading {
     /// Get the revision that stood at this time.
     #[serde(deserialize_with = "input::time")]
     as_of: Option<DateTime<Utc>>,
+    /// Give its ancestors and descendants, up to this many links away: 0 to 2. Default 0.
+    related: Option<u32>,
 }
 
 /// Get a memory
 #[utoipa::path(get, path = "/v1/memories/{id}", tag = "Memories", params(("id" = MemoryId, Path), Reading),
-    responses((status = OK, description = "The memory", body = Memory)))]
+    responses((status = OK, description = "The memory", body = MemoryView)))]
 async fn get_memory(
     State(app): State<App>,
     Auth(caller): Auth,
     Path(id): Path<MemoryId>,
-    Query(Reading { space, as_of }): Query<Reading>,
-) -> ApiResult<Json<Memory>> {
-    Ok(Json(app.memories.get(&caller, &space, id, as_of).await?))
+    Query(Reading { space, as_of, related }): Query<Reading>,
+) -> ApiResult<Json<MemoryView>> {
+    Ok(Json(app.memories.get(&caller, &space, id, as_of, related).await?))
 }
 
 /// Update a memory

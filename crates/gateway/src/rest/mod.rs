@@ -2,12 +2,16 @@
 
 mod agents;
 mod audit;
+mod bulk;
+mod consent;
 mod credentials;
 mod documents;
 mod domain_proposals;
 mod domains;
+mod entities;
 mod erasure;
 mod export;
+mod graph;
 mod groups;
 mod health;
 mod history;
@@ -15,11 +19,16 @@ mod lifecycle;
 mod links;
 mod members;
 mod memories;
+mod observations;
 mod organization;
+mod reasoning;
 mod recall;
 mod review;
+mod scratchpad;
 mod sign_in;
 mod sources;
+mod tags;
+mod workspaces;
 
 use axum::{
     Json, Router,
@@ -27,7 +36,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use cairn_client::wire::Problem;
-use cairn_core::space::SpaceName;
+use cairn_core::space::{Locator, SpaceName};
 use serde::{Deserialize, Serialize};
 use utoipa::{
     IntoParams, OpenApi,
@@ -76,6 +85,23 @@ struct PageInSpace {
     cursor: Option<String>,
 }
 
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct InGraph {
+    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+    /// A domain's slug, for its graph instead.
+    domain: Option<String>,
+}
+
+impl InGraph {
+    fn locator(&self) -> Locator<'_> {
+        Locator::either(&self.space, self.domain.as_deref())
+    }
+}
+
 /// 201, marked if it repeats the answer to an earlier request with the same Idempotency-Key.
 fn created(body: impl Serialize, replayed: bool) -> Response {
     (StatusCode::CREATED, replayed.then_some([("idempotent-replayed", "true")]), Json(body))
@@ -86,6 +112,14 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
     let (router, mut document) = OpenApiRouter::with_openapi(Api::openapi())
         .merge(memories::routes())
         .merge(links::routes())
+        .merge(bulk::routes())
+        .merge(observations::routes())
+        .merge(tags::routes())
+        .merge(workspaces::routes())
+        .merge(entities::routes())
+        .merge(graph::routes())
+        .merge(scratchpad::routes())
+        .merge(reasoning::routes())
         .merge(recall::routes())
         .merge(review::routes())
         .merge(history::routes())
@@ -98,6 +132,7 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
         .merge(domain_proposals::routes())
         .merge(credentials::routes())
         .merge(sign_in::routes())
+        .merge(consent::routes())
         .merge(members::routes())
         .merge(groups::routes())
         .merge(agents::routes())

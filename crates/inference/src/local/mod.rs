@@ -4,7 +4,7 @@ mod bert;
 mod encoder;
 mod hub;
 mod lane;
-mod reranker;
+mod on_demand;
 
 use std::{
     path::{Path, PathBuf},
@@ -12,8 +12,8 @@ use std::{
 };
 
 pub use hub::{DEFAULT_MODEL, Hub};
+pub use on_demand::{DEFAULT_RERANKER, DEFAULT_TAG_MODEL, Install, OnDemand};
 use ort::environment::Environment;
-pub use reranker::{DEFAULT_RERANKER, Install, Reranker};
 use tokenizers::Tokenizer;
 
 use self::{

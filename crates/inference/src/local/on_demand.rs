@@ -1,4 +1,4 @@
-//! A cross-encoder that is loaded when first used, and unloaded when idle.
+//! An optional model, which is loaded when first used and unloaded when idle.
 
 use std::{
     path::PathBuf,
@@ -15,6 +15,7 @@ use super::{
 use crate::ModelError;
 
 pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
+pub const DEFAULT_TAG_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 
 const RETRY: Duration = Duration::from_secs(30);
 const DEADLINE: Duration = Duration::from_secs(10);
@@ -26,7 +27,8 @@ pub type Install = Box<
         + Sync,
 >;
 
-pub struct Reranker {
+pub struct OnDemand {
+    model: String,
     install: Install,
     idle: Duration,
     lane: Mutex<Option<Arc<Lane>>>,
@@ -34,12 +36,26 @@ pub struct Reranker {
     loading: tokio::sync::Mutex<Option<Instant>>,
 }
 
-impl Reranker {
-    pub fn new(install: Install, idle: Duration) -> Self {
-        Self { install, idle, lane: Mutex::default(), loading: tokio::sync::Mutex::default() }
+impl OnDemand {
+    pub fn new(model: String, install: Install, idle: Duration) -> Self {
+        Self {
+            model,
+            install,
+            idle,
+            lane: Mutex::default(),
+            loading: tokio::sync::Mutex::default(),
+        }
     }
 
-    /// Loads the model if need be. A failure is logged, and shows when scoring.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.running().is_some()
+    }
+
+    /// Loads the model if need be. A failure is logged, and shows when it is used.
     pub async fn prepare(&self) {
         let mut failed_at = self.loading.lock().await;
         if self.running().is_some() || failed_at.is_some_and(|at| at.elapsed() < RETRY) {
@@ -58,13 +74,21 @@ impl Reranker {
                 *self.lane.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(lane))
             }
             Err(error) => {
-                tracing::error!(error, "cannot load the reranker");
+                tracing::error!(error, model = self.model, "cannot load an optional model");
                 *failed_at = Some(Instant::now());
             }
         }
     }
 
-    /// How well each passage answers the query, from about -12 to 12.
+    /// A unit vector for each text, from a sentence model.
+    pub async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, ModelError> {
+        let lane =
+            self.running().ok_or_else(|| ModelError::unavailable("the model is not loaded"))?;
+        let count = texts.len();
+        crate::unit_vectors(lane.run(move |encoder| encoder.embed(&texts)).await?, count)
+    }
+
+    /// From a cross-encoder: how well each passage answers the query, from about -12 to 12.
     pub async fn score(
         &self,
         query: String,

@@ -1,6 +1,8 @@
 //! The judgements that a language model makes better than rules. Whenever it is absent, over its
 //! budget, slow or wrong in form, the rules answer instead.
 
+mod graph;
+
 use std::{
     collections::HashSet,
     time::{Duration, Instant},

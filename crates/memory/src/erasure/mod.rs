@@ -3,7 +3,7 @@
 mod people;
 
 use cairn_core::{
-    Error, MemoryId, Result, SourceId,
+    Error, MemoryId, Result, SourceId, TraceId,
     erasure::{Erased, Erasure},
     memory::Reason,
 };
@@ -12,9 +12,9 @@ pub use people::{Eraser, Replayed};
 use serde_json::json;
 use uuid::Uuid;
 
-use crate::{index, revising::Revising};
+use crate::{graph, index, revising::Revising};
 
-/// Erases a memory or a source, with all that was derived from it.
+/// Erases a memory or a source, with all that was derived from it, or a trace alone.
 pub(crate) async fn erase(space: &mut Revising, kind: Erased, target: Uuid) -> Result<Erasure> {
     let receipt = Erasure::new(space.tx.caller().org, kind, target, Some(space.tx.space()));
     erase_again(space, receipt).await
@@ -26,6 +26,7 @@ async fn erase_again(space: &mut Revising, mut receipt: Erasure) -> Result<Erasu
         Erased::Source => {
             receipt.memories.extend(space.tx.from_source(SourceId(receipt.target)).await?)
         }
+        Erased::Trace => {}
         _ => receipt.memories.push(MemoryId(receipt.target)),
     }
     // A memory's collapsed copies hold its text. Those of a source's facts may be from other sources.
@@ -44,6 +45,8 @@ async fn erase_again(space: &mut Revising, mut receipt: Erasure) -> Result<Erasu
 /// Erases what the receipt lists and nothing more, and keeps the receipt.
 pub(crate) async fn carry_out(space: &mut Revising, receipt: &Erasure) -> Result<()> {
     refuse_if_held(&mut space.tx).await?;
+    graph::replace_evidence(&mut space.tx, &receipt.memories, &[], &[]).await?;
+    space.tx.erase_tags_of(&receipt.memories).await?;
     for memory in space.tx.openings(&receipt.memories, 0).await? {
         index::retire(&mut space.tx, &memory).await?;
         space.tx.erase_memory(memory.id).await?;
@@ -52,6 +55,9 @@ pub(crate) async fn carry_out(space: &mut Revising, receipt: &Erasure) -> Result
     if receipt.kind == Erased::Source {
         space.tx.erase_source(SourceId(receipt.target)).await?;
         actions = ["source.erase"; 2];
+    } else if receipt.kind == Erased::Trace {
+        space.tx.erase_trace(TraceId(receipt.target)).await?;
+        actions = ["trace.erase"; 2];
     }
     let ids: Vec<Uuid> = receipt.memories.iter().map(|id| id.0).chain([receipt.target]).collect();
     space.tx.bury(&ids).await?;

@@ -26,6 +26,12 @@ enum Progress {
     NotYet,
 }
 
+impl Progress {
+    fn unless(more: bool) -> Self {
+        if more { Self::NotYet } else { Self::Done }
+    }
+}
+
 /// An attempt that did not finish its task.
 struct Failure {
     /// What remains to be done.
@@ -133,10 +139,11 @@ impl Worker {
                     memories.reconcile(org, space, ids).await.map(done)
                 }
                 Task::Extract { source } => memories.extract(org, space, *source).await.map(done),
-                Task::Lifecycle => {
-                    let more = memories.tend(org, space).await;
-                    more.map(|more| if more { Progress::NotYet } else { Progress::Done })
+                Task::Analyse { memories: ids } => {
+                    memories.analyse(org, space, ids).await.map(done)
                 }
+                Task::MergeTags => memories.merge_tags(org, space).await.map(Progress::unless),
+                Task::Lifecycle => memories.tend(org, space).await.map(Progress::unless),
             };
             outcome.map_err(|error| Failure::new(job.task.clone(), error))
         };

@@ -127,7 +127,7 @@ impl Memories {
         id: MemoryId,
     ) -> Result<(SpaceTx, Memory)> {
         let mut tx = self.open(caller, Locator::Domain(slug), Action::Read).await?;
-        let current = tx.memory(id).await?.filter(|memory| memory.forgotten_at.is_none());
+        let current = tx.unforgotten(id).await?;
         Ok((tx, current.ok_or(Error::NotFound("document"))?))
     }
 }

@@ -1,6 +1,7 @@
 use cairn_core::{
     Caller, Error, Page, Result, SpaceId,
     audit::{Event, EventFilter, NewEvent},
+    directory::ToolGroup,
     domain::{Domain, DomainPatch, DomainRole, DomainView, Grantees, NewDomain},
     erasure::{Erased, Erasure},
     input,
@@ -48,6 +49,7 @@ impl Memories {
 
     /// The domains that the caller may read and, for an admin, the others too.
     pub async fn domains(&self, caller: &Caller, label: Option<&str>) -> Result<Vec<DomainView>> {
+        caller.require_tools(ToolGroup::Knowledge)?;
         let label = label
             .map(|label| input::tags("label", &[label.into()]))
             .transpose()?

@@ -17,7 +17,7 @@ use crate::{Memories, index, off_thread};
 const TITLE_WORDS: usize = 10;
 
 impl Memories {
-    /// Only the title and the text are copied.
+    /// Only the title, the text and the observations are copied.
     pub async fn propose_to_domain(
         &self,
         caller: &Caller,
@@ -25,9 +25,7 @@ impl Memories {
         new: NewDomainProposal,
     ) -> Result<DomainProposal> {
         let mut own = self.open(caller, Locator::Own(&SpaceName::Private), Action::Review).await?;
-        let memory =
-            own.memory(new.memory_id).await?.filter(|memory| memory.forgotten_at.is_none());
-        let memory = memory.ok_or(Error::NotFound("memory"))?;
+        let memory = own.unforgotten(new.memory_id).await?.ok_or(Error::NotFound("memory"))?;
         own.commit().await?;
         memory.check_revision(new.revision)?;
         let opening = || {
@@ -36,11 +34,11 @@ impl Memories {
         };
         let title = new.title.or_else(|| memory.title.clone()).unwrap_or_else(opening);
         let title = input::line("title", &title, limits::TITLE_CHARS)?;
+        let text = input::text("text", &memory.text_with_observations(), limits::TEXT_BYTES)?;
 
         let mut tx = self.open(caller, Locator::Domain(slug), Action::Read).await?;
-        let proposal = tx
-            .insert_domain_proposal(memory.id, &title, &memory.text, limits::WAITING_PROPOSALS)
-            .await?;
+        let proposal =
+            tx.insert_domain_proposal(memory.id, &title, &text, limits::WAITING_PROPOSALS).await?;
         let too_many =
             format!("{} of your proposals to this domain are waiting", limits::WAITING_PROPOSALS);
         let proposal = proposal.ok_or_else(|| Error::conflict("too_many_proposals", too_many))?;
@@ -79,11 +77,11 @@ impl Memories {
         if let (Decision::Approve, Some(title), Some(text)) =
             (decision, proposal.title, proposal.text)
         {
-            let document = NewMemory::from(NewDocument { title, text, format: None })
+            let mut document = NewMemory::from(NewDocument { title, text, format: None })
                 .written_by(space.author)?;
             document_id = Some(document.id);
             let (passages, document) =
-                off_thread(move || Ok((index::analyse(&document), document))).await?;
+                off_thread(move || Ok((index::prepare(&mut document), document))).await?;
             space.add(&mut [document], &passages).await?;
         }
         let decided = space.tx.decide_domain_proposal(id, document_id).await?;

@@ -69,11 +69,13 @@ impl Memories {
 
         let mut all = Found::default();
         for domain in &domains {
-            let mut found = match self.search(caller, Locator::DomainId(domain.id), &query).await {
-                // Access to it ended a moment ago.
-                Err(Error::NotFound(_)) if !named => continue,
-                outcome => outcome?.1,
-            };
+            let mut tx =
+                match self.open_to_search(caller, Locator::DomainId(domain.id), &query).await {
+                    // Access to it ended a moment ago.
+                    Err(Error::NotFound(_)) if !named => continue,
+                    outcome => outcome?,
+                };
+            let mut found = self.search(&mut tx, &query).await?;
             found.items.iter_mut().for_each(|item| item.domain = Some(domain.slug.clone()));
             all.merge(found);
         }

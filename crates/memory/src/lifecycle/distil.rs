@@ -133,8 +133,8 @@ pub(super) async fn apply(
             let taken = !space.tx.erased_among(&[id.0]).await?.is_empty()
                 || !space.tx.present_among(&[id.0]).await?.is_empty();
             let Some(memory) = new.written_by(author).ok().filter(|_| !taken) else { continue };
-            let memory = Memory { id, change_id, ..memory }.because(reason);
-            let passages = index::analyse(&memory);
+            let mut memory = Memory { id, change_id, ..memory }.because(reason);
+            let passages = index::prepare(&mut memory);
             space.add(&mut [memory], &passages).await?;
             let links: Result<Vec<Link>> = ids
                 .iter()

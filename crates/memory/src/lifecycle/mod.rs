@@ -135,6 +135,7 @@ impl Memories {
 
         let Some(mut space) = self.lock_as_cairn(org, space).await? else { return Ok(report) };
         schedule::count_uses(&mut space).await?;
+        space.tx.drop_expired_notes().await?;
         reconcile::apply(&mut space, findings, &mut report).await?;
         distil::apply(&mut space, distilled, &mut report).await?;
         retire::apply(&mut space, &due, now, &mut report).await?;

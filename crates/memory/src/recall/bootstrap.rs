@@ -12,7 +12,7 @@ use cairn_policy::Action;
 use cairn_text::tokens;
 
 use super::context;
-use crate::{Memories, read::all_faded};
+use crate::{Memories, read::all_faded, workspaces};
 
 const DEFAULT_TOKEN_BUDGET: u32 = 2000;
 const CONSIDERED: i64 = 2000;
@@ -32,13 +32,15 @@ impl Memories {
         space: &SpaceName,
         request: BootstrapRequest,
     ) -> Result<Bootstrap> {
-        let workspace = input::optional_line("workspace", request.workspace, limits::KEY_CHARS)?;
+        let mut workspace =
+            input::optional_line("workspace", request.workspace, limits::KEY_CHARS)?;
         let budget = input::within(
             "token_budget",
             request.token_budget.unwrap_or(DEFAULT_TOKEN_BUDGET),
             1..=u32::MAX,
         )?;
         let mut tx = self.open(caller, Locator::Own(space), Action::Read).await?;
+        workspaces::update_names(&mut tx, [&mut workspace]).await?;
 
         let considered = tx.for_bootstrap(workspace.as_deref(), CONSIDERED).await?;
         let mut best = all_faded(&mut tx, considered).await?;
@@ -85,8 +87,11 @@ fn worth(memory: &Memory) -> f32 {
 }
 
 fn item(memory: Memory) -> RecallItem {
+    let whole = memory.text_with_observations();
     RecallItem {
         score: worth(&memory),
+        similarity: None,
+        text: whole.chars().take(CHARS_READ as usize).collect(),
         why: ["reviewed"]
             .into_iter()
             .chain(standing(&memory).map(|(why, _)| why))
@@ -98,7 +103,6 @@ fn item(memory: Memory) -> RecallItem {
         title: memory.title,
         domain: None,
         heading: Vec::new(),
-        text: memory.text,
         signals: None,
         kind: memory.kind,
         review: memory.review,
@@ -107,5 +111,6 @@ fn item(memory: Memory) -> RecallItem {
         observed_at: memory.observed_at,
         valid_until: None,
         duplicates: Vec::new(),
+        related: None,
     }
 }

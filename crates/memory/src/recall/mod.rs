@@ -10,12 +10,13 @@ mod ranking;
 mod rerank;
 mod select;
 mod signals;
+mod similar;
 mod words;
 
 use std::collections::{BTreeSet, HashMap};
 
 use cairn_core::{
-    Caller, Error, PassageId, Result,
+    Caller, Error, MemoryId, PassageId, Result,
     audit::NewEvent,
     recall::{Recall, RecallItem, RecallRequest, Signal},
     space::{Locator, SpaceName},
@@ -29,7 +30,7 @@ use cairn_text::names;
 pub(crate) use query::Query;
 
 use self::{candidates::Channels, meaning::Vectors, select::Selection};
-use crate::Memories;
+use crate::{Memories, links, read::resolve, workspaces};
 
 /// What one or more spaces gave.
 #[derive(Default)]
@@ -73,9 +74,19 @@ impl Memories {
         space: &SpaceName,
         request: RecallRequest,
     ) -> Result<Recall> {
-        let query = Query::new(request)?;
-        let (mut tx, found) = self.search(caller, Locator::Own(space), &query).await?;
-        let recall = found.answer(&query);
+        let related = links::levels(request.related)?;
+        let mut query = Query::new(request)?;
+        let mut tx = self.open_to_search(caller, Locator::Own(space), &query).await?;
+        resolve(&mut tx, &mut query.scope.filter).await?;
+        workspaces::update_names(&mut tx, [&mut query.scope.workspace]).await?;
+        let mut recall = self.search(&mut tx, &query).await?.answer(&query);
+
+        let ids: Vec<MemoryId> = recall.items.iter().map(|item| item.id).collect();
+        for (item, relatives) in
+            recall.items.iter_mut().zip(links::relatives(&mut tx, &ids, related).await?)
+        {
+            item.related = Some(relatives);
+        }
         let event = NewEvent::new("memory.recall").in_space(tx.space());
         tx.record(event.listing(recall.items.iter().map(|item| (item.id, item.revision)))).await?;
         self.note_recall(caller.org, tx.space());
@@ -83,26 +94,29 @@ impl Memories {
         Ok(recall)
     }
 
-    pub(crate) async fn search(
+    pub(crate) async fn open_to_search(
         &self,
         caller: &Caller,
         at: Locator<'_>,
         query: &Query,
-    ) -> Result<(SpaceTx, Found)> {
-        let model = self.embedder.model();
-        if query.rerank {
+    ) -> Result<SpaceTx> {
+        if query.rerank && !self.reranker.is_loaded() {
             // The first use may download the model, which no transaction should wait for.
             self.open(caller, at, Action::Read).await?.commit().await?;
             self.reranker.prepare().await;
         }
-        let mut tx = self.open(caller, at, Action::Read).await?;
+        self.open(caller, at, Action::Read).await
+    }
+
+    pub(crate) async fn search(&self, tx: &mut SpaceTx, query: &Query) -> Result<Found> {
+        let model = self.embedder.model();
         let Overview { totals, centroid, frequent: speakers } =
             tx.overview(model, &names::possible_speakers(&query.text)).await?;
         let large = self.large_spaces.include(totals);
         // The model works on the query while Postgres looks up everything else.
         let look_up = async {
-            let channels = Channels::look_up(&mut tx, query, totals, large).await?;
-            let vectors = Vectors::of(&mut tx, model, centroid, large).await?;
+            let channels = Channels::look_up(tx, query, totals, large).await?;
+            let vectors = Vectors::of(tx, model, centroid, large).await?;
             Ok::<_, Error>((channels, vectors))
         };
         let embed = async { Ok(self.embed(query, &speakers).await) };
@@ -113,20 +127,19 @@ impl Memories {
         match vector {
             Some(vector) => {
                 channels.meaning =
-                    vectors.search(&mut tx, vector, meaning::breadth(totals, query.limit)).await?
+                    vectors.search(tx, vector, meaning::breadth(totals, query.limit)).await?
             }
             None => found.degraded.extend(query.uses(Signal::Meaning).then_some("vector")),
         }
-        let mut ranked = ranking::rank(&mut tx, query, &mut channels).await?;
-        if query.rerank && !rerank::apply(&self.reranker, &mut tx, query, &mut ranked).await? {
+        let mut ranked = ranking::rank(tx, query, &mut channels).await?;
+        if query.rerank && !rerank::apply(&self.reranker, tx, query, &mut ranked).await? {
             found.degraded.insert("rerank");
         }
 
         let mut selection = Selection::new(query, &channels.words, self.min_similarity);
         for batch in ranked.chunks(query.limit + 2) {
             let ids: Vec<PassageId> = batch.iter().map(|one| one.facts.passage).collect();
-            let mut shown =
-                read(&mut tx, &ids, query, vector.map(|vector| (model, vector))).await?;
+            let mut shown = read(tx, &ids, query, vector.map(|vector| (model, vector))).await?;
             for one in batch {
                 if let Some(shown) = shown.remove(&one.facts.passage) {
                     selection.offer(one, shown);
@@ -137,7 +150,7 @@ impl Memories {
             }
         }
         found.items = selection.finish();
-        Ok((tx, found))
+        Ok(found)
     }
 
     /// A query that is put to several spaces is embedded once, unless one has it reworded.

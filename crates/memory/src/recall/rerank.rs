@@ -1,7 +1,7 @@
 //! Adds a cross-encoder's opinion to the best scores. Alone it ranks worse than they do.
 
 use cairn_core::{PassageId, Result, recall::Signal};
-use cairn_inference::local::Reranker;
+use cairn_inference::local::OnDemand;
 use cairn_store::SpaceTx;
 
 use super::{
@@ -17,7 +17,7 @@ const FLOOR: f32 = -12.0;
 
 /// Returns whether the opinion could be had.
 pub(super) async fn apply(
-    reranker: &Reranker,
+    reranker: &OnDemand,
     tx: &mut SpaceTx,
     query: &Query,
     ranked: &mut [Scored],

@@ -128,6 +128,7 @@ fn item(query: &Query, scored: &Scored, shown: Shown, words: &[&str]) -> RecallI
         heading: shown.heading,
         text: shown.text,
         score: scored.score(),
+        similarity: shown.similarity,
         why: by_words.into_iter().chain(by_meaning).chain(others).collect(),
         signals: query.explain.then(|| {
             scored.shares.iter().map(|(signal, points)| (signal.to_string(), *points)).collect()
@@ -139,5 +140,6 @@ fn item(query: &Query, scored: &Scored, shown: Shown, words: &[&str]) -> RecallI
         observed_at: scored.facts.observed_at,
         valid_until: shown.valid_until,
         duplicates: Vec::new(),
+        related: None,
     }
 }

@@ -80,12 +80,17 @@ impl Memories {
         if space.tx.reopen_proposals(change).await? == 0 && revised.is_empty() {
             return Err(Error::NotFound("change"));
         }
-        for &(id, first, last) in &revised {
+        space.tx.drop_former_workspace(change, None).await?;
+        // Checked first, because undoing one revision can reopen another of these memories.
+        for &(id, _, last) in &revised {
             let memory = space.memory(id).await?;
             let as_left = space.tx.revisions(id, last + 1, 1, true).await?.pop();
             if !as_left.is_some_and(|as_left| as_left.says_the_same_as(&memory)) {
                 memory.check_revision(Some(last))?;
             }
+        }
+        for &(id, first, _) in &revised {
+            let memory = space.memory(id).await?;
             let before = space.tx.revisions(id, first, 1, true).await?.pop();
             space.save(&memory, memory.undone(before, space.author)).await?;
         }

@@ -7,8 +7,8 @@ impl Tx {
     /// Registers an agent, unless the name is taken.
     pub async fn insert_agent(&mut self, agent: &Agent) -> Result<Option<Agent>> {
         let insert = self.query_as(
-            "INSERT INTO agents (org_id, id, name, description, disabled, allowed_members, allowed_clients, memory)
-             SELECT $1, id, name, description, disabled, allowed_members, allowed_clients, memory
+            "INSERT INTO agents (org_id, id, name, description, disabled, allowed_members, allowed_clients, memory, disabled_tools)
+             SELECT $1, id, name, description, disabled, allowed_members, allowed_clients, memory, disabled_tools
              FROM jsonb_populate_record(NULL::agents, $2) ON CONFLICT DO NOTHING RETURNING *",
         );
         Ok(insert.bind(Json(agent)).fetch_optional(self.connection()).await?)
@@ -16,8 +16,8 @@ impl Tx {
 
     pub async fn update_agent(&mut self, agent: &Agent) -> Result<()> {
         let update = self.query(
-            "UPDATE agents SET (description, disabled, allowed_members, allowed_clients, memory) =
-                 (SELECT description, disabled, allowed_members, allowed_clients, memory
+            "UPDATE agents SET (description, disabled, allowed_members, allowed_clients, memory, disabled_tools) =
+                 (SELECT description, disabled, allowed_members, allowed_clients, memory, disabled_tools
                   FROM jsonb_populate_record(NULL::agents, $3))
              WHERE org_id = $1 AND id = $2",
         );

@@ -17,7 +17,8 @@ macro_rules! credential {
 
 macro_rules! select_holder {
     () => {
-        "SELECT c.id, c.kind, c.audience, c.read_only, c.expires_at <= now() AS expired,
+        "SELECT c.id, c.kind, c.parent_id, c.client_id, c.challenge, c.redirect_uri, c.audience, c.read_only,
+                c.expires_at <= now() AS expired, c.revoked_at IS NOT NULL AS spent,
                 c.revoked_at IS NOT NULL OR (c.parent_id IS NOT NULL AND NOT EXISTS (
                     SELECT FROM credentials p WHERE p.org_id = $1 AND p.id = c.parent_id
                        AND p.revoked_at IS NULL AND p.expires_at > now())) AS revoked,
@@ -33,6 +34,9 @@ pub struct CredentialRow {
     pub member: MemberId,
     pub agent: Option<AgentId>,
     pub parent: Option<CredentialId>,
+    pub client_id: Option<String>,
+    /// An authorization code's PKCE challenge and redirect URI.
+    pub bound_to: Option<(String, String)>,
     pub name: Option<String>,
     pub audience: Audience,
     pub read_only: bool,
@@ -46,6 +50,8 @@ impl CredentialRow {
             member,
             agent: None,
             parent: None,
+            client_id: None,
+            bound_to: None,
             name: None,
             audience: Audience::Member,
             read_only: false,
@@ -59,9 +65,15 @@ impl CredentialRow {
 pub struct Holder {
     pub id: CredentialId,
     pub kind: CredentialKind,
+    pub parent_id: Option<CredentialId>,
+    pub client_id: Option<String>,
+    pub challenge: Option<String>,
+    pub redirect_uri: Option<String>,
     pub audience: Audience,
     pub read_only: bool,
     pub expired: bool,
+    /// It was itself used up or revoked, whatever became of its parent.
+    pub spent: bool,
     pub revoked: bool,
     pub recently_used: bool,
     #[sqlx(json)]
@@ -83,8 +95,8 @@ impl Tx {
                  WHERE org_id = $1 AND member_id = $4 AND expires_at < (SELECT now() - interval '7 days')
              )
              INSERT INTO credentials AS c (org_id, id, kind, member_id, agent_id, parent_id, secret_hash,
-                                           name, audience, read_only, expires_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11) RETURNING ",
+                                           name, audience, read_only, expires_at, client_id, challenge, redirect_uri)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14) RETURNING ",
             credential!()
         ));
         let insert = insert
@@ -99,6 +111,8 @@ impl Tx {
             .bind(row.audience)
             .bind(row.read_only)
             .bind(row.lifetime);
+        let (challenge, redirect_uri) = row.bound_to.clone().unzip();
+        let insert = insert.bind(&row.client_id).bind(challenge).bind(redirect_uri);
         Ok(insert.fetch_one(self.connection()).await?)
     }
 
@@ -112,10 +126,18 @@ impl Tx {
         Ok(one.bind(id).fetch_optional(self.connection()).await?)
     }
 
-    pub async fn mark_credential_used(&mut self, id: CredentialId) -> Result<()> {
-        let mark =
-            self.query("UPDATE credentials SET last_used_at = now() WHERE org_id = $1 AND id = $2");
-        mark.bind(id).execute(self.connection()).await?;
+    pub async fn mark_credentials_used(&mut self, ids: &[CredentialId]) -> Result<()> {
+        let mark = self.query(
+            "UPDATE credentials SET last_used_at = now() WHERE org_id = $1 AND id = ANY($2)",
+        );
+        mark.bind(ids).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn extend_credential(&mut self, id: CredentialId, lifetime: Duration) -> Result<()> {
+        let extend = self
+            .query("UPDATE credentials SET expires_at = now() + $3 WHERE org_id = $1 AND id = $2");
+        extend.bind(id).bind(lifetime).execute(self.connection()).await?;
         Ok(())
     }
 
@@ -128,7 +150,7 @@ impl Tx {
         Ok(one.bind(id).fetch_optional(self.connection()).await?)
     }
 
-    /// Newest first. Of sessions, runs and links, only those that still work.
+    /// Newest first, without the secrets of a consent. Of all but tokens, only those that still work.
     pub async fn credentials_of(
         &mut self,
         member: MemberId,
@@ -140,6 +162,7 @@ impl Tx {
             credential!(),
             " FROM credentials c
              WHERE org_id = $1 AND member_id = $2 AND ($3::uuid IS NULL OR id < $3)
+               AND (client_id IS NULL OR kind = 'consent')
                AND (kind = 'token' OR (revoked_at IS NULL AND expires_at > now()))
              ORDER BY id DESC LIMIT $4"
         ));
@@ -154,7 +177,8 @@ impl Tx {
     pub async fn live_tokens_of(&mut self, member: MemberId) -> Result<i64> {
         let count = self.query(
             "SELECT count(*) FROM credentials
-             WHERE org_id = $1 AND member_id = $2 AND kind = 'token' AND revoked_at IS NULL AND expires_at > now()",
+             WHERE org_id = $1 AND member_id = $2 AND kind IN ('token', 'consent')
+               AND revoked_at IS NULL AND expires_at > now()",
         );
         Ok(count.bind(member).fetch_one(self.connection()).await?.try_get(0)?)
     }

@@ -7,6 +7,7 @@ mod groups;
 mod keys;
 mod members;
 mod organizations;
+mod settings;
 mod sign_in;
 
 pub use credentials::{CredentialRow, Holder};

@@ -15,9 +15,9 @@ impl SpaceTx {
                  SELECT id, terms FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = $3
              ), refunded AS (
                  UPDATE storage_usage SET bytes = bytes - (SELECT sum(", stored_bytes!(), ") FROM (
-                     SELECT text, metadata FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
+                     SELECT text, metadata, observations FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
                      UNION ALL
-                     SELECT text, metadata FROM revisions WHERE org_id = $1 AND space_id = $2 AND id = $3) kept)
+                     SELECT text, metadata, observations FROM revisions WHERE org_id = $1 AND space_id = $2 AND id = $3) kept)
                  WHERE org_id = $1 AND space_id = $2
              ), removed AS (
                  DELETE FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
@@ -84,6 +84,7 @@ impl SpaceTx {
     /// Removes the space itself, with all that it holds and every grant on it.
     pub async fn erase_space(&mut self) -> Result<()> {
         for sql in [
+            "DELETE FROM claims WHERE org_id = $1 AND space_id = $2",
             "DELETE FROM memories WHERE org_id = $1 AND space_id = $2",
             "DELETE FROM vectors WHERE org_id = $1 AND space_id = $2",
             "DELETE FROM postings WHERE org_id = $1 AND space_id = $2",

@@ -3,22 +3,26 @@ use uuid::Uuid;
 
 use crate::SpaceTx;
 
-/// A memory or a source, by its place in the order of writing.
+/// A memory, a source or a trace, by its place in the order of writing.
 #[derive(sqlx::FromRow)]
 pub struct Placed {
     pub position: i64,
     pub id: Uuid,
-    pub is_source: bool,
+    /// The name of its table.
+    pub kind: String,
 }
 
 impl SpaceTx {
     /// Positions are given in the order of commits, so nothing can turn up behind a reader.
     pub async fn placed_after(&mut self, position: i64, limit: u32) -> Result<Vec<Placed>> {
         let page = self.query_as(
-            "(SELECT position, id, false AS is_source FROM memories
+            "(SELECT position, id, 'memories' AS kind FROM memories
               WHERE org_id = $1 AND space_id = $2 AND position > $3 ORDER BY position LIMIT $4)
              UNION ALL
-             (SELECT position, id, true FROM sources
+             (SELECT position, id, 'sources' FROM sources
+              WHERE org_id = $1 AND space_id = $2 AND position > $3 ORDER BY position LIMIT $4)
+             UNION ALL
+             (SELECT position, id, 'traces' FROM traces
               WHERE org_id = $1 AND space_id = $2 AND position > $3 ORDER BY position LIMIT $4)
              ORDER BY position LIMIT $4",
         );
@@ -38,12 +42,14 @@ impl SpaceTx {
         Ok(find.bind(id).bind(position).fetch_all(self.connection()).await?)
     }
 
-    /// Those of these ids that a memory or a source has.
+    /// Those of these ids that a memory, a source or a trace has.
     pub async fn present_among(&mut self, ids: &[Uuid]) -> Result<Vec<Uuid>> {
         let find = self.query_as(
             "SELECT id FROM memories WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)
              UNION ALL
-             SELECT id FROM sources WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)",
+             SELECT id FROM sources WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)
+             UNION ALL
+             SELECT id FROM traces WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)",
         );
         self.column(find.bind(ids)).await
     }

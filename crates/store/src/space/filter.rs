@@ -10,7 +10,14 @@ macro_rules! is_current {
     };
 }
 
-/// The condition that a memory `m` passes a [`Filter`] at a [`Moment`]. It takes `$3` to `$15`.
+/// The condition that what a memory `m` says is part of the graph.
+macro_rules! informs_graph {
+    () => {
+        "(m.review <> 'rejected' AND num_nonnulls(m.forgotten_at, m.archived_at) = 0 AND m.status IN ('active', 'canonical'))"
+    };
+}
+
+/// The condition that a memory `m` passes a [`Filter`] at a [`Moment`]. It takes `$3` to `$16`.
 macro_rules! passes_filter {
     () => {
         "(cardinality($3::text[]) = 0 OR m.kind = ANY($3))
@@ -20,6 +27,7 @@ macro_rules! passes_filter {
          AND ($7::text IS NULL OR m.workspace = $7)
          AND ($8::text IS NULL OR m.thread = $8)
          AND m.tags @> $9::text[]
+         AND (cardinality($16::text[]) = 0 OR m.tags && $16 OR m.extracted_tags && $16)
          AND ($10::jsonb IS NULL OR m.metadata @> $10)
          AND ($11::timestamptz IS NULL OR m.observed_at >= $11)
          AND ($12::timestamptz IS NULL OR m.observed_at < $12)
@@ -47,4 +55,5 @@ pub(super) fn bind_filter<'q, T>(
         .bind(filter.archived)
         .bind(moment.valid_at)
         .bind(moment.as_of)
+        .bind(&filter.about)
 }

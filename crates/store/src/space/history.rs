@@ -126,7 +126,7 @@ impl SpaceTx {
         let page = self.query_as(
             "SELECT id, occurred_at, action, agent_id, receipt AS memories,
                     (SELECT name FROM agents WHERE org_id = $1 AND id = e.agent_id) AS agent
-             FROM events e WHERE org_id = $1 AND space_id = $2 AND id < $5 AND action IN ('memory.recall', 'memory.bootstrap')
+             FROM events e WHERE org_id = $1 AND space_id = $2 AND id < $5 AND action IN ('memory.recall', 'memory.bootstrap', 'memory.similar')
                AND ($3::uuid IS NULL OR receipt @> jsonb_build_array(jsonb_build_object('id', $3)))
                AND ($4::uuid IS NULL OR agent_id = $4)
              ORDER BY id DESC LIMIT $6",

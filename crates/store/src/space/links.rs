@@ -1,4 +1,7 @@
-use cairn_core::{MemoryId, Result, memory::Link};
+use cairn_core::{
+    MemoryId, Result,
+    memory::{Link, Relative},
+};
 use sqlx::types::Json;
 
 use crate::SpaceTx;
@@ -25,6 +28,32 @@ impl SpaceTx {
         let delete = delete.bind(link.from_id).bind(link.to_id).bind(&link.relation);
         delete.execute(self.connection()).await?;
         Ok(())
+    }
+
+    /// The current memories that each of these links to or, with `upwards` false, that link to it.
+    pub async fn next_of_kin(
+        &mut self,
+        ids: &[MemoryId],
+        upwards: bool,
+        each: i64,
+    ) -> Result<Vec<Relative>> {
+        macro_rules! kin {
+            ($near:literal, $far:literal) => {
+                concat!(
+                    "SELECT via, 0 AS distance, kin.* FROM unnest($3::uuid[]) AS via, LATERAL (
+                         SELECT l.relation, m.id, m.revision, m.title, left(m.text, 300) AS text, m.review FROM links l,
+                             LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = l.", $far, " LIMIT 1) m
+                         WHERE l.org_id = $1 AND l.space_id = $2 AND l.", $near, " = via AND ", is_current!(), "
+                           AND (l.relation <> $5 OR l.created_by_member IS NOT NULL) LIMIT $4) kin"
+                )
+            };
+        }
+        let find = self.query_as(if upwards {
+            kin!("from_id", "to_id")
+        } else {
+            kin!("to_id", "from_id")
+        });
+        Ok(find.bind(ids).bind(each).bind(Link::SIMILAR_TO).fetch_all(self.connection()).await?)
     }
 
     /// From and to a memory, oldest first. Links to what is forgotten are left out.

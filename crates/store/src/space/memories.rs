@@ -21,7 +21,8 @@ macro_rules! fields_but_text {
         "revision, title, kind, layer, review, status, tags, metadata, workspace, thread,
          confidence, salience, observed_at, created_at, created_by_member, created_by_agent,
          updated_at, updated_by_member, updated_by_agent, forgotten_at, reinforced_at, uses, source_id,
-         valid_until, superseded_by, closed_as, change, change_id, reason, archived_at"
+         valid_until, superseded_by, closed_as, change, change_id, reason, archived_at,
+         extracted_tags, observations, trace_id"
     };
 }
 
@@ -131,6 +132,10 @@ impl SpaceTx {
         Ok(self.memories(&[id]).await?.pop())
     }
 
+    pub async fn unforgotten(&mut self, id: MemoryId) -> Result<Option<Memory>> {
+        Ok(self.memory(id).await?.filter(|memory| memory.forgotten_at.is_none()))
+    }
+
     /// The memories that exist of these, in the order asked for.
     pub async fn memories(&mut self, ids: &[MemoryId]) -> Result<Vec<Memory>> {
         let find = self.query_as(
@@ -199,15 +204,15 @@ impl SpaceTx {
             moment,
             "SELECT * FROM (
                  SELECT *, lead(true, 1, false) OVER newest AS followed,
-                        sum(octet_length(text)) OVER newest - octet_length(text) AS bytes_before
-                 FROM (SELECT * FROM memories m
-                       WHERE org_id = $1 AND space_id = $2 AND position < $16
-                         AND (forgotten_at IS NOT NULL) = $17 AND ",
+                        sum(bytes) OVER newest - bytes AS bytes_before
+                 FROM (SELECT *, octet_length(text) + octet_length(observations::text) AS bytes FROM memories m
+                       WHERE org_id = $1 AND space_id = $2 AND position < $17
+                         AND (forgotten_at IS NOT NULL) = $18 AND ",
             passes_filter!(),
             "
-                       ORDER BY position DESC LIMIT $18 + 1) found
+                       ORDER BY position DESC LIMIT $19 + 1) found
                  WINDOW newest AS (ORDER BY position DESC)
-             ) page WHERE bytes_before < $19 ORDER BY position DESC LIMIT $18"
+             ) page WHERE bytes_before < $20 ORDER BY position DESC LIMIT $19"
         ));
         let rows: Vec<Listed> = bind_filter(list, filter, moment)
             .bind(before.unwrap_or(i64::MAX))

@@ -16,7 +16,8 @@ macro_rules! open_proposals {
         concat!(
             " FROM proposals p, LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
              WHERE p.org_id = $1 AND p.space_id = $2 AND p.decided_by IS NULL
-               AND CASE p.kind WHEN 'forget' THEN m.forgotten_at IS NOT NULL ELSE ", is_current!(), " END
+               AND CASE p.kind WHEN 'forget' THEN m.forgotten_at IS NOT NULL
+                               WHEN 'edit' THEN m.forgotten_at IS NULL AND m.review <> 'rejected' ELSE ", is_current!(), " END
                AND (p.rival_id IS NULL OR (
                    SELECT ", is_current!(), " FROM memories m WHERE org_id = $1 AND space_id = $2 AND id = p.rival_id))"
         )
@@ -66,6 +67,16 @@ impl SpaceTx {
     pub async fn open_proposal(&mut self, id: ProposalId) -> Result<Option<Proposal>> {
         let one = self.query_as(concat!("SELECT p.*", open_proposals!(), " AND p.id = $3"));
         Ok(one.bind(id).fetch_optional(self.connection()).await?)
+    }
+
+    /// The edit of a memory that the calling agent has proposed.
+    pub async fn own_open_edit(&mut self, memory: MemoryId) -> Result<Option<Proposal>> {
+        let one = self.query_as(concat!(
+            "SELECT p.*",
+            open_proposals!(),
+            " AND p.memory_id = $3 AND p.kind = 'edit' AND p.created_by_agent = caller_agent()"
+        ));
+        Ok(one.bind(memory).fetch_optional(self.connection()).await?)
     }
 
     pub async fn decide_proposal(&mut self, id: ProposalId, change: ChangeId) -> Result<()> {

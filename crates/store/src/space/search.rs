@@ -27,13 +27,13 @@ macro_rules! in_revision {
     };
 }
 
-/// The condition that the passage `p` of the memory `m` is in a [`Scope`]. It takes `$3` to `$17`.
+/// The condition that the passage `p` of the memory `m` is in a [`Scope`]. It takes `$3` to `$18`.
 macro_rules! in_scope {
     () => {
         concat!(
             in_revision!(),
-            " AND m.forgotten_at IS NULL AND (m.valid_until IS NULL OR m.valid_until > $17)
-             AND ($16::text IS NULL OR m.workspace IS NULL OR m.workspace = $16) AND ",
+            " AND m.forgotten_at IS NULL AND (m.valid_until IS NULL OR m.valid_until > $18)
+             AND ($17::text IS NULL OR m.workspace IS NULL OR m.workspace = $17) AND ",
             passes_filter!()
         )
     };
@@ -105,7 +105,7 @@ impl SpaceTx {
     /// The facts of those of these passages that are in scope.
     pub async fn facts(&mut self, ids: &[PassageId], scope: &Scope) -> Result<Vec<Facts>> {
         let find = self.query_as(at_moment!(scope.moment,
-            "SELECT ", facts!(), " FROM unnest($18::int[]) AS wanted,
+            "SELECT ", facts!(), " FROM unnest($19::int[]) AS wanted,
                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) p,
                  LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
              WHERE ", in_scope!()
@@ -158,7 +158,7 @@ impl SpaceTx {
         scope: &Scope,
     ) -> Result<Vec<Neighbour>> {
         let find = self.query_as(at_moment!(scope.moment,
-            "SELECT a.id AS of, m.places, ", facts!(), " FROM unnest($18::uuid[]) AS wanted,
+            "SELECT a.id AS of, m.places, ", facts!(), " FROM unnest($19::uuid[]) AS wanted,
                  LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) a,
                  LATERAL (
                      (SELECT *, row_number() OVER () AS places FROM (
@@ -185,10 +185,10 @@ impl SpaceTx {
         scope: &Scope,
     ) -> Result<Vec<Linked>> {
         let find = self.query_as(at_moment!(scope.moment,
-            "SELECT wanted AS of, ", facts!(), " FROM unnest($18::uuid[]) AS wanted,
-                 LATERAL ((SELECT to_id AS other FROM links WHERE org_id = $1 AND space_id = $2 AND from_id = wanted LIMIT $19)
+            "SELECT wanted AS of, ", facts!(), " FROM unnest($19::uuid[]) AS wanted,
+                 LATERAL ((SELECT to_id AS other FROM links WHERE org_id = $1 AND space_id = $2 AND from_id = wanted LIMIT $20)
                           UNION
-                          (SELECT from_id FROM links WHERE org_id = $1 AND space_id = $2 AND to_id = wanted LIMIT $19)) l,
+                          (SELECT from_id FROM links WHERE org_id = $1 AND space_id = $2 AND to_id = wanted LIMIT $20)) l,
                  LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = l.other LIMIT 1) m,
                  LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id
                             AND ", in_revision!(), " LIMIT 1) p
@@ -207,9 +207,9 @@ impl SpaceTx {
         let find = self.query_as(at_moment!(scope.moment,
             "SELECT p.id AS passage, p.heading, p.text, m.revision, m.title, m.kind, m.review, m.status, m.workspace,
                     m.valid_until,
-                    (SELECT -(embedding <#> $20)::real FROM vectors
-                     WHERE org_id = $1 AND space_id = $2 AND model = $19 AND passage_id = p.id) AS similarity
-             FROM unnest($18::int[]) AS wanted,
+                    (SELECT -(embedding <#> $21)::real FROM vectors
+                     WHERE org_id = $1 AND space_id = $2 AND model = $20 AND passage_id = p.id) AS similarity
+             FROM unnest($19::int[]) AS wanted,
                   LATERAL (SELECT * FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) p,
                   LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
              WHERE ", in_scope!()

@@ -7,7 +7,7 @@ use crate::{SpaceTx, Tx};
 /// What one revision counts for.
 macro_rules! stored_bytes {
     () => {
-        "octet_length(text) + octet_length(metadata::text)"
+        "octet_length(text) + octet_length(metadata::text) + coalesce(octet_length(nullif(observations, '[]')::text), 0)"
     };
 }
 

@@ -1,0 +1,274 @@
+use cairn_core::{
+    Caller, Error, PageRequest, Result, Timestamp,
+    directory::ToolGroup,
+    graph::{self, Direction, EntityFilter, PathSearch},
+    space::Locator,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Space, Time, Tool, bounds};
+use crate::App;
+
+const CITED: usize = 3;
+
+/// Look up the people, organizations, places, technologies, skills and projects in the user's memory.
+/// With `entity`, get that one's relations and memories, or its timeline. Without, list entities.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExploreEntities {
+    /// A name or an id. "me" is the user.
+    entity: Option<String>,
+    /// With entity: give all its past, as relations began and ended.
+    #[serde(default)]
+    timeline: bool,
+    /// With entity: the relations that held at this RFC 3339 time. Default: now.
+    #[serde(default)]
+    valid_at: Time,
+    /// List only this type, such as person, organization, place, technology, skill or project.
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    /// List only names that start with this.
+    starts_with: Option<String>,
+    /// How many to list, 1 to 50. Default 30.
+    limit: Option<u32>,
+    /// The next_cursor of the call before.
+    cursor: Option<String>,
+    /// A knowledge domain's slug, for its graph instead of the user's.
+    domain: Option<String>,
+    #[serde(default)]
+    space: Space,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Explored {
+    /// Those listed, the most mentioned first, or the one asked about.
+    entities: Vec<Entity>,
+    aliases: Vec<String>,
+    relations: Vec<Relation>,
+    /// Oldest first.
+    timeline: Vec<Event>,
+    /// The ids of the latest memories that mention it.
+    memories: Vec<String>,
+    /// There is more than fits here.
+    truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Entity {
+    id: String,
+    name: String,
+    #[serde(rename = "type")]
+    kind: String,
+    mentions: i32,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Relation {
+    subject: String,
+    relation: String,
+    object: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    valid_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    valid_until: Option<String>,
+    /// The user wrote or approved a memory that it rests on.
+    reviewed: bool,
+    /// The ids of the latest memories that it rests on.
+    memories: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Event {
+    at: String,
+    /// began, ended or mentioned.
+    event: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    relation: Option<Relation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    memory_id: Option<String>,
+}
+
+fn shown(time: Timestamp) -> String {
+    time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
+}
+
+impl From<graph::Entity> for Entity {
+    fn from(entity: graph::Entity) -> Self {
+        Self {
+            id: entity.id.to_string(),
+            name: entity.name,
+            kind: entity.kind,
+            mentions: entity.mentions,
+        }
+    }
+}
+
+impl From<graph::Relation> for Relation {
+    fn from(graph::Relation { subject, relation, object, period }: graph::Relation) -> Self {
+        Self {
+            subject: subject.name,
+            relation,
+            object: object.name,
+            valid_from: period.valid_from.map(shown),
+            valid_until: period.valid_until.map(shown),
+            reviewed: period.reviewed,
+            memories: period.memories.iter().rev().take(CITED).map(ToString::to_string).collect(),
+        }
+    }
+}
+
+impl Tool for ExploreEntities {
+    const NAME: &str = "explore_entities";
+    const GROUP: ToolGroup = ToolGroup::Graph;
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Explored;
+
+    async fn run(self, app: &App, caller: &Caller) -> Result<Explored> {
+        let at = Locator::either(&self.space.0, self.domain.as_deref());
+        match &self.entity {
+            Some(named) if self.timeline => {
+                let past = app.memories.entity_timeline(caller, at, named).await?;
+                let newest_first = past.items.into_iter().rev().map(|item| Event {
+                    at: shown(item.at),
+                    event: item.event.to_string(),
+                    relation: item.relation.map(Into::into),
+                    memory_id: item.memory_id.map(|id| id.to_string()),
+                });
+                let (mut timeline, cut) = bounds::fitting(newest_first, bounds::RESULT_BYTES);
+                timeline.reverse();
+                Ok(Explored {
+                    entities: vec![past.entity.into()],
+                    timeline,
+                    truncated: past.truncated || cut,
+                    ..Explored::default()
+                })
+            }
+            Some(named) => {
+                let view = app.memories.entity(caller, at, named, self.valid_at.0).await?;
+                let (relations, cut) = bounds::fitting(
+                    view.relations.into_iter().map(Into::into),
+                    bounds::RESULT_BYTES,
+                );
+                Ok(Explored {
+                    entities: vec![view.entity.into()],
+                    aliases: view.aliases.into_iter().take(20).collect(),
+                    relations,
+                    memories: view.memories.iter().take(20).map(ToString::to_string).collect(),
+                    truncated: view.truncated || cut || view.memories.len() > 20,
+                    ..Explored::default()
+                })
+            }
+            None if self.timeline || self.valid_at.0.is_some() => {
+                Err(Error::invalid("entity", "is required with timeline and valid_at"))
+            }
+            None => {
+                let filter =
+                    EntityFilter { kind: self.kind, name: self.starts_with, hidden: false };
+                let page = PageRequest {
+                    limit: Some(bounds::limit(self.limit, 30)?),
+                    cursor: self.cursor,
+                };
+                let page = app.memories.entities(caller, at, filter, &page).await?.map(Into::into);
+                Ok(Explored {
+                    entities: page.items,
+                    next_cursor: page.next_cursor,
+                    ..Explored::default()
+                })
+            }
+        }
+    }
+}
+
+/// Follow relations from an entity, and get the paths. For the technologies used in the projects of people
+/// whom the user knows: from "me", with the steps knows, then works_on or owns or created, then uses.
+/// The other relations are works_at, member_of, located_in, reports_to, skilled_in, depends_on, part_of
+/// and scheduled_for.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SearchGraph {
+    /// A name or an id. "me" is the user.
+    from: String,
+    /// Take exactly these steps, up to 4. It replaces hops, relations and direction.
+    steps: Option<Vec<Step>>,
+    /// Without steps: go up to this far, 1 to 4. Default 2.
+    hops: Option<u32>,
+    /// Without steps: follow only these.
+    #[serde(default)]
+    relations: Vec<String>,
+    /// Without steps: out, in or both (the default).
+    #[schemars(with = "Option<String>")]
+    direction: Option<Direction>,
+    /// Only paths that end at an entity of this type.
+    to_type: Option<String>,
+    /// Follow what held at this RFC 3339 time. Default: now.
+    #[serde(default)]
+    valid_at: Time,
+    /// The most paths to return, 1 to 50. Default 20.
+    limit: Option<u32>,
+    /// A knowledge domain's slug, for its graph instead of the user's.
+    domain: Option<String>,
+    #[serde(default)]
+    space: Space,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Step {
+    /// Any of these. Default: any relation.
+    relations: Option<Vec<String>>,
+    /// out (the default) goes from subject to object; in goes back; or both.
+    #[schemars(with = "Option<String>")]
+    direction: Option<Direction>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Paths {
+    from: Entity,
+    /// Shortest first.
+    paths: Vec<Path>,
+    /// There may be others.
+    truncated: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Path {
+    to: Entity,
+    relations: Vec<Relation>,
+}
+
+impl Tool for SearchGraph {
+    const NAME: &str = "search_graph";
+    const GROUP: ToolGroup = ToolGroup::Graph;
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Paths;
+
+    async fn run(self, app: &App, caller: &Caller) -> Result<Paths> {
+        let step = |step: Step| graph::Step {
+            relations: step.relations.unwrap_or_default(),
+            direction: step.direction,
+        };
+        let search = PathSearch {
+            from: self.from,
+            steps: self.steps.map(|steps| steps.into_iter().map(step).collect()),
+            hops: self.hops,
+            relations: self.relations,
+            direction: self.direction,
+            to_type: self.to_type,
+            valid_at: self.valid_at.0,
+            limit: Some(bounds::limit(self.limit, 20)?),
+        };
+        let found = app
+            .memories
+            .search_graph(caller, Locator::either(&self.space.0, self.domain.as_deref()), search)
+            .await?;
+        let path = |path: graph::GraphPath| Path {
+            to: path.to.into(),
+            relations: path.relations.into_iter().map(Into::into).collect(),
+        };
+        let (paths, cut) = bounds::fitting(found.paths.into_iter().map(path), bounds::RESULT_BYTES);
+        Ok(Paths { from: found.from.into(), paths, truncated: found.truncated || cut })
+    }
+}

@@ -1,0 +1,60 @@
+//! The tools. Their doc comments are what the model reads.
+
+mod bounds;
+mod changing;
+mod graph;
+mod knowledge;
+mod reading;
+mod reasoning;
+mod recall;
+mod remember;
+mod scratchpad;
+
+use std::sync::LazyLock;
+
+use cairn_core::{Timestamp, input, space::SpaceName};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::tool::{Effect, Entry, Tool};
+
+/// Some clients take few tools from all their servers together, so there are at most 20.
+pub static ALL: LazyLock<[Entry; 20]> = LazyLock::new(|| {
+    [
+        Entry::of::<recall::Recall>(),
+        Entry::of::<remember::Remember>(),
+        Entry::of::<reading::GetMemory>(),
+        Entry::of::<reading::ListMemories>(),
+        Entry::of::<reading::GetOverview>(),
+        Entry::of::<changing::UpdateMemory>(),
+        Entry::of::<changing::LinkMemories>(),
+        Entry::of::<changing::Forget>(),
+        Entry::of::<changing::BatchMemories>(),
+        Entry::of::<graph::ExploreEntities>(),
+        Entry::of::<graph::SearchGraph>(),
+        Entry::of::<scratchpad::Scratchpad>(),
+        Entry::of::<reasoning::Think>(),
+        Entry::of::<reasoning::SelectPath>(),
+        Entry::of::<reasoning::Backtrack>(),
+        Entry::of::<reasoning::ShowCurrentPath>(),
+        Entry::of::<reasoning::GetUnexploredBranches>(),
+        Entry::of::<knowledge::ListDomains>(),
+        Entry::of::<knowledge::SearchKnowledge>(),
+        Entry::of::<knowledge::ReadDocument>(),
+    ]
+});
+
+pub fn named(name: &str) -> Option<&'static Entry> {
+    ALL.iter().find(|entry| entry.definition.name == name)
+}
+
+/// private (the default), or runtime for this agent's own memory.
+#[derive(Default, Deserialize, JsonSchema)]
+struct Space(#[schemars(with = "String")] SpaceName);
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+struct Time(
+    #[serde(deserialize_with = "input::time")]
+    #[schemars(with = "String")]
+    Option<Timestamp>,
+);

@@ -1,0 +1,61 @@
+use axum::{Json, extract::State};
+use cairn_client::wire::{Bulk, ItemResult, List};
+use cairn_core::{Error, Result, memory::Operation};
+use cairn_memory::Outcome;
+use serde_json::Value;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::InSpace;
+use crate::{
+    App,
+    auth::Auth,
+    extract::{self, Body, IdempotencyKey, Query},
+    problem::{self, ApiResult},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(change_memories))
+}
+
+/// Create, update and delete memories, with a result for each
+///
+/// The items are applied in order, and each succeeds or fails alone.
+#[utoipa::path(post, path = "/v1/memories/bulk", tag = "Memories", request_body = Bulk,
+    params(InSpace, ("Idempotency-Key" = Option<String>, Header, description = "Keeps a retry from creating twice")),
+    responses((status = OK, description = "A result for each item, in order", body = List<ItemResult>)))]
+async fn change_memories(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(InSpace { space }): Query<InSpace>,
+    IdempotencyKey(key): IdempotencyKey,
+    Body(bulk): Body<Bulk>,
+) -> ApiResult<Json<List<ItemResult>>> {
+    let items = bulk.items.into_iter().map(operation).collect();
+    let outcomes = app.memories.apply_each(&caller, &space, items, key.as_deref()).await?;
+    Ok(Json(List { items: outcomes.into_iter().map(result).collect() }))
+}
+
+fn operation(item: Value) -> Result<Operation> {
+    match item.as_object().map(|fields| Vec::from_iter(fields.values())).as_deref() {
+        Some([Value::Object(_)]) => extract::from_value(item),
+        _ => Err(Error::invalid("item", "must hold one object, as create, update or delete")),
+    }
+}
+
+fn result(outcome: Result<Outcome>) -> ItemResult {
+    let done = |status, id| ItemResult { status, id, memory: None, proposal_id: None, error: None };
+    match outcome {
+        Ok(Outcome::Created(memory)) => {
+            ItemResult { memory: Some(memory.clone()), ..done(201, Some(memory.id)) }
+        }
+        Ok(Outcome::Updated(updated)) => {
+            let result = done(updated.proposal_id.map_or(200, |_| 202), Some(updated.memory.id));
+            ItemResult { memory: Some(updated.memory), proposal_id: updated.proposal_id, ..result }
+        }
+        Ok(Outcome::Forgotten(receipt)) => done(200, Some(receipt.id)),
+        Err(error) => {
+            let (status, problem) = problem::of(&error);
+            ItemResult { error: Some(problem), ..done(status.as_u16(), None) }
+        }
+    }
+}

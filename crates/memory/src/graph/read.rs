@@ -1,0 +1,244 @@
+//! Listing and inspecting entities and relations.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    str::FromStr,
+};
+
+use cairn_core::{
+    Caller, EntityId, Error, Page, PageRequest, Result, Timestamp,
+    audit::NewEvent,
+    graph::{Entity, EntityEvent, EntityFilter, EntityTimeline, EntityView, Happening, Relation},
+    input, limits,
+    space::Locator,
+};
+use cairn_store::{
+    SpaceTx,
+    space::{Edge, Towards},
+};
+use cairn_text::entities::{ME, key};
+
+use super::extract::Glossary;
+use crate::Memories;
+
+/// Of an entity's relations in each direction, and of its memories.
+const MOST_SHOWN: usize = 200;
+
+/// Where a page of entities ended: a count of mentions, and an id.
+struct AfterEntity(i32, EntityId);
+
+impl FromStr for AfterEntity {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (mentions, id) = text.split_once('.').ok_or(())?;
+        Ok(Self(mentions.parse::<i32>().map_err(drop)?.max(0), id.parse().map_err(drop)?))
+    }
+}
+
+/// Where a page of relations ended: a subject, a relation and an object.
+struct AfterRelation(EntityId, String, EntityId);
+
+impl FromStr for AfterRelation {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let [subject, relation, object] = text.split('.').collect::<Vec<_>>()[..] else {
+            return Err(());
+        };
+        Ok(Self(
+            subject.parse().map_err(drop)?,
+            input::name("cursor", relation).map_err(drop)?,
+            object.parse().map_err(drop)?,
+        ))
+    }
+}
+
+impl Memories {
+    /// The most mentioned first.
+    pub async fn entities(
+        &self,
+        caller: &Caller,
+        at: Locator<'_>,
+        filter: EntityFilter,
+        page: &PageRequest,
+    ) -> Result<Page<Entity>> {
+        let filter = EntityFilter {
+            kind: filter.kind.map(|kind| input::name("type", &kind)).transpose()?,
+            name: input::optional_line("name", filter.name, limits::ENTITY_CHARS)?
+                .map(|name| key(&name)),
+            ..filter
+        };
+        let after = page.cursor()?.map(|AfterEntity(mentions, id)| (mentions, id));
+        let mut tx = self.open_graph(caller, at).await?;
+        let entities = tx.list_entities(&filter, after, page.limit()? + 1).await?;
+        finish(tx, at).await?;
+        Ok(Page::new(entities, page.limit()?, |last| format!("{}.{}", last.mentions, last.id)))
+    }
+
+    pub async fn entity(
+        &self,
+        caller: &Caller,
+        at: Locator<'_>,
+        named: &str,
+        valid_at: Option<Timestamp>,
+    ) -> Result<EntityView> {
+        let mut tx = self.open_graph(caller, at).await?;
+        let entity = find(&mut tx, named).await?;
+        let view = view(&mut tx, entity, valid_at).await?;
+        finish(tx, at).await?;
+        Ok(view)
+    }
+
+    pub async fn entity_timeline(
+        &self,
+        caller: &Caller,
+        at: Locator<'_>,
+        named: &str,
+    ) -> Result<EntityTimeline> {
+        let mut tx = self.open_graph(caller, at).await?;
+        let entity = find(&mut tx, named).await?;
+        let (relations, more_relations) = relations_of(&mut tx, entity.id, None).await?;
+        let mentions = tx.memories_mentioning(entity.id, MOST_SHOWN as i64 + 1).await?;
+        finish(tx, at).await?;
+
+        let truncated = more_relations || mentions.len() > MOST_SHOWN;
+        let mentioned = |(id, at)| EntityEvent {
+            at,
+            event: Happening::Mentioned,
+            relation: None,
+            memory_id: Some(id),
+        };
+        let mut items: Vec<EntityEvent> =
+            mentions.into_iter().take(MOST_SHOWN).rev().map(mentioned).collect();
+        for relation in relations {
+            let period = &relation.period;
+            for (event, at, memory_id) in [
+                (Happening::Began, period.valid_from, period.memories.first().copied()),
+                (Happening::Ended, period.valid_until, period.closed_by),
+            ] {
+                items.extend(at.map(|at| EntityEvent {
+                    at,
+                    event,
+                    relation: Some(relation.clone()),
+                    memory_id,
+                }));
+            }
+        }
+        items.sort_by_key(|item| (item.at, item.event));
+        Ok(EntityTimeline { entity, items, truncated })
+    }
+
+    /// The whole graph, as it is or was, by subject.
+    pub async fn relations(
+        &self,
+        caller: &Caller,
+        at: Locator<'_>,
+        kind: Option<String>,
+        valid_at: Option<Timestamp>,
+        page: &PageRequest,
+    ) -> Result<Page<Relation>> {
+        let kind = kind.map(|kind| input::name("relation", &kind)).transpose()?;
+        let after: Option<AfterRelation> = page.cursor()?;
+        let after = after
+            .as_ref()
+            .map(|AfterRelation(subject, relation, object)| (*subject, relation.as_str(), *object));
+        let mut tx = self.open_graph(caller, at).await?;
+        let edges = tx.list_edges(kind.as_deref(), valid_at, after, page.limit()? + 1).await?;
+        let relations = with_entities(&mut tx, edges).await?;
+        finish(tx, at).await?;
+        Ok(Page::new(relations, page.limit()?, |last| {
+            format!("{}.{}.{}", last.subject.id, last.relation, last.object.id)
+        }))
+    }
+}
+
+/// A domain's owners see who reads its graph, as they see who searches it.
+pub(super) async fn finish(mut tx: SpaceTx, at: Locator<'_>) -> Result<()> {
+    if at.is_domain() {
+        let event = NewEvent::new("graph.read").in_space(tx.space());
+        tx.record(event).await?;
+    }
+    tx.commit().await
+}
+
+/// By its id, or by a name. Of namesakes, it is the most mentioned.
+pub(super) async fn find(tx: &mut SpaceTx, named: &str) -> Result<Entity> {
+    let candidates = match named.parse() {
+        Ok(id) => tx.entities(&[id]).await?,
+        Err(_) => {
+            let written = key(&input::line("entity", named, limits::ENTITY_CHARS)?);
+            let written = if written == "i" { ME.into() } else { written };
+            let mut found = tx.keyed(std::slice::from_ref(&written)).await?;
+            if found.iter().any(|one| one.key == written) {
+                found.retain(|one| one.key == written);
+            } else if found.is_empty() {
+                let usual = Glossary::new(tx.vocabulary().await?, &[]).usual_key(&written);
+                found = tx.keyed(&[usual]).await?;
+            }
+            found.into_iter().map(|one| one.entity).collect()
+        }
+    };
+    let present = candidates.into_iter().filter(|entity| entity.mentions > 0);
+    present.max_by_key(|entity| (!entity.hidden, entity.mentions)).ok_or(Error::NotFound("entity"))
+}
+
+pub(super) async fn view(
+    tx: &mut SpaceTx,
+    entity: Entity,
+    valid_at: Option<Timestamp>,
+) -> Result<EntityView> {
+    let mut aliases = tx.names_of(entity.id).await?;
+    aliases.retain(|alias| *alias != entity.name);
+    let (relations, more_relations) = relations_of(tx, entity.id, Some(valid_at)).await?;
+    let memories = tx.memories_mentioning(entity.id, MOST_SHOWN as i64).await?;
+    Ok(EntityView {
+        truncated: more_relations || entity.mentions as usize > MOST_SHOWN,
+        entity,
+        aliases,
+        relations,
+        memories: memories.into_iter().map(|(id, _)| id).collect(),
+    })
+}
+
+/// Also says whether there are more.
+async fn relations_of(
+    tx: &mut SpaceTx,
+    entity: EntityId,
+    at: Option<Option<Timestamp>>,
+) -> Result<(Vec<Relation>, bool)> {
+    let (mut all, mut more) = (Vec::new(), false);
+    for towards in [Towards::Objects, Towards::Subjects] {
+        let edges = tx.edges(&[entity], towards, &[], at, MOST_SHOWN + 1).await?;
+        more |= edges.len() > MOST_SHOWN;
+        all.extend(edges.into_iter().take(MOST_SHOWN));
+    }
+    Ok((with_entities(tx, all).await?, more))
+}
+
+async fn with_entities(tx: &mut SpaceTx, edges: Vec<Edge>) -> Result<Vec<Relation>> {
+    let entities = entities_by_id(
+        tx,
+        edges.iter().flat_map(|edge| [edge.subject_id, edge.object_id]).collect(),
+    )
+    .await?;
+    Ok(edges.iter().filter_map(|edge| relation(edge, &entities)).collect())
+}
+
+pub(super) async fn entities_by_id(
+    tx: &mut SpaceTx,
+    ids: BTreeSet<EntityId>,
+) -> Result<HashMap<EntityId, Entity>> {
+    let entities = tx.entities(&Vec::from_iter(ids)).await?;
+    Ok(entities.into_iter().map(|entity| (entity.id, entity)).collect())
+}
+
+/// `None` if one of its ends has just been erased.
+pub(super) fn relation(edge: &Edge, entities: &HashMap<EntityId, Entity>) -> Option<Relation> {
+    Some(Relation {
+        subject: entities.get(&edge.subject_id)?.clone(),
+        relation: edge.relation.clone(),
+        object: entities.get(&edge.object_id)?.clone(),
+        period: edge.period.clone(),
+    })
+}
