@@ -2,6 +2,7 @@
 
 mod bare;
 mod datasets;
+mod graph;
 mod latency;
 mod mcp;
 mod mem0;
@@ -31,6 +32,8 @@ enum Command {
     Speed(speed::Options),
     /// Fill one large space in bulk, and print recall latency and how well its index matches an exact scan
     Scale(scale::Options),
+    /// Fill one space's graph, and print how long searches of three hops take
+    Graph(graph::Options),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -39,6 +42,7 @@ async fn main() -> Result<()> {
     match command {
         Command::Speed(options) => speed::run(&server, &options).await,
         Command::Scale(options) => scale::run(&server, &options).await,
+        Command::Graph(options) => graph::run(&server, &options).await,
         Command::Recall(options) => quality::run(&server, &options).await,
     }
 }
