@@ -98,6 +98,25 @@ async fn aliases_resolve_to_one_entity_and_namesakes_do_not() {
 }
 
 #[tokio::test]
+async fn a_name_lasts_as_long_as_a_memory_gives_it_and_an_agent_renames_nobody() {
+    let org = Org::new();
+    let ana = org.member();
+    ana.remember("Olga works at Acme.").await;
+    ana.indexed().await;
+    let fuller = org.agent(&ana, "codex").remember("Olga Secretova lives in Riga.").await;
+    let name = async || ana.entity("Olga").await.ok()["name"].clone();
+    assert_eq!(name().await, "Olga");
+    ana.review(&fuller, "approve").await.ok();
+    assert_eq!(name().await, "Olga Secretova");
+
+    ana.patch("/v1/graph/entities/Olga", json!({ "type": "person" })).await.ok();
+    ana.delete(&format!("/v1/memories/{fuller}")).await.ok();
+    assert_eq!(name().await, "Olga");
+    ana.delete(&format!("/v1/memories/{fuller}?erase=true")).await.ok();
+    assert!(!ana.get("/v1/export").await.text.to_lowercase().contains("secretova"));
+}
+
+#[tokio::test]
 async fn a_change_of_employer_closes_the_old_relation() {
     let ana = Org::new().member();
     // Stored out of order, as an import would.

@@ -182,7 +182,7 @@ async fn a_long_memory_is_read_in_parts() {
         parts.push(part["text"].as_str().unwrap().to_owned());
         arguments["offset"] = part["next_offset"].clone();
     }
-    assert_eq!((parts.len(), parts.concat()), (2, text));
+    assert_eq!((parts.len(), parts.concat()), (3, text));
 }
 
 #[tokio::test]

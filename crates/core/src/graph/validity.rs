@@ -19,6 +19,8 @@ pub struct Testimony {
     pub ends: bool,
     pub sole: bool,
     pub settled: bool,
+    /// A person added it to the graph, so its date stands whatever else was said.
+    pub corrects: bool,
     /// When its memory was closed.
     pub lapses_at: Option<Timestamp>,
 }
@@ -48,6 +50,14 @@ pub fn periods(testimony: &[Testimony]) -> Vec<(EntityId, Period)> {
                 (None, None) => all.push(Holding::known_by_its_end(one, at)),
                 (None, Some(_)) => {}
             }
+            continue;
+        }
+        // It tells when a period began that is known to be over.
+        if let Some(past) = same
+            .map(|place| &mut all[place])
+            .filter(|held| one.dated.is_some_and(|dated| Some(dated) < held.period.valid_until))
+        {
+            past.confirm(one);
             continue;
         }
         let mut new = Holding::new(one, at);
@@ -99,8 +109,8 @@ impl<'a> Holding<'a> {
     }
 
     fn confirm(&mut self, again: &'a Testimony) {
-        if again.dated.is_some() && again.dated < self.period.valid_from && self.gives_way_to(again)
-        {
+        let earlier = self.period.valid_from.is_none() || again.dated < self.period.valid_from;
+        if again.dated.is_some() && (again.corrects || (earlier && self.gives_way_to(again))) {
             (self.period.valid_from, self.dated) = (again.dated, true);
         }
         if self.latest.memory_id != again.memory_id {
@@ -152,6 +162,7 @@ mod tests {
             ends: false,
             sole: true,
             settled: true,
+            corrects: false,
             lapses_at: None,
         }
     }
@@ -186,6 +197,11 @@ mod tests {
         assert_eq!(spans(&[at(1, 10), since(15, at(2, 20))]), "1:10-15 2:15-");
         assert_eq!(spans(&[at(1, 10), since(5, at(2, 20))]), "1:-5 2:5-");
         assert_eq!(spans(&[since(8, at(1, 10)), since(5, at(2, 20))]), "1:8- 2:5-8");
+        assert_eq!(spans(&[at(1, 10), at(2, 20), since(5, at(1, 30))]), "1:5-20 2:20-");
+        assert_eq!(
+            spans(&[at(1, 10), Testimony { corrects: true, ..since(15, at(1, 30)) }]),
+            "1:15-"
+        );
     }
 
     #[test]

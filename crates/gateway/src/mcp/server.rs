@@ -34,8 +34,7 @@ const ADVICE: [(ToolGroup, &str); 5] = [
     (ToolGroup::Scratchpad, "Keep what matters only to the task at hand in `scratchpad`."),
     (
         ToolGroup::Reasoning,
-        "For a hard problem, record your steps with `think`, passing its trace_id on every later call, and store the \
-         conclusion as a memory with that trace_id.",
+        "For a hard problem, record your steps with `think`, passing its trace_id on every later call.",
     ),
     (
         ToolGroup::Knowledge,

@@ -12,7 +12,7 @@ use cairn_core::{
 };
 use cairn_policy::Action;
 use cairn_store::SpaceTx;
-use cairn_text::entities::key;
+use cairn_text::entities::{ME, key};
 use serde_json::json;
 
 use super::{
@@ -33,18 +33,19 @@ impl Memories {
         let mut space = self.lock_to_correct(caller, at).await?;
         let tx = &mut space.tx;
         let before = find(tx, named).await?;
-        let entity = renamed(
-            tx,
-            Entity { hidden: patch.hidden.unwrap_or(before.hidden), ..before },
-            patch.name,
-            patch.kind,
-        )
-        .await?;
-        let aliases = patch.aliases.as_deref().map(checked_aliases).transpose()?;
-        if aliases.is_some() {
-            tx.take_aliases(entity.id, None).await?;
+        let (hidden, named_anew) = (patch.hidden.unwrap_or(before.hidden), patch.name.is_some());
+        let entity = renamed(tx, Entity { hidden, ..before }, patch.name, patch.kind).await?;
+        let mut aliases = checked_aliases(patch.aliases.as_deref().unwrap_or_default())?;
+        let earlier = if patch.aliases.is_some() {
+            tx.take_aliases(entity.id, None).await?
+        } else {
+            Vec::new()
+        };
+        if named_anew || earlier.contains(&entity.name) {
+            aliases.retain(|alias| key(alias) != key(&entity.name));
+            aliases.push(entity.name.clone());
         }
-        save(tx, entity.clone(), aliases.unwrap_or_default()).await?;
+        save(tx, entity.clone(), aliases).await?;
         self.conclude_correction(space, "entity.update", &[entity.id]).await
     }
 
@@ -63,7 +64,8 @@ impl Memories {
             return Err(Error::invalid("into", "must be another entity"));
         }
         let triples = tx.triples_of(merged.id).await?;
-        let aliases = [tx.take_aliases(merged.id, None).await?, vec![merged.name]].concat();
+        let mut aliases = tx.take_aliases(merged.id, None).await?;
+        aliases.retain(|alias| key(alias) != key(&kept.name));
         tx.move_mentions(merged.id, kept.id, None).await?;
         save(tx, kept.clone(), aliases).await?;
         settle(tx, triples).await?;
@@ -83,12 +85,15 @@ impl Memories {
         let (mut old, aliases) = (find(tx, named).await?, checked_aliases(&split.aliases)?);
         input::at_most("memories", &split.memories, limits::PAGE_ITEMS as usize)?;
         let keys: Vec<String> = aliases.iter().map(|alias| key(alias)).collect();
+        let named_anew = split.name.is_some();
         let name = split.name.or(aliases.first().cloned());
         let new = renamed(tx, Entity { id: EntityId::generate(), ..old.clone() }, name, split.kind)
             .await?;
 
         let triples = tx.triples_of(old.id).await?;
-        let given = tx.take_aliases(old.id, Some(&keys)).await?;
+        let mut given = tx.take_aliases(old.id, Some(&keys)).await?;
+        given.retain(|alias| !named_anew || key(alias) != key(&new.name));
+        given.extend(named_anew.then(|| new.name.clone()));
         save(tx, new.clone(), given).await?;
         if tx.move_mentions(old.id, new.id, Some((&keys, &split.memories))).await? == 0 {
             return Err(Error::invalid(
@@ -277,12 +282,13 @@ async fn renamed(
     })
 }
 
-/// From now on, extraction leaves its name and its type alone, and knows it by these aliases too.
-async fn save(tx: &mut SpaceTx, entity: Entity, aliases: Vec<String>) -> Result<()> {
-    let own = key(&entity.name);
-    let others = aliases.into_iter().filter(|alias| key(alias) != own);
-    let names: Vec<String> = others.chain([entity.name.clone()]).collect();
+/// From now on, extraction leaves its type alone, and knows it by these names too. They are only
+/// those that a person typed, since they outlast the erasure of any one memory.
+async fn save(tx: &mut SpaceTx, entity: Entity, names: Vec<String>) -> Result<()> {
     let (id, keys) = (entity.id, names.iter().map(|name| key(name)).collect::<Vec<_>>());
+    if entity.kind != "person" && keys.iter().any(|key| [ME, "i"].contains(&key.as_str())) {
+        return Err(Error::invalid("aliases", "only a person can be called me"));
+    }
     tx.save_entities(&[Entity { certainty: Certainty::Corrected, ..entity }]).await?;
     tx.give_aliases(id, &keys, &names).await
 }

@@ -113,8 +113,9 @@ impl Glossary {
     pub fn in_own_terms(&self, mut reading: Reading) -> Reading {
         for named in &mut reading.named {
             if let Some(&place) = self.terms.get(&named.key) {
-                (named.kind, named.certainty) =
-                    (self.vocabulary.terms[place].kind.clone(), Certainty::Corrected);
+                let term = &self.vocabulary.terms[place];
+                (named.name, named.kind, named.certainty) =
+                    (term.name.clone(), term.kind.clone(), Certainty::Corrected);
             }
         }
         let ends =

@@ -106,7 +106,11 @@ async fn record(tx: &mut SpaceTx, memories: &[&Memory], readings: &[Vec<Reading>
         let mut claims = claims(memory, readings, &mentions);
         // What a person added or struck stays, with the mentions that it needs.
         for kept in corrected.iter().filter(|claim| claim.memory_id == memory.id) {
-            claims.retain(|claim| claim.origin != Origin::Found || !claim.states_the_same_as(kept));
+            let said_anew =
+                |claim: &Claim| kept.origin == Origin::Struck && claim.said_at > kept.said_at;
+            claims.retain(|claim| {
+                claim.origin != Origin::Found || !claim.states_the_same_as(kept) || said_anew(claim)
+            });
             claims.push(kept.clone());
             mentions.extend(
                 before
@@ -120,7 +124,11 @@ async fn record(tx: &mut SpaceTx, memories: &[&Memory], readings: &[Vec<Reading>
         all_claims.append(&mut claims);
     }
     tx.save_entities(&resolver.changed()).await?;
-    replace_evidence(tx, &ids, &all_mentions, &all_claims).await
+    replace_evidence(tx, &ids, &all_mentions, &all_claims).await?;
+    if !resolver.named_more_fully.is_empty() {
+        tx.rename_entities(&resolver.named_more_fully).await?;
+    }
+    Ok(())
 }
 
 fn mentions(

@@ -90,6 +90,12 @@ pub(crate) fn standing(memory: &Memory) -> impl PartialEq {
 /// Takes account of memories whose mentions had been taken out of the counts.
 pub(crate) async fn count_in(tx: &mut SpaceTx, memories: &[MemoryId]) -> Result<()> {
     tx.count_mentions(memories, 1).await?;
+    let entities: Vec<EntityId> =
+        tx.mentions_in(memories).await?.iter().map(|one| one.entity_id).collect();
+    if entities.is_empty() {
+        return Ok(());
+    }
+    tx.rename_entities(&entities).await?;
     let claims = tx.claims_in(memories).await?;
     settle(tx, claims.iter().map(triple).collect()).await
 }

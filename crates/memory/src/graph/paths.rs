@@ -16,7 +16,7 @@ use cairn_store::{
     space::{Edge, Towards},
 };
 
-use super::read::{entities_by_id, find, finish, relation};
+use super::read::{entities_by_id, find, finish, known_type, relation};
 use crate::Memories;
 
 const DEFAULT_LIMIT: u32 = 50;
@@ -48,8 +48,8 @@ impl Memories {
         let limit =
             input::within("limit", search.limit.unwrap_or(DEFAULT_LIMIT), 1..=limits::PATHS)?
                 as usize;
-        let to_type = search.to_type.map(|kind| input::name("to_type", &kind)).transpose()?;
         let mut tx = self.open_graph(caller, at).await?;
+        let to_type = known_type(&mut tx, "to_type", search.to_type).await?;
         let from = find(&mut tx, &search.from).await?;
 
         let mut walks = vec![Walk { entities: vec![from.id], edges: Vec::new() }];
@@ -136,7 +136,7 @@ async fn extend(
                 longer.push(walk);
             }
         }
-        if longer.len() >= RELATIONS_PER_HOP * 2 {
+        if longer.len() >= RELATIONS_PER_HOP {
             return Ok((longer, true));
         }
     }

@@ -8,7 +8,10 @@ use std::{
 use cairn_core::{
     Caller, EntityId, Error, Page, PageRequest, Result, Timestamp,
     audit::NewEvent,
-    graph::{Entity, EntityEvent, EntityFilter, EntityTimeline, EntityView, Happening, Relation},
+    graph::{
+        BUILT_IN_TYPES, Entity, EntityEvent, EntityFilter, EntityTimeline, EntityView, Happening,
+        Relation,
+    },
     input, limits,
     space::Locator,
 };
@@ -63,14 +66,14 @@ impl Memories {
         filter: EntityFilter,
         page: &PageRequest,
     ) -> Result<Page<Entity>> {
+        let mut tx = self.open_graph(caller, at).await?;
         let filter = EntityFilter {
-            kind: filter.kind.map(|kind| input::name("type", &kind)).transpose()?,
+            kind: known_type(&mut tx, "type", filter.kind).await?,
             name: input::optional_line("name", filter.name, limits::ENTITY_CHARS)?
                 .map(|name| key(&name)),
             ..filter
         };
         let after = page.cursor()?.map(|AfterEntity(mentions, id)| (mentions, id));
-        let mut tx = self.open_graph(caller, at).await?;
         let entities = tx.list_entities(&filter, after, page.limit()? + 1).await?;
         finish(tx, at).await?;
         Ok(Page::new(entities, page.limit()?, |last| format!("{}.{}", last.mentions, last.id)))
@@ -162,6 +165,20 @@ pub(super) async fn finish(mut tx: SpaceTx, at: Locator<'_>) -> Result<()> {
     tx.commit().await
 }
 
+/// A misspelt type is refused, since an empty answer would be read as there being none.
+pub(super) async fn known_type(
+    tx: &mut SpaceTx,
+    field: &str,
+    kind: Option<String>,
+) -> Result<Option<String>> {
+    match kind {
+        Some(kind) if !BUILT_IN_TYPES.contains(&kind.as_str()) => {
+            tx.vocabulary().await?.check_type(field, &kind).map(Some)
+        }
+        built_in => Ok(built_in),
+    }
+}
+
 /// By its id, or by a name. Of namesakes, it is the most mentioned.
 pub(super) async fn find(tx: &mut SpaceTx, named: &str) -> Result<Entity> {
     let candidates = match named.parse() {
@@ -180,7 +197,9 @@ pub(super) async fn find(tx: &mut SpaceTx, named: &str) -> Result<Entity> {
         }
     };
     let present = candidates.into_iter().filter(|entity| entity.mentions > 0);
-    present.max_by_key(|entity| (!entity.hidden, entity.mentions)).ok_or(Error::NotFound("entity"))
+    present.max_by_key(|entity| (!entity.hidden, entity.mentions)).ok_or(Error::NotFound(
+        if named == ME { "entity: no memory has said \"I\" with a relation yet" } else { "entity" },
+    ))
 }
 
 pub(super) async fn view(

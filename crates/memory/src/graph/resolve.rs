@@ -18,6 +18,7 @@ pub(super) struct Resolver {
     under_key: BTreeMap<String, BTreeSet<EntityId>>,
     entities: HashMap<EntityId, Entity>,
     changed: BTreeSet<EntityId>,
+    pub named_more_fully: Vec<EntityId>,
 }
 
 impl Resolver {
@@ -45,17 +46,14 @@ impl Resolver {
                 mentions: 0,
             }
         });
-        if entity.certainty != Certainty::Corrected {
-            if named.certainty > entity.certainty
-                && (&entity.kind, entity.certainty) != (&named.kind, certainty)
-            {
-                (entity.kind, entity.certainty) = (named.kind.clone(), certainty);
-                self.changed.insert(id);
-            }
-            if entity.kind == PERSON && given_name(&named.key) == Some(&key(&entity.name)) {
-                entity.name = named.name.clone();
-                self.changed.insert(id);
-            }
+        if named.certainty > entity.certainty
+            && (&entity.kind, entity.certainty) != (&named.kind, certainty)
+        {
+            (entity.kind, entity.certainty) = (named.kind.clone(), certainty);
+            self.changed.insert(id);
+        }
+        if entity.kind == PERSON && given_name(&named.key) == Some(&key(&entity.name)) {
+            self.named_more_fully.push(id);
         }
         self.under_key.entry(named.key.clone()).or_default().insert(id);
         id

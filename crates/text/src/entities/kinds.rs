@@ -41,7 +41,7 @@ static CUES: LazyLock<Vec<(Kind, Regex, Regex)>> = LazyLock::new(|| {
         cue(
             Person,
             &format!(
-                "dr|mr|mrs|ms|prof|professor|ask|ask for|ping|thank|thanks( to)?|cc|met|{ROLE}( ,| is)?|friend|colleague|reports to|(paired|pairing|spoke|talked|coffee|lunch|chatted) (with|to)"
+                "dr|mr|mrs|ms|prof|professor|ask|ask for|ping|thank|thanks( to)?|cc|met|manages|mentors|supervises|{ROLE}( ,| is)?|friend|colleague|reports to|(paired|pairing|spoke|talked|coffee|lunch|chatted) (with|to)"
             ),
             &format!(
                 "(, )?who|(, |is |\\( )((a|an|the|our|my|their) )?([a-z-]+ ){{0,2}}{ROLE}|said|says|asked|asks|thinks|wants|prefers|likes|told|\
@@ -125,7 +125,14 @@ pub(super) fn judge(sentence: &Sentence, spans: &mut [Span], known: &Known, earl
                 cued(Person).then_some((Person, Evidence::Context))
             }
             Evidence::Tentative => cue()
-                .filter(|kind| *kind == Project && first.chars().count() > 3)
+                .filter(|kind| match kind {
+                    Project => first.chars().count() > 3,
+                    Organization => {
+                        ["at", "joined"].contains(&sentence.before(span.from))
+                            && sentence.words[span.from].is_capitalized()
+                    }
+                    _ => false,
+                })
                 .map(|kind| (kind, Evidence::Context)),
             _ if given.is_some() => Some((Person, Evidence::Context)),
             _ => cue().map(|kind| (kind, Evidence::Context)).or_else(|| {

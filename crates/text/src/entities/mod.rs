@@ -11,6 +11,7 @@ mod rules;
 mod spans;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod words;
 
 use std::collections::HashMap;
@@ -19,7 +20,7 @@ use chrono::NaiveDate;
 pub use lexicon::{is_listed, key};
 
 use self::spans::{Evidence, Span};
-use crate::{dates, language::Language};
+use crate::language::Language;
 
 /// The key of whoever writes "I".
 pub const ME: &str = "me";
@@ -115,32 +116,27 @@ pub fn find(text: &str, topic: Option<&Mention>, today: NaiveDate, known: &Known
         if !english {
             spans.retain(|span| span.evidence >= Evidence::Listed);
         }
-        let began = || {
-            let period = dates::find(sentence.text, today).into_iter().next()?;
-            let day = if period.from == NaiveDate::from_ymd_opt(1, 1, 1)? {
-                period.until
-            } else {
-                period.from
-            };
-            let within = period.until > today && !sentence.has("since");
-            (day < today && !within).then_some(day)
-        };
         let stated = if english { reader.read(&sentence, &mut spans) } else { Vec::new() };
         for span in spans.iter().filter(|span| span.evidence > Evidence::Tentative && !span.pronoun)
         {
             found.add(span);
         }
         for stated in stated {
-            let claim = Claim {
-                subject: found.add(&stated.subject),
-                relation: stated.relation,
-                object: found.add(&stated.object),
-                ends: stated.ends,
-                additional: stated.additional,
-                on: if stated.dated { began() } else { None },
-            };
-            if claim.subject != claim.object && !found.claims.contains(&claim) {
-                found.claims.push(claim);
+            let (subject, object) = (found.add(&stated.subject), found.add(&stated.object));
+            let changes = timing::changes(&sentence, &spans, stated.until, stated.tense, today);
+            for change in &changes {
+                let claim = Claim {
+                    subject: subject.clone(),
+                    relation: stated.relation,
+                    object: object.clone(),
+                    ends: change.ends,
+                    // What is over already takes the place of nothing.
+                    additional: stated.additional || changes.len() > 1,
+                    on: change.on,
+                };
+                if subject != object && !found.claims.contains(&claim) {
+                    found.claims.push(claim);
+                }
             }
         }
     }

@@ -12,8 +12,10 @@ use super::{
     ME,
     rules::{Form, ROLE, RULES, Rule, pattern},
     spans::{Evidence, Span},
+    timing::Tense,
     words::Sentence,
 };
+use crate::stop_words;
 
 const LONGEST_GAP: usize = 20;
 const HARMLESS: &str = "((is|are|am|was|were|has|have|had|been|got|will|'s|'m|'re|'ve|now|still|also|both|all|just|already|\
@@ -35,7 +37,7 @@ static LIST: LazyLock<Regex> =
     LazyLock::new(|| pattern("^([0-9.]+ )?(, |(, )?(and|&|plus) )(the )?$"));
 static SUPPOSED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "(^| )(if|whether|unless|suppose|maybe|perhaps|ideally|rumou?r|wish|hope|once|until|assuming|doubt|not sure|not true) [^,;]*$",
+        "(^| )(if|whether|unless|suppose|maybe|perhaps|ideally|rumou?r|wish|hope|once|until|assuming|doubt|not sure|not true|false|untrue|wrong) [^,;]*$",
     )
 });
 /// A cue's free words must not hide one of these.
@@ -51,6 +53,10 @@ static TOGETHER: LazyLock<Regex> = LazyLock::new(|| {
 });
 static COPULA: LazyLock<Regex> =
     LazyLock::new(|| pattern("^(is|are|am|'s|'m|'re) ((an?|the|our) ([a-z-]+ )*)?$"));
+/// In "met the CEO of Acme", the title is someone else's.
+static ANOTHERS_TITLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!("^(?<verb>[a-z-]+) ([a-z]+ )?(the|an?|our|their) ([a-z-]+ )*{ROLE} "))
+});
 static TITLED: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{ROLE} ")));
 static AN_EXPERT: LazyLock<Regex> =
     LazyLock::new(|| pattern("^(, |is |am |'m |'s )(an?|our|the) (resident )?$"));
@@ -59,10 +65,10 @@ pub(super) struct Stated {
     pub subject: Span,
     pub relation: &'static str,
     pub object: Span,
-    pub ends: bool,
     pub additional: bool,
-    /// A date in its sentence is the date of this.
-    pub dated: bool,
+    pub tense: Tense,
+    /// Where the second of the two names ends.
+    pub until: usize,
 }
 
 /// Remembers, from one sentence to the next, whom pronouns stand for.
@@ -71,6 +77,8 @@ pub(super) struct Reader {
     topic: Option<Span>,
     /// The latest last.
     recent: Vec<Span>,
+    /// The keys of those who have been called he, and of those called she.
+    called: [Vec<String>; 2],
 }
 
 /// What one name was found to be the object of.
@@ -79,7 +87,7 @@ struct Link {
     rule: &'static Rule,
     /// Places among the sentence's spans.
     subjects: Vec<usize>,
-    ends: bool,
+    tense: Tense,
     additional: bool,
     /// It describes its subject in passing, and the sentence goes on about that.
     aside: bool,
@@ -90,7 +98,7 @@ impl Link {
         Self {
             rule,
             subjects: vec![subject],
-            ends: false,
+            tense: Tense::Holds,
             additional: false,
             aside: rule.form == Form::Attached,
         }
@@ -99,7 +107,12 @@ impl Link {
 
 impl Reader {
     pub fn about(topic: Option<Span>) -> Self {
-        Self { writer: Span::me(), recent: Vec::from_iter(topic.clone()), topic }
+        Self {
+            writer: Span::me(),
+            recent: Vec::from_iter(topic.clone()),
+            topic,
+            called: Default::default(),
+        }
     }
 
     pub fn read(&mut self, sentence: &Sentence, spans: &mut Vec<Span>) -> Vec<Stated> {
@@ -129,20 +142,28 @@ impl Reader {
         let mut stated = Vec::new();
         for (object, link) in spans.iter().zip(links).filter_map(|(span, link)| Some((span, link?)))
         {
-            stated.extend(
-                link.subjects
-                    .iter()
-                    .map(|&subject| state(sentence, &link, &spans[subject], object)),
-            );
+            stated
+                .extend(link.subjects.iter().map(|&subject| state(&link, &spans[subject], object)));
         }
         stated
     }
 
-    fn add_pronouns(&self, sentence: &Sentence, spans: &mut Vec<Span>) {
+    fn add_pronouns(&mut self, sentence: &Sentence, spans: &mut Vec<Span>) {
         let mut pronouns = Vec::new();
         for from in (0..sentence.words.len())
             .filter(|&at| spans.iter().all(|span| !(span.from..span.until).contains(&at)))
         {
+            let gender = [["he", "him", "his"], ["she", "her", "hers"]]
+                .iter()
+                .position(|words| words.contains(&sentence.at(from)));
+            let quoted = || {
+                sentence.words[..from]
+                    .iter()
+                    .filter(|word| ["\"", "“", "”"].contains(&word.text))
+                    .count()
+                    % 2
+                    == 1
+            };
             let latest = |kinds: &[Kind]| {
                 let earlier = spans
                     .iter()
@@ -150,10 +171,12 @@ impl Reader {
                 let mut fitting = earlier
                     .chain(self.recent.iter().rev())
                     .filter(|span| kinds.contains(&span.kind));
-                fitting.next().cloned()
+                fitting
+                    .find(|span| gender.is_none_or(|own| !self.called[1 - own].contains(&span.key)))
+                    .cloned()
             };
             let meant = match sentence.at(from) {
-                "i" | "my" | "me" => Some(self.writer.clone()),
+                "i" | "my" | "me" if !quoted() => Some(self.writer.clone()),
                 "user" if from == 0 || (from == 1 && sentence.at(0) == "the") => Some(Span::me()),
                 "he" | "she" | "him" => latest(&[Person]),
                 "his" | "her" if TITLED.is_match(&sentence.wording(from + 1, from + 2)) => {
@@ -163,6 +186,11 @@ impl Reader {
                 "they" => latest(&[Organization]),
                 _ => None,
             };
+            if let Some((gender, meant)) =
+                gender.zip(meant.as_ref()).filter(|(own, it)| !self.called[*own].contains(&it.key))
+            {
+                self.called[gender].push(meant.key.clone());
+            }
             pronouns.extend(meant.map(|meant| Span {
                 from,
                 until: from + 1,
@@ -260,6 +288,20 @@ fn link_after(
         if UNSURE.is_match(cue.as_str()) || (!exact && COPULA.is_match(cue.as_str())) {
             return None;
         }
+        let own_title = |verb: &str| {
+            ["is", "am", "are", "now", "currently", "work", "works", "working"].contains(&verb)
+        };
+        // "The Zoom call" is no Zoom, and "a Docker image" no Docker.
+        let describes = ["the ", "a ", "an "].iter().any(|article| gap.ends_with(article))
+            && after.starts_with(char::is_alphabetic)
+            && !stop_words::contains(after)
+            && !object.is_team()
+            && object.kind != Project;
+        if ANOTHERS_TITLE.captures(cue.as_str()).is_some_and(|found| !own_title(&found["verb"]))
+            || (describes && ["works_at", "created"].contains(&rule.relation))
+        {
+            return None;
+        }
         let lead = &gap[..cue.start()];
         let apposed = APPOSED.is_match(&gap);
         let (reading, candidates) = match (DIRECT.captures(lead), CARRIED.captures(lead)) {
@@ -282,11 +324,19 @@ fn link_after(
         {
             return None;
         }
-        let ends = over.is_some() || rule.form == Form::Ends;
+        let perfect = ["has ", "have ", "'ve "].iter().any(|word| lead.contains(word));
+        let tense = match rule.form {
+            _ if over.is_some() => Tense::Held,
+            Form::Past if !perfect => Tense::Held,
+            Form::Ends if ["early", "late"].contains(&after) => return None,
+            Form::Ends => Tense::Ends,
+            Form::Begins => Tense::Begins,
+            _ => Tense::Holds,
+        };
         Some(Link {
             rule,
             subjects: listed_with(sentence, spans, links, subject, rule),
-            ends,
+            tense,
             additional: lead.contains("also "),
             aside: apposed || reading.name("relative").is_some(),
         })
@@ -310,12 +360,12 @@ fn continued(
     {
         let rule = rule_for(last.rule.relation, Form::Begins)
             .or_else(|| rule_for(last.rule.relation, Form::Verb))?;
-        return Some(Link { rule, ends: false, ..last.clone() });
+        return Some(Link { rule, tense: Tense::Begins, ..last.clone() });
     }
     // "Ana works at Acme in Lyon on Python projects".
     if ["on ", "on the "].contains(&gap)
         && [Organization, Place].contains(&before.kind)
-        && !last.ends
+        && [Tense::Holds, Tense::Begins].contains(&last.tense)
         && spans[0].kind == Person
     {
         let relation = [(Technology, "uses"), (Project, "works_on")]
@@ -418,20 +468,19 @@ fn settle(span: &mut Span, kinds: &[Kind]) {
     span.evidence = span.evidence.max(evidence);
 }
 
-fn state(sentence: &Sentence, link: &Link, left: &Span, right: &Span) -> Stated {
+fn state(link: &Link, left: &Span, right: &Span) -> Stated {
     let (subject, object) = if link.rule.reversed { (right, left) } else { (left, right) };
     let relation = if link.rule.relation == "works_at" && object.is_team() {
         "member_of"
     } else {
         link.rule.relation
     };
-    let of_a_change = matches!(link.rule.form, Form::Begins | Form::Ends) || sentence.has("since");
     Stated {
         subject: subject.clone(),
         relation,
         object: object.clone(),
-        ends: link.ends,
         additional: link.additional,
-        dated: of_a_change && relation != "scheduled_for",
+        tense: link.tense,
+        until: right.until,
     }
 }

@@ -29,6 +29,8 @@ pub(super) enum Form {
     /// A verb that says when it began, if its sentence has a date.
     Begins,
     Ends,
+    /// A verb in the past tense, which says that it is over.
+    Past,
     /// It hangs on the name just before it: "Ana from Acme".
     Attached,
 }
@@ -52,17 +54,19 @@ pub(super) fn pattern(text: &str) -> Regex {
 /// In the order in which they are tried. A relation that starts with `<` is reversed.
 #[rustfmt::skip]
 pub(super) static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    use Form::{Attached, Begins, Ends, Verb};
+    use Form::{Attached, Begins, Ends, Past, Verb};
     let titled = format!("((a|an|the|our|their|my|now|currently|new) )*([a-z-]+ ){{0,3}}{ROLE}( of( [a-z-]+){{1,2}})?");
     let is = "(is|are|am|'s|'m|'re)";
     let table: &[Row] = &[
-        (Ends, &[Person], "works_at", &[Organization], "left|quit|resigned from|retired from|(was|were) (at|with)|worked (at|for)|(moved|switched|transferred) from|spent [a-z0-9]+ years at"),
+        (Ends, &[Person], "works_at", &[Organization], "left|quit|resigned from|retired from|(moved|switched|transferred) from"),
+        (Past, &[Person], "works_at", &[Organization], "worked (at|for)|(spent|for) [a-z0-9]+ years at"),
         (Ends, ANYTHING, "uses", &[Technology], "dropped|ditched|retired|(moved|migrated|switched|switching) (away from|from|off)"),
         (Ends, &[Person], "works_on", &[Project], "left|(moved|rolled) off|(moved|switched) from"),
-        (Ends, ANYONE, "located_in", &[Place], "(moved|relocated)( its [a-z]+)? from|lived in"),
+        (Ends, ANYONE, "located_in", &[Place], "(moved|relocated)( its [a-z]+)? from"),
+        (Past, ANYONE, "located_in", &[Place], "lived in"),
 
         (Begins, &[Person], "works_at", &[Organization], "joined|joins|(started|starts|began)( working| work| a new job)? (at|with|for)|(moved|switched|transferred)( over)? to|(hired|recruited) by|(took|accepted|got) a (new )?(job|role|position) (at|with)"),
-        (Verb, &[Person], "works_at", &[Organization], &format!("(works?|working|teaches)( as {titled})? (at|for)|employed (by|at)|{is} (now |currently |still )?(at|with|on|in|part of)|{titled} (at|of|with|for|from|on|in)|(runs|leads|heads|manages|handles|does)( [a-z]+){{1,2}} (at|for)|leads|heads( up)?|runs|manages|belongs? to|sits (on|in|with)")),
+        (Verb, &[Person], "works_at", &[Organization], &format!("(works?|working|teaches)( as {titled})? (at|for)|employed (by|at)|{is} (now|currently|still) at|{is} (now |currently |still )?(with|on|in|part of)|{titled} (at|of|with|for|from|on|in)|(runs|leads|heads|manages|handles|does)( [a-z]+){{1,2}} (at|for)|leads|heads( up)?|runs|manages|belongs? to|sits (on|in|with)")),
         (Attached, &[Person], "works_at", &[Organization], &format!("(, |\\( )?((now|currently) )?(at|from|of)|over at|on|in|\\(( {titled} ,)?")),
         (Attached, &[Organization], "<works_at", &[Person], &format!("'s( {titled})?( ,| is)?|{titled}( ,)?")),
         (Verb, &[Organization], "<works_at", &[Person], "hired|employs|(led|headed|run|managed) by"),
@@ -87,7 +91,7 @@ pub(super) static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         (Verb, &[Project], "uses", &[Technology], &format!("{is}( just| all| still| plain| pure)?( an?( [a-z]+)?| on)?")),
         (Attached, &[Project], "uses", &[Technology], ", an?"),
 
-        (Verb, ANYONE, "created", &[Project, Technology, Organization], "created|built|wrote|designed|(co-?)?founded|invented|authored|developed|prototyped|put together|(creator|author|founder) of"),
+        (Begins, ANYONE, "created", &[Project, Technology, Organization], "created|built|wrote|designed|(co-?)?founded|invented|authored|developed|prototyped|put together|(creator|author|founder) of"),
         (Verb, &[Project, Organization, Technology], "<created", ANYONE, "(created|built|written|designed|(co-?)?founded|developed|started) by"),
         (Begins, ANYONE, "owns", &[Project], "(took|taken|takes) over|inherited"),
         (Verb, ANYONE, "owns", &[Project], "owns?|maintains?|maintaining|leads?|leading|runs|looks? after|(responsible|accountable) for|in charge of|(owner|maintainer|lead|dri) (of|for|on)"),

@@ -50,7 +50,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static BEFORE_DATE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^(in|on|by|since|until|till|from|to|for|before|after|of|last|next|this|early|late|mid|through|during|due)$",
+        "^(in|on|by|between|and|since|until|till|from|to|for|before|after|of|last|next|this|early|late|mid|through|during|due)$",
     )
 });
 /// What follows one of these is a field that someone knows.
@@ -185,7 +185,8 @@ fn date(sentence: &Sentence, place: usize) -> Option<Span> {
         return None;
     }
     let length = DATE.find(&sentence.wording(place, place + 4))?.as_str().matches(' ').count();
-    let led = BEFORE_DATE.is_match(sentence.before(place));
+    let led = BEFORE_DATE.is_match(sentence.before(place))
+        && (is_number || sentence.before(place) != "and");
     let doubtful = length == 1
         && (lexicon::given_name(&word.folded).is_some()
             || word.folded == "march"
@@ -248,7 +249,8 @@ fn capitalized(sentence: &Sentence, place: usize) -> Option<Span> {
                 && date(sentence, at).is_none()
         })
     };
-    let is_will = sentence.words[place].text == "Will" && place > 0;
+    let is_will =
+        sentence.words[place].text == "Will" && (place > 0 || (in_name(1) && !sentence.has("?")));
     if !in_name(place) && !is_will {
         return None;
     }
@@ -306,7 +308,7 @@ fn starts_no_name(sentence: &Sentence, place: usize) -> bool {
     ];
     let (first, next) = (sentence.at(place), sentence.at(place + 1));
     VERBS.contains(&first)
-        || lexicon::is_function_word(first)
+        || (lexicon::is_function_word(first) && first.len() > 2)
         || ["ed", "ing", "ly"].iter().any(|ending| first.ends_with(ending))
         || lexicon::given_name(next).is_some()
         || lexicon::name(next).is_some()

@@ -48,6 +48,32 @@ fn changes_are_read_with_their_dates() {
         claims("Ana left Acme in March and joined Globex."),
         ["ana ended works_at acme on 2026-03-01", "ana works_at globex on 2026-03-01"]
     );
+    for (text, expected) in [
+        ("Eva has worked at Adobe for three years.", &["eva works_at adobe"][..]),
+        (
+            "Ron worked at IBM from 2010 to 2015.",
+            &["ron works_at ibm on 2010-01-01", "ron ended works_at ibm on 2015-01-01"],
+        ),
+        (
+            "Tim worked at Intel between 2018 and 2021.",
+            &["tim works_at intel on 2018-01-01", "tim ended works_at intel on 2021-01-01"],
+        ),
+        (
+            "Sam worked at Intel in 2019.",
+            &["sam works_at intel on 2019-01-01", "sam ended works_at intel on 2020-01-01"],
+        ),
+        (
+            "Ben joined Acme in 2019 and left in 2022.",
+            &["ben works_at acme on 2019-01-01", "ben ended works_at acme on 2022-01-01"],
+        ),
+        ("Will Smith joined AT&T last month.", &["will smith works_at at&t on 2026-05-01"]),
+        (
+            "Ian reports to Jill. He uses Vim. She lives in Boston.",
+            &["ian reports_to jill", "ian uses vim", "jill located_in boston"],
+        ),
+    ] {
+        assert_eq!(claims(text), expected);
+    }
     assert_eq!(claims("I no longer use Vim."), ["me ended uses vim"]);
     assert_eq!(claims("Ben doesn't work at Acme anymore."), ["ben ended works_at acme"]);
     assert_eq!(
@@ -64,6 +90,13 @@ fn what_is_denied_asked_or_supposed_states_nothing() {
         "If Ana joins Acme, tell me.",
         "Ana hopes to work at Acme.",
         "Ana's brother works at Acme.",
+        "It is false that Ana works at Acme.",
+        "Ana met the CEO of Shopify.",
+        "Ana joined the Google meeting.",
+        "Ana is at Starbucks.",
+        "Ana left Acme early on Friday.",
+        "Ana built a Docker image.",
+        "Dave wrote: \"I work at Initech.\"",
         "```\nAna works at Acme\n```",
     ] {
         assert_eq!(claims(text), [""; 0], "{text}");

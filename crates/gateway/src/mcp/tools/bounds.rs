@@ -1,19 +1,20 @@
 //! Keeps results under the size at which clients warn or cut, which is about 10,000 tokens.
 
-use cairn_core::{Error, Result, input};
+use cairn_core::{Error, Result};
 use serde::Serialize;
 use serde_json::json;
 
 pub const RESULT_BYTES: usize = 24_000;
-const TEXT_CHARS_PER_CALL: usize = 16_000;
-const OPENING_CHARS: usize = 300;
+const TEXT_BYTES_PER_CALL: usize = 16_000;
+const OPENING_BYTES: usize = 300;
 
-pub fn limit(asked: Option<u32>, by_default: u32) -> Result<u32> {
-    input::within("limit", asked.unwrap_or(by_default), 1..=50)
+/// This and the next give less than was asked for rather than refuse, which would cost the model a turn.
+pub fn limit(asked: Option<u32>, by_default: u32) -> u32 {
+    asked.unwrap_or(by_default).min(50)
 }
 
-pub fn token_budget(asked: Option<u32>) -> Result<Option<u32>> {
-    asked.map(|budget| input::within("token_budget", budget, 1..=8000)).transpose()
+pub fn token_budget(asked: Option<u32>) -> Option<u32> {
+    asked.map(|budget| budget.min(8000))
 }
 
 /// The first items that fit, and whether any were left out.
@@ -33,18 +34,15 @@ pub fn fitting<T: Serialize>(
 }
 
 pub fn opening(text: &str) -> String {
-    match text.char_indices().nth(OPENING_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
+    let end = text.floor_char_boundary(OPENING_BYTES);
+    format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
 }
 
 /// One call's part of a long text, and the offset of the next.
 pub fn part(text: &str, offset: usize) -> Result<(String, Option<usize>)> {
-    let mut rest = text.chars().skip(offset);
-    let part: String = rest.by_ref().take(TEXT_CHARS_PER_CALL).collect();
-    if part.is_empty() {
-        return Err(Error::invalid("offset", "is past the end of the text"));
-    }
-    Ok((part, rest.next().map(|_| offset + TEXT_CHARS_PER_CALL)))
+    let rest = text.get(offset..).filter(|rest| !rest.is_empty());
+    let rest =
+        rest.ok_or_else(|| Error::invalid("offset", "must be the next_offset of an earlier call"))?;
+    let end = rest.floor_char_boundary(TEXT_BYTES_PER_CALL);
+    Ok((rest[..end].into(), (end < rest.len()).then_some(offset + end)))
 }

@@ -134,6 +134,9 @@ impl Tool for LinkMemories {
     type Output = Linked;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Linked> {
+        if self.from == self.to {
+            return Err(Error::invalid("to", "must be another memory"));
+        }
         let between = Between { from: self.from, relation: &self.relation, to: self.to };
         match self.remove {
             true => app.memories.unlink(caller, &self.space.0, between).await?,

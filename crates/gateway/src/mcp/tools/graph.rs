@@ -167,10 +167,8 @@ impl Tool for ExploreEntities {
             None => {
                 let filter =
                     EntityFilter { kind: self.kind, name: self.starts_with, hidden: false };
-                let page = PageRequest {
-                    limit: Some(bounds::limit(self.limit, 30)?),
-                    cursor: self.cursor,
-                };
+                let page =
+                    PageRequest { limit: Some(bounds::limit(self.limit, 30)), cursor: self.cursor };
                 let page = app.memories.entities(caller, at, filter, &page).await?.map(Into::into);
                 Ok(Explored {
                     entities: page.items,
@@ -258,7 +256,7 @@ impl Tool for SearchGraph {
             direction: self.direction,
             to_type: self.to_type,
             valid_at: self.valid_at.0,
-            limit: Some(bounds::limit(self.limit, 20)?),
+            limit: Some(bounds::limit(self.limit, 20)),
         };
         let found = app
             .memories

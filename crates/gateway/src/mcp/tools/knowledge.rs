@@ -75,8 +75,8 @@ impl Tool for SearchKnowledge {
     async fn run(self, app: &App, caller: &Caller) -> Result<Recalled> {
         let among = Among::new(self.domain.as_deref(), self.selection.as_deref())?;
         let request = RecallRequest {
-            limit: Some(bounds::limit(self.limit, 10)?),
-            token_budget: bounds::token_budget(self.token_budget)?,
+            limit: Some(bounds::limit(self.limit, 10)),
+            token_budget: bounds::token_budget(self.token_budget),
             ..RecallRequest::new(self.query)
         };
         Ok(app.memories.search_knowledge(caller, among, request).await?.into())

@@ -189,7 +189,7 @@ impl Tool for ListMemories {
             archived: self.archived,
             ..Filter::default()
         };
-        let page = PageRequest { limit: Some(bounds::limit(self.limit, 20)?), cursor: self.cursor };
+        let page = PageRequest { limit: Some(bounds::limit(self.limit, 20)), cursor: self.cursor };
         let page = app
             .memories
             .list(caller, &self.space.0, filter, Moment::default(), false, &page)
@@ -251,7 +251,7 @@ impl Tool for GetOverview {
         let (memories, space) = (&app.memories, &self.space.0);
         let request = BootstrapRequest {
             workspace: self.workspace.clone(),
-            token_budget: bounds::token_budget(self.token_budget)?,
+            token_budget: bounds::token_budget(self.token_budget),
         };
         let bootstrap = memories.bootstrap(caller, space, request).await?;
         let workspaces = memories.workspaces(caller, space).await?.into_iter();

@@ -191,8 +191,8 @@ impl Tool for Recall {
             ..Filter::default()
         };
         let request = RecallRequest {
-            limit: Some(bounds::limit(self.limit, 10)?),
-            token_budget: bounds::token_budget(self.token_budget)?,
+            limit: Some(bounds::limit(self.limit, 10)),
+            token_budget: bounds::token_budget(self.token_budget),
             workspace: self.workspace,
             timezone: self.timezone,
             filter: Some(filter),

@@ -39,6 +39,7 @@ pub struct Remember {
     #[schemars(with = "Option<String>")]
     trace_id: Option<TraceId>,
     /// The text is what the user said: keep only the lasting facts in it, and not the text.
+    /// It goes only with workspace and observed_at.
     #[serde(default)]
     extract: bool,
     #[serde(default)]

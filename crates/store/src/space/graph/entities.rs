@@ -212,15 +212,28 @@ impl SpaceTx {
                 "DELETE FROM entity_keys k WHERE org_id = $1 AND space_id = $2 AND entity_id = ANY($3) AND given IS NULL
                     AND (SELECT true", mentions_of!("k.entity_id"), " AND key = k.key LIMIT 1) IS NULL"
             ),
-            concat!(
-                "UPDATE entities e SET name = (SELECT name", mentions_of!("e.id"), " ORDER BY length(name) DESC LIMIT 1)
-                 WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)
-                   AND (SELECT true FROM entity_keys WHERE org_id = $1 AND space_id = $2 AND entity_id = e.id AND given = e.name LIMIT 1) IS NULL
-                   AND (SELECT true", mentions_of!("e.id"), " AND name = e.name LIMIT 1) IS NULL"
-            ),
-        ] {
+            ] {
             self.query(sql).bind(ids).execute(self.connection()).await?;
         }
+        self.rename_entities(ids).await
+    }
+
+    /// Unless a person has named it, an entity is called as its first and latest memories that count
+    /// call it: the reviewed ones before the others, and a person by their fullest name.
+    pub async fn rename_entities(&mut self, ids: &[EntityId]) -> Result<()> {
+        let rename = self.query(concat!(
+            "UPDATE entities e SET name = coalesce((
+                 SELECT n.name FROM (
+                     (SELECT * FROM mentions WHERE org_id = $1 AND space_id = $2 AND entity_id = e.id ORDER BY memory_id LIMIT 20)
+                     UNION ALL
+                     (SELECT * FROM mentions WHERE org_id = $1 AND space_id = $2 AND entity_id = e.id ORDER BY memory_id DESC LIMIT 20)) n,
+                     LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = n.memory_id LIMIT 1) m
+                 ORDER BY ", informs_graph!(), " DESC, m.review = 'reviewed' DESC, starts_with(n.name, e.name || ' ') AND e.type = 'person' DESC,
+                          n.name = e.name DESC, n.memory_id LIMIT 1), name)
+             WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)
+               AND (SELECT true FROM entity_keys WHERE org_id = $1 AND space_id = $2 AND entity_id = e.id AND given = e.name LIMIT 1) IS NULL"
+        ));
+        rename.bind(ids).execute(self.connection()).await?;
         Ok(())
     }
 }

@@ -79,7 +79,7 @@ impl SpaceTx {
     pub async fn testimony(&mut self, slots: &[Slot]) -> Result<Vec<Vec<Testimony>>> {
         let find = self.query_as(concat!(
             "SELECT s.slot, c.memory_id, c.object_id, c.said_at, c.dated, c.ends, c.sole, m.valid_until AS lapses_at,
-                    m.review = 'reviewed' OR m.status = 'canonical' OR c.origin = 'added' AS settled
+                    m.review = 'reviewed' OR m.status = 'canonical' OR c.origin = 'added' AS settled, c.origin = 'added' AS corrects
              FROM", slots!(), ", LATERAL (SELECT * FROM claims WHERE", in_slot!(), ") c,
                  LATERAL (SELECT * FROM memories WHERE org_id = $1 AND space_id = $2 AND id = c.memory_id LIMIT 1) m
              WHERE c.origin <> 'struck' AND c.subject_id <> c.object_id AND ", informs_graph!(), "
