@@ -34,6 +34,7 @@ CREATE TABLE quotas (
 CREATE TABLE settings (
     org_id     uuid PRIMARY KEY REFERENCES organizations,
     oauth      jsonb,
+    capture    jsonb,
     vocabulary jsonb
 );
 
@@ -121,6 +122,8 @@ CREATE TABLE credentials (
     read_only    boolean NOT NULL,
     created_at   timestamptz NOT NULL DEFAULT now(),
     expires_at   timestamptz NOT NULL,
+    -- If set, each use puts the expiry this far off.
+    renews_for   interval,
     last_used_at timestamptz,
     revoked_at   timestamptz,
     PRIMARY KEY (org_id, id),
@@ -129,6 +132,30 @@ CREATE TABLE credentials (
     FOREIGN KEY (org_id, agent_id) REFERENCES agents
 );
 CREATE INDEX credentials_member ON credentials (org_id, member_id, expires_at);
+
+-- A terminal that waits for a person to let it in.
+CREATE TABLE device_logins (
+    org_id      uuid NOT NULL REFERENCES organizations,
+    secret_hash bytea NOT NULL,
+    user_code   text NOT NULL,
+    name        text NOT NULL,
+    expires_at  timestamptz NOT NULL,
+    decided_by  uuid,
+    approved    boolean,
+    PRIMARY KEY (org_id, secret_hash),
+    UNIQUE (org_id, user_code)
+);
+
+-- The latest counts from each installation of the hooks.
+CREATE TABLE hook_health (
+    org_id      uuid NOT NULL,
+    member_id   uuid NOT NULL,
+    device_id   uuid NOT NULL,
+    health      jsonb NOT NULL,
+    reported_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (org_id, member_id, device_id),
+    FOREIGN KEY (org_id, member_id) REFERENCES members
+);
 
 -- Sign-in is by organization. An invitation proves nothing about an email address, so an account
 -- shared among organizations would let one's admin claim another's people.

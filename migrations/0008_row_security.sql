@@ -14,7 +14,7 @@ BEGIN
         'grants', 'space_totals', 'storage_usage', 'memories', 'revisions', 'passages', 'postings',
         'terms', 'vectors', 'centroids', 'links', 'idempotency_keys', 'events', 'audit_heads',
         'proposals', 'rejections', 'domain_proposals', 'sources', 'lifecycle_runs', 'retention',
-        'llm_usage', 'tombstones', 'erasures', 'settings',
+        'llm_usage', 'tombstones', 'erasures', 'settings', 'device_logins', 'hook_health',
         'former_workspaces', 'tags', 'entities', 'entity_keys', 'mentions',
         'claims', 'relations', 'scratchpads', 'traces']
     LOOP
@@ -135,6 +135,13 @@ CREATE POLICY for_others ON credentials USING (
 CREATE POLICY own ON passwords USING (caller_actor() = 'anonymous' OR caller_is_person(member_id));
 CREATE POLICY own ON identities USING (caller_actor() = 'anonymous' OR caller_is_person(member_id));
 CREATE POLICY count ON password_attempts USING (caller_actor() = 'anonymous');
+CREATE POLICY wait ON device_logins USING (caller_actor() = 'anonymous');
+CREATE POLICY read ON device_logins FOR SELECT USING (caller_is_person(caller_member()));
+CREATE POLICY decide ON device_logins FOR UPDATE USING (decided_by IS NULL)
+    WITH CHECK (caller_is_person(decided_by) AND caller_may_write());
+
+CREATE POLICY own ON hook_health USING (member_id = caller_member() AND caller_may_write() AND caller_role() IS NOT NULL);
+CREATE POLICY read ON hook_health FOR SELECT USING ((SELECT caller_is_admin()));
 
 -- Spaces and domains.
 
@@ -267,7 +274,7 @@ DECLARE
 BEGIN
     FOREACH personal IN ARRAY ARRAY[
         'members', 'groups', 'agents', 'credentials', 'passwords', 'password_attempts', 'identities',
-        'identity_providers', 'domain_proposals', 'settings']
+        'identity_providers', 'domain_proposals', 'settings', 'device_logins', 'hook_health']
     LOOP
         EXECUTE format('CREATE POLICY erase ON %I USING ((SELECT caller_setting(''cairn.access'') = ''erase''))', personal);
     END LOOP;

@@ -45,6 +45,9 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("POST /v1/links/redeem", json!({}), Public),
         ("POST /v1/sso/start", json!({}), Public),
         ("GET /v1/sso/callback", none(), Public),
+        ("POST /v1/device/start", json!({}), Public),
+        ("POST /v1/device/token", json!({}), Public),
+        ("POST /v1/device/decision", json!({ "user_code": "AAAA-AAAA", "approve": true }), Closed),
         ("GET /v1/session", none(), Closed),
         ("DELETE /v1/session", none(), Closed),
         ("POST /v1/organizations", json!({ "slug": "mine" }), Closed),
@@ -69,6 +72,11 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("GET /v1/lifecycle/runs", none(), Own),
         ("POST /v1/memories/bulk", json!({ "items": [{ "update": { "id": "{memory}", "patch": {} } }] }), Own),
         ("GET /v1/tags", none(), Own),
+        ("POST /v1/capture/turns", json!({ "platform": "codex", "turn_id": "1", "prompt": "Hello.", "policy_revision": 1 }), Own),
+        ("GET /v1/capture/policy", none(), Own),
+        ("PUT /v1/capture/policy", json!({}), Admin),
+        ("PUT /v1/capture/health/{device}", json!({}), Own),
+        ("GET /v1/capture/health", none(), Admin),
         ("POST /v1/tags/corrections", json!({ "name": "a", "same_as": "b" }), Own),
         ("GET /v1/workspaces", none(), Own),
         ("POST /v1/workspaces/rename", json!({ "from": "one", "to": "three" }), Hidden),
@@ -292,6 +300,7 @@ async fn no_operation_gives_anything_to_another_caller() {
             ("{subject}/{relation}/{object}", "Mei/knows/Omar".into()),
             ("{entity}", "Mei".into()),
             ("{key}", "k".into()),
+            ("{device}", owner.id.clone()),
             ("{observation}", observation.clone()),
             ("{authorization}", authorization.clone()),
             ("{memory}", memory.clone()),
@@ -337,7 +346,7 @@ async fn no_operation_gives_anything_to_another_caller() {
         // The statuses for a colleague, an admin, that admin's agent and another organization's owner.
         const SUCCESS: &[u16] = &[200, 201, 204];
         let expected: [&[u16]; 4] = match reach {
-            Own => [SUCCESS, SUCCESS, &[200, 201, 403], SUCCESS],
+            Own => [SUCCESS, SUCCESS, &[200, 201, 204, 403], SUCCESS],
             Hidden => [&[404], &[404], &[403, 404], &[404]],
             Governed => [&[404], if method == "GET" { &[200] } else { &[403] }, &[404], &[404]],
             Admin => [&[403], SUCCESS, &[403], SUCCESS],

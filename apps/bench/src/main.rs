@@ -3,6 +3,7 @@
 mod bare;
 mod datasets;
 mod graph;
+mod hooks;
 mod latency;
 mod mcp;
 mod mem0;
@@ -34,6 +35,8 @@ enum Command {
     Scale(scale::Options),
     /// Fill one space's graph, and print how long searches of three hops take
     Graph(graph::Options),
+    /// Run the `cairn` program's hooks, and print how long each takes
+    Hooks(hooks::Options),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -43,6 +46,7 @@ async fn main() -> Result<()> {
         Command::Speed(options) => speed::run(&server, &options).await,
         Command::Scale(options) => scale::run(&server, &options).await,
         Command::Graph(options) => graph::run(&server, &options).await,
+        Command::Hooks(options) => hooks::run(&server, &options).await,
         Command::Recall(options) => quality::run(&server, &options).await,
     }
 }

@@ -168,8 +168,14 @@ async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> R
         TenantCommand::CreateToken { slug, email, agent, name, read_only, expires_in_days } => {
             let operator = identity.operator(&slug).await?;
             let member = identity.member_by_email(&operator, &email).await?;
-            let new =
-                NewCredential { member: Some(member.id), agent, name, read_only, expires_in_days };
+            let new = NewCredential {
+                renews: false,
+                member: Some(member.id),
+                agent,
+                name,
+                read_only,
+                expires_in_days,
+            };
             println!("{}", identity.issue_credential(&operator, new).await?.token);
         }
         TenantCommand::ListTokens { slug, email } => {

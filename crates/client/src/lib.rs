@@ -10,8 +10,12 @@
 //! # Ok(()) }
 //! ```
 
+mod access;
+mod capture;
 mod graph;
+mod knowledge;
 mod memories;
+mod review;
 mod transport;
 pub mod wire;
 

@@ -33,12 +33,26 @@ impl Client {
         self.send(self.request(Method::GET, "/v1/memories").query(page)).await
     }
 
+    /// `conditions` are parameters of `GET /v1/memories`, such as `("kind", "fix")`.
+    pub async fn list_where(
+        &self,
+        conditions: &[(&str, &str)],
+        page: &PageRequest,
+    ) -> Result<Page<Memory>, Error> {
+        self.send(self.request(Method::GET, "/v1/memories").query(conditions).query(page)).await
+    }
+
     pub async fn update(&self, id: MemoryId, patch: &MemoryPatch) -> Result<Updated, Error> {
         self.send(self.request(Method::PATCH, &format!("/v1/memories/{id}")).json(patch)).await
     }
 
     pub async fn forget(&self, id: MemoryId) -> Result<Forgotten, Error> {
         self.send(self.request(Method::DELETE, &format!("/v1/memories/{id}"))).await
+    }
+
+    /// For good.
+    pub async fn erase(&self, id: MemoryId) -> Result<Forgotten, Error> {
+        self.send(self.request(Method::DELETE, &format!("/v1/memories/{id}?erase=true"))).await
     }
 
     pub async fn restore(&self, id: MemoryId) -> Result<Memory, Error> {

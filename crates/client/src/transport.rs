@@ -20,25 +20,53 @@ pub enum Error {
     Transport(#[from] reqwest::Error),
 }
 
+impl Error {
+    /// The problem document, if Cairn answered with one.
+    pub fn problem(&self) -> Option<&Problem> {
+        match self {
+            Self::Refused(problem) => Some(problem),
+            _ => None,
+        }
+    }
+}
+
 /// Speaks for one credential. Clones share their connections.
 #[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
     base: String,
     token: String,
+    attempts: u32,
+    timeout: Duration,
 }
 
 impl Client {
     pub fn new(url: &str, token: impl Into<String>) -> Result<Self, Error> {
         Ok(Self {
-            http: reqwest::Client::builder().timeout(Duration::from_mins(2)).build()?,
+            http: reqwest::Client::builder().build()?,
             base: Url::parse(url)?.as_str().trim_end_matches('/').to_owned(),
             token: token.into(),
+            attempts: ATTEMPTS,
+            timeout: Duration::from_mins(2),
         })
     }
 
-    pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.http.request(method, format!("{}{path}", self.base)).bearer_auth(&self.token)
+    /// The same server, with another credential.
+    pub fn with_token(&self, token: impl Into<String>) -> Self {
+        Self { token: token.into(), ..self.clone() }
+    }
+
+    /// Gives each request this long, and one attempt.
+    pub fn impatient(self, timeout: Duration) -> Self {
+        Self { timeout, attempts: 1, ..self }
+    }
+
+    /// A request with the credential, for a route that has no method here.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http
+            .request(method, format!("{}{path}", self.base))
+            .bearer_auth(&self.token)
+            .timeout(self.timeout)
     }
 
     /// Sends a request that is safe to repeat, and repeats it while the server asks for patience.
@@ -48,9 +76,14 @@ impl Client {
     ) -> Result<T, Error> {
         let mut attempt = 1;
         loop {
-            let spare = request.try_clone().filter(|_| attempt < ATTEMPTS);
+            let spare = request.try_clone().filter(|_| attempt < self.attempts);
             let response = request.send().await?;
             let Err(status) = response.error_for_status_ref() else {
+                if response.status() == StatusCode::NO_CONTENT
+                    && let Ok(nothing) = T::deserialize(serde_json::Value::Null)
+                {
+                    return Ok(nothing);
+                }
                 return Ok(response.json().await?);
             };
 
@@ -71,4 +104,9 @@ impl Client {
             attempt += 1;
         }
     }
+}
+
+/// A name as one part of a path, whatever it holds.
+pub(crate) fn segment(name: &str) -> String {
+    url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20")
 }

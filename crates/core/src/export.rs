@@ -7,7 +7,7 @@ use crate::{
     Error, MemberId, MemoryId, Result, Timestamp,
     graph::Corrections,
     input, limits,
-    memory::{Author, Change, Layer, Link, Memory, Reason, Review, Status},
+    memory::{Author, Change, Layer, Link, Memory, MemoryPatch, Reason, Review, Status},
     reasoning::Trace,
     review::{Proposal, ProposalKind},
     source::{Source, SourceState, checked_messages},
@@ -116,7 +116,8 @@ impl ExportedMemory {
             last = version.revision;
             check_version(version, own, now)?;
         }
-        for proposal in &self.proposals {
+        for proposal in &mut self.proposals {
+            proposal.patch = proposal.patch.take().map(MemoryPatch::without_secrets).transpose()?;
             let about_it = proposal.memory_id == id
                 || (proposal.rival_id == Some(id) && proposal.patch.is_none());
             if !about_it || proposal.kind == ProposalKind::Unknown {
@@ -145,7 +146,7 @@ impl ExportedMemory {
 
 fn check_version(memory: &mut Memory, own: bool, now: Timestamp) -> Result<()> {
     memory.text = input::text("text", &memory.text, limits::TEXT_BYTES)?;
-    memory.title = input::optional_line("title", memory.title.take(), limits::TITLE_CHARS)?;
+    memory.title = input::title(memory.title.take())?;
     memory.kind = input::name("kind", &memory.kind)?;
     memory.tags = input::tags("tags", &memory.tags)?;
     memory.extracted_tags = input::tags("extracted_tags", &memory.extracted_tags)?;
@@ -159,7 +160,7 @@ fn check_version(memory: &mut Memory, own: bool, now: Timestamp) -> Result<()> {
         .metadata
         .as_object()
         .ok_or_else(|| Error::invalid("metadata", "must be an object"))?;
-    input::metadata("metadata", metadata.clone())?;
+    memory.metadata = input::metadata("metadata", metadata.clone())?;
     memory.workspace =
         input::optional_line("workspace", memory.workspace.take(), limits::KEY_CHARS)?;
     memory.thread = input::optional_line("thread", memory.thread.take(), limits::KEY_CHARS)?;

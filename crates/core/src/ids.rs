@@ -39,6 +39,7 @@ ids!(
     AgentId,
     ChangeId,
     CredentialId,
+    DeviceId,
     EntityId,
     ErasureId,
     EventId,

@@ -12,7 +12,7 @@ use chrono::{DateTime, Datelike, SubsecRound};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
 
-use crate::{Error, Result, Timestamp, limits};
+use crate::{Error, Result, Timestamp, limits, secrets};
 
 /// UTF-8, or the UTF-16 that PowerShell saves, with or without a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
@@ -28,9 +28,20 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     }
 }
 
-/// Free text: line ends become `\n`, a leading byte-order mark goes, and other control
-/// characters become spaces.
+/// Text that is to be kept: cleaned, and without its secrets.
 pub fn text(field: &str, raw: &str, limit: usize) -> Result<String> {
+    let text = secrets::redact(&cleaned(field, raw, limit)?).into_owned();
+    // A mark can be longer than the secret that it stands for.
+    if text.len() > limit { Err(Error::TooLarge { field: field.into(), limit }) } else { Ok(text) }
+}
+
+pub fn title(raw: Option<String>) -> Result<Option<String>> {
+    let title = optional_line("title", raw, limits::TITLE_CHARS)?;
+    Ok(title.map(|title| secrets::redact(&title).chars().take(limits::TITLE_CHARS).collect()))
+}
+
+/// Line ends become `\n`, a leading byte-order mark goes, and other control characters become spaces.
+pub fn cleaned(field: &str, raw: &str, limit: usize) -> Result<String> {
     if raw.len() > limit {
         return Err(Error::TooLarge { field: field.into(), limit });
     }
@@ -100,7 +111,8 @@ pub fn tags(field: &str, raw: &[String]) -> Result<Vec<String>> {
     at_most(field, raw, limits::TAGS)?;
     let mut tags = Vec::with_capacity(raw.len());
     for (index, tag) in raw.iter().enumerate() {
-        let tag = line(&format!("{field}[{index}]"), tag, limits::TAG_CHARS)?.to_lowercase();
+        let tag = line(&format!("{field}[{index}]"), &secrets::redact(tag), limits::TAG_CHARS)?
+            .to_lowercase();
         if !tags.contains(&tag) {
             tags.push(tag);
         }
@@ -118,8 +130,9 @@ pub fn metadata(field: &str, object: Map<String, Value>) -> Result<Value> {
     json(field, Value::Object(object))
 }
 
-pub fn json(field: &str, value: Value) -> Result<Value> {
+pub fn json(field: &str, mut value: Value) -> Result<Value> {
     check_json(field, &value, limits::METADATA_DEPTH)?;
+    secrets::redact_json(&mut value);
     if value.to_string().len() > limits::METADATA_BYTES {
         return Err(Error::TooLarge { field: field.into(), limit: limits::METADATA_BYTES });
     }

@@ -2,6 +2,8 @@
 
 pub mod audit;
 mod caller;
+pub mod capture;
+pub mod device;
 pub mod directory;
 pub mod domain;
 pub mod erasure;
@@ -20,6 +22,7 @@ pub mod reasoning;
 pub mod recall;
 pub mod review;
 pub mod scratchpad;
+pub mod secrets;
 pub mod sign_in;
 pub mod source;
 pub mod space;

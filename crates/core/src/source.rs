@@ -21,7 +21,7 @@ text_enum! {
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Source {
     pub id: SourceId,
-    /// An open set. So far: conversation.
+    /// An open set. So far: conversation, and turn for what a hook captured.
     pub kind: String,
     pub external_id: Option<String>,
     pub workspace: Option<String>,

@@ -11,6 +11,7 @@ const ssoErrors = new Map([
 // Single sign-on comes back to the front page, so a client's request waits in this tab's storage.
 const PENDING_CONSENT = "pending-consent";
 const asksConsent = location.pathname.startsWith("/oauth/");
+const asksForTerminal = location.pathname === "/device";
 
 let csrfToken = "";
 
@@ -51,11 +52,13 @@ function showSignIn() {
     const resource = new URLSearchParams(location.search).get("resource") ?? "";
     const named = location.pathname.match(/^\/oauth\/([^/]+)\/authorize$/) ?? resource.match(/\/mcp\/([^/]+)\/?$/);
     element("sign-in").elements.organization.value = named?.[1] ?? "";
+  } else if (asksForTerminal) {
+    element("sign-in").elements.organization.value = new URLSearchParams(location.search).get("organization") ?? "";
   }
   show("sign-in", {
     password: async (fields) => signedIn(await call("POST", "/v1/session", fields)),
     sso: ({ organization }) => {
-      if (asksConsent) sessionStorage.setItem(PENDING_CONSENT, location.href);
+      if (asksConsent || asksForTerminal) sessionStorage.setItem(PENDING_CONSENT, location.href);
       return goTo("/v1/sso/start", { organization });
     },
   });
@@ -66,6 +69,7 @@ async function signedIn(session) {
   const pending = sessionStorage.getItem(PENDING_CONSENT);
   sessionStorage.removeItem(PENDING_CONSENT);
   if (asksConsent) await showConsent(session.me);
+  else if (asksForTerminal) showDevice(session.me);
   else if (pending) location.replace(pending);
   else showAccount(session.me);
 }
@@ -97,6 +101,20 @@ async function showConsent(me) {
   const decide = (approve) => (fields) =>
     goTo("/v1/consents", { url, approve, agent: fields.agent, read_only: "read_only" in fields });
   show("consent", { approve: decide(true), deny: decide(false), "sign-out": signOut });
+}
+
+function showDevice(me) {
+  const wanted = new URLSearchParams(location.search).get("organization");
+  if (wanted && wanted !== me.organization.slug) return showSignIn();
+  element("device-access").textContent =
+    `The terminal will be able to do all that ${me.member.email} can. ` +
+    "Enter only a code from your own terminal, and never one that someone sent you.";
+  const decide = (approve) => async ({ user_code }) => {
+    const { name } = await call("POST", "/v1/device/decision", { user_code, approve });
+    element("device").hidden = true;
+    element("outcome").textContent = `${name} ${approve ? "is signed in" : "was refused"}. You can close this page.`;
+  };
+  show("device", { approve: decide(true), deny: decide(false) });
 }
 
 function showAccount(me) {

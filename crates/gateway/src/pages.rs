@@ -19,6 +19,7 @@ pub fn routes() -> Router<App> {
     Router::new()
         .route("/", get(async || sign_in()))
         .route("/join", get(async || sign_in()))
+        .route("/device", get(async || sign_in()))
         .route("/sign-in.js", get(script))
         .route("/sign-in.css", get(style))
 }

@@ -44,6 +44,7 @@ impl Identity {
             },
             name: input::optional_line("name", new.name, limits::KEY_CHARS)?,
             read_only: new.read_only,
+            renews: new.renews,
             ..CredentialRow::personal(
                 CredentialKind::Token,
                 member,

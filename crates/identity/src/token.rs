@@ -12,7 +12,7 @@ pub(crate) struct Token {
 }
 
 impl Token {
-    fn generate(org: OrgId) -> Result<Self> {
+    pub fn generate(org: OrgId) -> Result<Self> {
         Ok(Self { org, secret: random_bytes()? })
     }
 
@@ -27,7 +27,7 @@ impl Token {
         Sha256::digest(self.secret).to_vec()
     }
 
-    fn reveal(&self) -> String {
+    pub fn reveal(&self) -> String {
         format!("cairn_{}_{}", self.org.0.simple(), hex::encode(self.secret))
     }
 }

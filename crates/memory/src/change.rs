@@ -102,7 +102,7 @@ impl Memories {
                 let patch = patch.over(earlier.and_then(|own| own.patch).unwrap_or_default());
                 memory.patched(patch.clone(), author)?;
                 let proposal = Proposal {
-                    patch: Some(patch),
+                    patch: Some(patch.without_secrets()?),
                     ..Proposal::new(ProposalKind::Edit, memory.id, author)
                 };
                 space.tx.propose(&proposal).await?;

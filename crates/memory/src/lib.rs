@@ -2,6 +2,7 @@
 
 mod assistant;
 mod bulk;
+mod capture;
 mod change;
 mod erasure;
 mod export;

@@ -12,8 +12,12 @@ use cairn_core::{
 };
 use cairn_policy::Action;
 use cairn_store::{SpaceTx, jobs::Task};
+use cairn_text::facts;
 
 use crate::{Memories, Stored, erasure, index, quota, review, revising::Revising};
+
+const ECHOES_LOOKED_FOR: i64 = 300;
+const ECHO_CHARS: i32 = 700;
 
 impl Memories {
     /// Keeps the text encrypted until its facts have been extracted.
@@ -23,14 +27,29 @@ impl Memories {
         space: &SpaceName,
         new: NewConversation,
     ) -> Result<Stored<Source>> {
+        let mut space = self.lock(caller, Locator::Own(space), Action::Write).await?;
+        // Or an agent could deliver here what the policy refuses from its hooks.
+        if caller.agent().is_some() && !space.tx.capture_policy().await?.enabled {
+            return Err(Error::forbidden("capture_off", "the organization has turned capture off"));
+        }
+        let stored = self.receive(&mut space, "conversation", new).await?;
+        self.commit(space).await?;
+        Ok(stored)
+    }
+
+    pub(crate) async fn receive(
+        &self,
+        space: &mut Revising,
+        kind: &str,
+        new: NewConversation,
+    ) -> Result<Stored<Source>> {
         let messages = checked_messages(new.messages)?;
         let external_id = input::optional_line("external_id", new.external_id, limits::KEY_CHARS)?;
         let workspace = input::optional_line("workspace", new.workspace, limits::KEY_CHARS)?;
         // The same name always gives the same id, so a tombstone need not keep the name.
-        let named = |name: &String| SourceId(index::digest(&["conversation", name]));
+        let named = |name: &String| SourceId(index::digest(&[kind, name]));
         let id = external_id.as_ref().map_or_else(SourceId::generate, named);
 
-        let mut space = self.lock(caller, Locator::Own(space), Action::Write).await?;
         if let Some(value) = space.tx.source(id).await? {
             return Ok(Stored { value, replayed: true });
         }
@@ -43,7 +62,7 @@ impl Memories {
         let Author { member, agent, at, .. } = space.author;
         let source = Source {
             id,
-            kind: "conversation".into(),
+            kind: kind.into(),
             external_id,
             workspace,
             state: SourceState::Pending,
@@ -54,10 +73,9 @@ impl Memories {
             created_by_agent: agent,
             messages: None,
         };
-        self.add_source(&mut space, &source, Some(&messages)).await?;
+        self.add_source(space, &source, Some(&messages)).await?;
         let event = space.event(["source.store"; 2]).on(id.0);
         space.tx.record(event).await?;
-        self.commit(space).await?;
         Ok(Stored { value: source, replayed: false })
     }
 
@@ -122,8 +140,15 @@ impl Memories {
     pub(crate) async fn extract(&self, org: OrgId, space: SpaceId, id: SourceId) -> Result<()> {
         let mut tx = self.store.begin_in_space(org, space).await?;
         let messages = self.unseal(&mut tx, id).await?.unwrap_or_default();
+        let workspace = tx.source(id).await?.and_then(|source| source.workspace);
+        let reviewed = tx.for_bootstrap(workspace.as_deref(), ECHOES_LOOKED_FOR).await?;
+        let reviewed = tx
+            .openings(&reviewed.iter().map(|memory| memory.id).collect::<Vec<_>>(), ECHO_CHARS)
+            .await?;
         tx.commit().await?;
-        let facts = self.assistant(org).facts_in_conversation(messages).await?;
+        let mut facts = self.assistant(org).facts_in_conversation(messages).await?;
+        // Agents repeat what they were given at the start, which is no news.
+        facts.retain(|fact| !reviewed.iter().any(|kept| facts::echoes(&fact.text, &kept.text)));
 
         let Some(mut space) = self.lock_as_cairn(org, space).await? else { return Ok(()) };
         let pending =

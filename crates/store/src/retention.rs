@@ -130,6 +130,7 @@ impl Store {
              WHERE org_id = $1 AND id = coalesce($2, id)",
             "DELETE FROM credentials WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             "DELETE FROM passwords WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
+            "DELETE FROM hook_health WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             "DELETE FROM identities WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             "DELETE FROM domain_proposals WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
         ] {
@@ -154,6 +155,7 @@ impl Tx {
             "DELETE FROM agents WHERE org_id = $1",
             "DELETE FROM identity_providers WHERE org_id = $1",
             "DELETE FROM settings WHERE org_id = $1",
+            "DELETE FROM device_logins WHERE org_id = $1",
             "DELETE FROM password_attempts WHERE org_id = $1",
             "UPDATE organizations SET slug = 'erased-' || id, name = 'Erased' WHERE id = $1",
         ] {

@@ -1,18 +1,25 @@
 //! Stand-ins, on loopback, for services outside Cairn.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use axum::{
     Json, Router,
+    body::Bytes,
     extract::State,
-    http::{StatusCode, Uri},
+    http::{HeaderMap, Method, StatusCode, Uri},
     response::{IntoResponse, Response},
     routing::post,
 };
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::oneshot};
 
-use super::Launch;
+use super::{Api, Launch, Reply};
 
 /// Serves on a thread of its own, so that it answers while the test blocks.
 pub struct Mock {
@@ -141,4 +148,35 @@ fn word_counts(text: &str, dimensions: usize) -> Vec<f32> {
             % dimensions] += 1.0;
     }
     vector
+}
+
+/// The network between a client and a server, which can swallow requests.
+pub struct Network {
+    pub url: String,
+    hangs: Arc<AtomicBool>,
+    _mock: Mock,
+}
+
+impl Network {
+    pub fn to(server: &str) -> Self {
+        let (hangs, server) = (Arc::new(AtomicBool::new(false)), Api::new(server, None));
+        let hanging = hangs.clone();
+        let mock = Mock::serve(Router::new().fallback(
+            async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
+                while hanging.load(Ordering::Relaxed) {
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                }
+                let reply =
+                    Reply::of(server.request(method, &uri.to_string()).headers(headers).body(body))
+                        .await;
+                (StatusCode::from_u16(reply.status).unwrap(), reply.text)
+            },
+        ));
+        Self { url: mock.url.clone(), hangs, _mock: mock }
+    }
+
+    /// Requests are accepted, and held until this is turned off.
+    pub fn hang(&self, hangs: bool) {
+        self.hangs.store(hangs, Ordering::Relaxed);
+    }
 }

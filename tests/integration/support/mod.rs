@@ -1,5 +1,6 @@
 mod api;
 mod browser;
+mod laptop;
 pub mod mock;
 pub mod node;
 mod org;
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use api::{Api, Reply, sentence};
 pub use browser::{Browser, PASSWORD, token_of};
+pub use laptop::Laptop;
 pub use org::{Org, Person};
 pub use server::{Launch, Server, cache_dir, shared};
 

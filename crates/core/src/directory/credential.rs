@@ -63,6 +63,8 @@ pub struct NewCredential {
     pub read_only: bool,
     /// 1 to 3,650. Default 90.
     pub expires_in_days: Option<u32>,
+    /// Each use starts those days anew, so that it lapses only when it is left unused.
+    pub renews: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -48,7 +48,7 @@ impl NewMemory {
             id: MemoryId::generate(),
             revision: 1,
             text: input::text("text", &self.text, limits::TEXT_BYTES)?,
-            title: input::optional_line("title", self.title, limits::TITLE_CHARS)?,
+            title: input::title(self.title)?,
             kind: input::name("kind", self.kind.as_deref().unwrap_or("semantic"))?,
             layer: self.layer.unwrap_or(Layer::Context),
             review: if author.is_person() { Review::Reviewed } else { Review::Unreviewed },

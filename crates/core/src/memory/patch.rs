@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Author, Change, Layer, Memory, NewObservation, Review, Status};
-use crate::{Error, ObservationId, ProposalId, Result, input, limits};
+use crate::{Error, ObservationId, ProposalId, Result, input, limits, secrets};
 
 /// Absent fields stay as they are. Null clears `title`, `workspace` and `thread`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,6 +50,13 @@ pub struct Updated {
 }
 
 impl MemoryPatch {
+    /// For a patch that is to be kept as a proposal.
+    pub fn without_secrets(self) -> Result<Self> {
+        let mut fields = serde_json::to_value(self).map_err(Error::internal)?;
+        secrets::redact_json(&mut fields);
+        serde_json::from_value(fields).map_err(Error::internal)
+    }
+
     /// Both changes, with this one's where they meet.
     pub fn over(self, earlier: Self) -> Self {
         Self {
@@ -94,7 +101,7 @@ impl Memory {
             self.text = input::text("text", &text, limits::TEXT_BYTES)?;
         }
         if let Some(title) = patch.title {
-            self.title = input::optional_line("title", title, limits::TITLE_CHARS)?;
+            self.title = input::title(title)?;
         }
         if let Some(kind) = patch.kind {
             self.kind = input::name("kind", &kind)?;

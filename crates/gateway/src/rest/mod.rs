@@ -3,8 +3,10 @@
 mod agents;
 mod audit;
 mod bulk;
+mod capture;
 mod consent;
 mod credentials;
+mod device;
 mod documents;
 mod domain_proposals;
 mod domains;
@@ -133,6 +135,8 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
         .merge(credentials::routes())
         .merge(sign_in::routes())
         .merge(consent::routes())
+        .merge(device::routes())
+        .merge(capture::routes())
         .merge(members::routes())
         .merge(groups::routes())
         .merge(agents::routes())

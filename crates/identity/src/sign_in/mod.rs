@@ -1,6 +1,7 @@
 //! The ways to a browser session: a password, a one-time link, or the organization's provider.
 
 mod bearer;
+mod device;
 mod discovery;
 mod links;
 mod passwords;

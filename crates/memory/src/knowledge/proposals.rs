@@ -33,7 +33,7 @@ impl Memories {
             words.join(" ").chars().take(limits::TITLE_CHARS).collect()
         };
         let title = new.title.or_else(|| memory.title.clone()).unwrap_or_else(opening);
-        let title = input::line("title", &title, limits::TITLE_CHARS)?;
+        let title = input::title(Some(title))?.unwrap_or_default();
         let text = input::text("text", &memory.text_with_observations(), limits::TEXT_BYTES)?;
 
         let mut tx = self.open(caller, Locator::Domain(slug), Action::Read).await?;

@@ -47,7 +47,7 @@ pub(super) struct Window {
 
 impl Query {
     pub fn new(request: RecallRequest) -> Result<Self> {
-        let text = input::text("query", &request.query, limits::QUERY_BYTES)?;
+        let text = input::cleaned("query", &request.query, limits::QUERY_BYTES)?;
         let unknown_zone =
             |_| Error::invalid("timezone", "must be an IANA time zone, such as Europe/Paris");
         let zone =

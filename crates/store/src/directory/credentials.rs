@@ -41,6 +41,8 @@ pub struct CredentialRow {
     pub audience: Audience,
     pub read_only: bool,
     pub lifetime: Duration,
+    /// Each use starts its lifetime anew.
+    pub renews: bool,
 }
 
 impl CredentialRow {
@@ -56,6 +58,7 @@ impl CredentialRow {
             audience: Audience::Member,
             read_only: false,
             lifetime,
+            renews: false,
         }
     }
 }
@@ -95,8 +98,8 @@ impl Tx {
                  WHERE org_id = $1 AND member_id = $4 AND expires_at < (SELECT now() - interval '7 days')
              )
              INSERT INTO credentials AS c (org_id, id, kind, member_id, agent_id, parent_id, secret_hash,
-                                           name, audience, read_only, expires_at, client_id, challenge, redirect_uri)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14) RETURNING ",
+                                           name, audience, read_only, expires_at, client_id, challenge, redirect_uri, renews_for)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14, $15) RETURNING ",
             credential!()
         ));
         let insert = insert
@@ -112,7 +115,11 @@ impl Tx {
             .bind(row.read_only)
             .bind(row.lifetime);
         let (challenge, redirect_uri) = row.bound_to.clone().unzip();
-        let insert = insert.bind(&row.client_id).bind(challenge).bind(redirect_uri);
+        let insert = insert
+            .bind(&row.client_id)
+            .bind(challenge)
+            .bind(redirect_uri)
+            .bind(row.renews.then_some(row.lifetime));
         Ok(insert.fetch_one(self.connection()).await?)
     }
 
@@ -128,7 +135,8 @@ impl Tx {
 
     pub async fn mark_credentials_used(&mut self, ids: &[CredentialId]) -> Result<()> {
         let mark = self.query(
-            "UPDATE credentials SET last_used_at = now() WHERE org_id = $1 AND id = ANY($2)",
+            "UPDATE credentials SET last_used_at = now(), expires_at = coalesce(now() + renews_for, expires_at)
+             WHERE org_id = $1 AND id = ANY($2)",
         );
         mark.bind(ids).execute(self.connection()).await?;
         Ok(())

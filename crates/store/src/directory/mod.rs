@@ -1,7 +1,9 @@
 //! Who is in an organization, how they sign in, and what they are granted.
 
 mod agents;
+mod capture;
 mod credentials;
+mod devices;
 mod domains;
 mod groups;
 mod keys;
@@ -11,6 +13,7 @@ mod settings;
 mod sign_in;
 
 pub use credentials::{CredentialRow, Holder};
+pub use devices::DeviceLogin;
 pub use keys::WrappedKey;
 pub use sign_in::StoredProvider;
 

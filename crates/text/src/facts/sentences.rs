@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::cues::pattern;
 
 static PASTED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(>|\[\d+\] |\s+(at |file )|[$+#] |npm |traceback|panic|\w*(error|exception|warning)\b:|\[?\d{4}-\d\d-\d\d|\[?(info|warn|debug|error)\b[\]: ]|level=|---)",
+        r"^(>|\s*</?[a-z][a-z_-]*>|(end of the )?notes from cairn|\[\d+\] |\s+(at |file )|[$+#] |npm |traceback|panic|\w*(error|exception|warning)\b:|\[?\d{4}-\d\d-\d\d|\[?(info|warn|debug|error)\b[\]: ]|level=|---)",
     )
 });
 static LIST_ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(\d+[.)]|[-*])\s+"));

@@ -1,0 +1,239 @@
+//! Storing, recalling, listing and forgetting.
+
+use std::{
+    env,
+    io::{self, Read},
+};
+
+use anyhow::{Context, Result};
+use cairn_client::{
+    Client,
+    model::{
+        MemoryId, PageRequest, input, limits,
+        memory::{Memory, NewMemory, Review},
+        recall::{self, RecallItem, RecallRequest},
+        secrets,
+    },
+};
+use clap::Args;
+use console::style;
+
+use crate::{
+    output::{Output, counted, indented, note, plain},
+    workspace,
+};
+
+/// How much of each text a list shows.
+const LISTED_CHARS: usize = 400;
+
+#[derive(Args)]
+pub struct Scope {
+    /// The project [default: that of the repository you are in, if any]
+    #[arg(long, short)]
+    workspace: Option<String>,
+    /// No one project
+    #[arg(long, short, conflicts_with = "workspace")]
+    global: bool,
+}
+
+impl Scope {
+    fn workspace(self) -> Option<String> {
+        let here = || {
+            Some(workspace::of(&env::current_dir().ok()?))
+                .filter(|here| here.in_repository)
+                .map(|here| here.name)
+        };
+        self.workspace.or_else(|| if self.global { None } else { here() })
+    }
+}
+
+#[derive(Args)]
+pub struct Remember {
+    /// The text, or - to read it from stdin
+    #[arg(required = true)]
+    text: Vec<String>,
+    #[arg(long)]
+    title: Option<String>,
+    /// Such as decision, preference, procedural or fix
+    #[arg(long)]
+    kind: Option<String>,
+    #[arg(long = "tag")]
+    tags: Vec<String>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Remember {
+    pub async fn run(self, client: &Client, output: Output) -> Result<()> {
+        let mut text = self.text.join(" ");
+        if text == "-" {
+            let mut bytes = Vec::new();
+            io::stdin().take(4 * limits::TEXT_BYTES as u64).read_to_end(&mut bytes)?;
+            text = input::decode(&bytes)
+                .context("stdin is neither UTF-8 nor UTF-16")?
+                .trim_end()
+                .into();
+        }
+        let redacted = secrets::redact(&text);
+        if redacted != text {
+            note("A secret was taken out of it.");
+        }
+        let new = NewMemory {
+            title: input::title(self.title)?,
+            kind: self.kind,
+            tags: Some(input::tags("tag", &self.tags)?),
+            workspace: self.scope.workspace(),
+            ..NewMemory::from_text(redacted)
+        };
+        output.show(&client.store(&new).await?, |memory| format!("Stored {}", heading(memory)))
+    }
+}
+
+#[derive(Args)]
+pub struct Recall {
+    #[arg(required = true)]
+    query: Vec<String>,
+    #[arg(long, short = 'n', default_value_t = 10)]
+    limit: u32,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Recall {
+    pub async fn run(self, client: &Client, output: Output) -> Result<()> {
+        let request =
+            RecallRequest { workspace: self.scope.workspace(), ..request(&self.query, self.limit) };
+        output.show(&client.recall(&request).await?, found)
+    }
+}
+
+pub fn request(query: &[String], limit: u32) -> RecallRequest {
+    RecallRequest {
+        limit: Some(limit),
+        token_budget: Some(u32::MAX),
+        ..RecallRequest::new(secrets::redact(&query.join(" ")))
+    }
+}
+
+pub fn found(recall: &recall::Recall) -> String {
+    let entry = |item: &RecallItem| {
+        let place = item
+            .domain
+            .iter()
+            .chain(&item.title)
+            .chain(&item.heading)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" › ");
+        let unreviewed = (item.review != Review::Reviewed).then(|| item.review.to_string());
+        let details = [
+            Some(item.observed_at.date_naive().to_string()),
+            unreviewed,
+            Some(place).filter(|place| !place.is_empty()),
+        ];
+        format!("{}\n{}", line(item.id, details), indented(&item.text))
+    };
+    let mut entries: Vec<String> = recall.items.iter().map(entry).collect();
+    entries.extend(entries.is_empty().then(|| "Nothing relevant.".into()));
+    entries.extend(
+        recall
+            .degraded
+            .iter()
+            .map(|channel| format!("Results may be missing: {} is unavailable.", plain(channel))),
+    );
+    entries.join("\n")
+}
+
+#[derive(Args)]
+pub struct List {
+    #[arg(long, short = 'n', default_value_t = 20)]
+    limit: u32,
+    #[arg(long)]
+    kind: Option<String>,
+    #[arg(long, short)]
+    workspace: Option<String>,
+    /// A tag, or one that means the same
+    #[arg(long)]
+    about: Option<String>,
+    #[arg(long, value_parser = ["unreviewed", "reviewed", "rejected"])]
+    review: Option<String>,
+    /// Go on from an earlier list
+    #[arg(long)]
+    cursor: Option<String>,
+}
+
+impl List {
+    pub async fn run(self, client: &Client, output: Output) -> Result<()> {
+        let given = [
+            ("kind", &self.kind),
+            ("workspace", &self.workspace),
+            ("about", &self.about),
+            ("review", &self.review),
+        ];
+        let conditions: Vec<(&str, &str)> =
+            given.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?))).collect();
+        let page = client
+            .list_where(&conditions, &PageRequest { limit: Some(self.limit), cursor: self.cursor })
+            .await?;
+        output.show(&page, |page| {
+            let entry = |memory: &Memory| {
+                format!(
+                    "{}\n{}",
+                    heading(memory),
+                    indented(&console::truncate_str(&plain(&memory.text), LISTED_CHARS, "…"))
+                )
+            };
+            let mut entries: Vec<String> = page.items.iter().map(entry).collect();
+            entries.extend(entries.is_empty().then(|| "No memories.".into()));
+            entries.extend(
+                page.next_cursor
+                    .iter()
+                    .map(|cursor| format!("There are more: add --cursor {}", plain(cursor))),
+            );
+            entries.join("\n")
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Forget {
+    #[arg(required = true)]
+    ids: Vec<MemoryId>,
+    /// For good, with all revisions
+    #[arg(long)]
+    erase: bool,
+}
+
+impl Forget {
+    pub async fn run(self, client: &Client, output: Output) -> Result<()> {
+        let mut receipts = Vec::new();
+        for id in self.ids {
+            let receipt = if self.erase { client.erase(id).await } else { client.forget(id).await };
+            receipts.push(receipt.with_context(|| format!("{id}, after {} done", receipts.len()))?);
+        }
+        let done = if self.erase { "Erased" } else { "Forgot" };
+        output.show(&receipts, |receipts| {
+            format!("{done} {}.", counted(receipts.len(), "memory", "memories"))
+        })
+    }
+}
+
+pub fn heading(memory: &Memory) -> String {
+    let unreviewed = (memory.review != Review::Reviewed).then(|| memory.review.to_string());
+    let details = [
+        Some(memory.observed_at.date_naive().to_string()),
+        Some(memory.kind.clone()),
+        unreviewed,
+        memory.workspace.clone(),
+        memory.title.clone(),
+    ];
+    line(memory.id, details)
+}
+
+fn line(id: MemoryId, details: impl IntoIterator<Item = Option<String>>) -> String {
+    format!(
+        "{}  {}",
+        style(id).dim(),
+        style(plain(&details.into_iter().flatten().collect::<Vec<_>>().join(" · "))).cyan()
+    )
+}

@@ -1,0 +1,6 @@
+pub mod doctor;
+pub mod knowledge;
+pub mod login;
+pub mod memories;
+pub mod review;
+pub mod transfer;

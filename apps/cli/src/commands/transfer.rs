@@ -1,0 +1,114 @@
+//! Export and import. A file holds one page on each line.
+
+use std::{
+    fs,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use cairn_client::{
+    Client,
+    model::{export::Imported, input},
+};
+use clap::Args;
+use indicatif::ProgressBar;
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use crate::output::{Output, counted, note};
+
+#[derive(Args)]
+pub struct Export {
+    /// The file to write [default: stdout]
+    file: Option<PathBuf>,
+}
+
+impl Export {
+    pub async fn run(self, client: &Client) -> Result<()> {
+        let Some(path) = self.file.filter(|path| path != Path::new("-")) else {
+            return write_pages(client, &mut io::stdout()).await;
+        };
+        // An export that fails leaves the last one as it was.
+        let cannot = || format!("cannot write {}", path.display());
+        let mut file =
+            NamedTempFile::new_in(std::path::absolute(&path)?.parent().with_context(cannot)?)
+                .with_context(cannot)?;
+        write_pages(client, &mut file).await?;
+        file.persist(&path).map(drop).with_context(cannot)
+    }
+}
+
+async fn write_pages(client: &Client, to: &mut impl Write) -> Result<()> {
+    let (progress, mut offset, mut memories) = (ProgressBar::new_spinner(), Some(0), 0);
+    while let Some(from) = offset {
+        let page = client.export(from).await?;
+        to.write_all(format!("{page}\n").as_bytes())?;
+        memories += page["memories"].as_array().map_or(0, Vec::len);
+        progress.set_message(counted(memories, "memory", "memories"));
+        offset = page["next_offset"].as_i64();
+    }
+    progress.finish_and_clear();
+    note(format_args!("Exported {}.", counted(memories, "memory", "memories")));
+    Ok(())
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// An export, or - for stdin. Importing it again adds nothing
+    file: PathBuf,
+}
+
+impl Import {
+    pub async fn run(self, client: &Client, output: Output) -> Result<()> {
+        let (name, mut bytes) = (self.file.display(), Vec::new());
+        match self.file == Path::new("-") {
+            true => drop(io::stdin().read_to_end(&mut bytes)?),
+            false => bytes = fs::read(&self.file).with_context(|| format!("cannot read {name}"))?,
+        }
+        let pages = pages(&bytes)
+            .with_context(|| format!("{name} is not a whole export, so nothing was imported"))?;
+        let (progress, mut total) = (ProgressBar::new(pages.len() as u64), Imported::default());
+        for (place, page) in pages.iter().enumerate() {
+            let imported = client
+                .import(page)
+                .await
+                .with_context(|| format!("page {} of {name} was not imported", place + 1))?;
+            total.memories += imported.memories;
+            total.sources += imported.sources;
+            total.traces += imported.traces;
+            total.present += imported.present;
+            total.erased += imported.erased;
+            progress.inc(1);
+        }
+        progress.finish_and_clear();
+        output.show(&total, |total| {
+            let memories = counted(total.memories, "memory", "memories");
+            format!(
+                "Imported {memories}. {} were here already, and {} had been erased here.",
+                total.present, total.erased
+            )
+        })
+    }
+}
+
+/// On lines, spread over lines, or in a list.
+fn pages(bytes: &[u8]) -> Result<Vec<Value>> {
+    let text = input::decode(bytes).context("it is neither UTF-8 nor UTF-16")?;
+    let mut pages = Vec::new();
+    for value in serde_json::Deserializer::from_str(&text).into_iter() {
+        match value? {
+            Value::Array(several) => pages.extend(several),
+            page => pages.push(page),
+        }
+    }
+    ensure!(
+        !pages.is_empty() && pages.iter().all(|page| page["schema_version"].is_number()),
+        "it lacks pages with a schema_version"
+    );
+    ensure!(
+        pages.last().is_some_and(|last| last["next_offset"].is_null()),
+        "its last pages are missing"
+    );
+    Ok(pages)
+}

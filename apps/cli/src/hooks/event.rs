@@ -1,0 +1,48 @@
+use std::{
+    io::{self, Read},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result, anyhow};
+use cairn_client::model::input;
+use serde::Deserialize;
+
+use crate::workspace::{self, Workspace};
+
+const MOST_BYTES: u64 = 32 << 20;
+
+/// What both platforms send. Whatever else they add is passed over.
+#[derive(Deserialize)]
+pub struct Event {
+    pub hook_event_name: String,
+    pub session_id: Option<String>,
+    /// Claude Code's name for a turn, and Codex's.
+    prompt_id: Option<String>,
+    turn_id: Option<String>,
+    cwd: Option<PathBuf>,
+    /// Set in a subagent, whose turns are not the person's.
+    pub agent_id: Option<String>,
+    pub prompt: Option<String>,
+    pub last_assistant_message: Option<String>,
+}
+
+impl Event {
+    pub fn read() -> Result<Self> {
+        let mut bytes = Vec::new();
+        io::stdin().take(MOST_BYTES).read_to_end(&mut bytes)?;
+        // The parser's message could quote the text.
+        let unreadable = |error: serde_json::Error| {
+            anyhow!("the event is not a hook's JSON, at line {}", error.line())
+        };
+        serde_json::from_str(&input::decode(&bytes).context("the event is not UTF-8")?)
+            .map_err(unreadable)
+    }
+
+    pub fn turn(&self) -> Option<&str> {
+        self.prompt_id.as_deref().or(self.turn_id.as_deref())
+    }
+
+    pub fn workspace(&self) -> Workspace {
+        workspace::of(self.cwd.as_deref().unwrap_or(".".as_ref()))
+    }
+}

@@ -1,0 +1,47 @@
+//! What is printed: results on stdout, for people or as JSON, and everything else on stderr.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use anyhow::Result;
+use serde::Serialize;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    pub fn show<T: Serialize>(self, result: &T, readable: impl FnOnce(&T) -> String) -> Result<()> {
+        let text = if self.json { serde_json::to_string_pretty(result)? } else { readable(result) };
+        Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
+    }
+}
+
+pub fn note(text: impl Display) {
+    // There is nowhere left to report that stderr is closed.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// Stored text, without what a terminal would take as a command or use to reorder a line.
+pub fn plain(text: &str) -> String {
+    let is_command = |c: char| {
+        (c.is_control() && !"\n\t".contains(c))
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace(is_command, "\u{fffd}")
+}
+
+/// Every line is set in, so that none can pass for one of cairn's own.
+pub fn indented(text: &str) -> String {
+    plain(text).lines().flat_map(|line| ["  ", line, "\n"]).collect()
+}
+
+pub fn counted(count: impl TryInto<u64>, one: &str, several: &str) -> String {
+    match count.try_into().unwrap_or_default() {
+        1 => format!("1 {one}"),
+        count => format!("{count} {several}"),
+    }
+}

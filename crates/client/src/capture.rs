@@ -1,0 +1,38 @@
+use cairn_core::{
+    DeviceId, Page, PageRequest,
+    capture::{CapturePolicy, HookHealth, Turn},
+    recall::{Bootstrap, BootstrapRequest},
+    source::Source,
+};
+use reqwest::Method;
+
+use crate::{Client, Error};
+
+impl Client {
+    pub async fn bootstrap(&self, request: &BootstrapRequest) -> Result<Bootstrap, Error> {
+        self.send(self.request(Method::POST, "/v1/bootstrap").json(request)).await
+    }
+
+    pub async fn capture_policy(&self) -> Result<CapturePolicy, Error> {
+        self.send(self.request(Method::GET, "/v1/capture/policy")).await
+    }
+
+    /// Apply the policy to it first.
+    pub async fn capture(&self, turn: &Turn) -> Result<Source, Error> {
+        self.send(self.request(Method::POST, "/v1/capture/turns").json(turn)).await
+    }
+
+    /// Newest first.
+    pub async fn sources(&self, page: &PageRequest) -> Result<Page<Source>, Error> {
+        self.send(self.request(Method::GET, "/v1/sources").query(page)).await
+    }
+
+    pub async fn report_hook_health(
+        &self,
+        device: DeviceId,
+        health: &HookHealth,
+    ) -> Result<(), Error> {
+        self.send(self.request(Method::PUT, &format!("/v1/capture/health/{device}")).json(health))
+            .await
+    }
+}

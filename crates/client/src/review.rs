@@ -1,0 +1,35 @@
+//! What only a person does: review, export and import.
+
+use cairn_core::{
+    ChangeId, PageRequest,
+    export::Imported,
+    review::{BulkVerdict, Changed, Queue},
+};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::{Client, Error};
+
+impl Client {
+    pub async fn review_queue(&self, page: &PageRequest) -> Result<Queue, Error> {
+        self.send(self.request(Method::GET, "/v1/review").query(page)).await
+    }
+
+    pub async fn review(&self, verdicts: &[BulkVerdict]) -> Result<Changed, Error> {
+        self.send(self.request(Method::POST, "/v1/review").json(&json!({ "items": verdicts })))
+            .await
+    }
+
+    pub async fn undo(&self, change: ChangeId) -> Result<Changed, Error> {
+        self.send(self.request(Method::POST, &format!("/v1/changes/{change}/undo"))).await
+    }
+
+    /// Pages stay plain JSON, so that what a later release adds to them is not lost on the way.
+    pub async fn export(&self, offset: i64) -> Result<Value, Error> {
+        self.send(self.request(Method::GET, "/v1/export").query(&[("offset", offset)])).await
+    }
+
+    pub async fn import(&self, page: &Value) -> Result<Imported, Error> {
+        self.send(self.request(Method::POST, "/v1/import").json(page)).await
+    }
+}

@@ -1,0 +1,111 @@
+//! Turns that agents' hooks deliver, the policy on them, and the hooks' health.
+
+use std::str::FromStr;
+
+use cairn_core::{
+    Caller, DeviceId, Error, Page, PageRequest, Result,
+    audit::NewEvent,
+    capture::{CapturePolicy, HealthReport, HookHealth, Turn},
+    input, limits,
+    source::{Message, NewConversation, Source, Speaker},
+    space::{Locator, SpaceName},
+};
+use cairn_policy::{Action, Resource};
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::{Memories, Stored};
+
+/// A member and a device.
+struct After([Uuid; 2]);
+
+impl FromStr for After {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (member, device) = text.split_once('.').ok_or(())?;
+        Ok(Self([member.parse().map_err(drop)?, device.parse().map_err(drop)?]))
+    }
+}
+
+impl Memories {
+    /// For whoever could capture.
+    pub async fn capture_policy(&self, caller: &Caller) -> Result<CapturePolicy> {
+        self.open(caller, Locator::Own(&SpaceName::Private), Action::Read)
+            .await?
+            .capture_policy()
+            .await
+    }
+
+    pub async fn set_capture_policy(
+        &self,
+        caller: &Caller,
+        policy: CapturePolicy,
+    ) -> Result<CapturePolicy> {
+        self.policy.require(caller, Action::Manage, Resource::Organization)?;
+        let mut tx = self.store.begin(caller).await?;
+        let current = tx.capture_policy().await?.revision;
+        let edited = [0, current].contains(&policy.revision);
+        let policy = CapturePolicy { revision: current + 1, ..policy.checked()? };
+        if !edited || !tx.set_capture_policy(&policy).await? {
+            return Err(Error::conflict(
+                "stale_revision",
+                "the capture policy was changed meanwhile",
+            ));
+        }
+        tx.record(NewEvent::new("capture.set").with(json!(policy))).await?;
+        tx.commit().await?;
+        Ok(policy)
+    }
+
+    /// Its facts will be private and unreviewed, and its text is dropped once they are extracted.
+    pub async fn capture(&self, caller: &Caller, mut turn: Turn) -> Result<Stored<Source>> {
+        let mut space = self.lock(caller, Locator::Own(&SpaceName::Private), Action::Write).await?;
+        turn.platform = input::name("platform", &turn.platform)?;
+        let turn_id =
+            input::line("turn_id", &turn.turn_id, limits::KEY_CHARS - limits::NAME_CHARS - 1)?;
+        space.tx.capture_policy().await?.check(&turn)?;
+        let said = [(Speaker::User, turn.prompt), (Speaker::Assistant, turn.response)];
+        let conversation = NewConversation {
+            external_id: Some(format!("{}:{turn_id}", turn.platform)),
+            messages: said
+                .into_iter()
+                .filter_map(|(role, text)| Some(Message { role, text: text? }))
+                .collect(),
+            workspace: turn.workspace,
+            // A laptop's clock can be ahead.
+            observed_at: turn.observed_at.map(|at| at.min(space.author.at)),
+            retain: false,
+        };
+        let stored = self.receive(&mut space, "turn", conversation).await?;
+        self.commit(space).await?;
+        Ok(stored)
+    }
+
+    pub async fn report_hook_health(
+        &self,
+        caller: &Caller,
+        device: DeviceId,
+        mut health: HookHealth,
+    ) -> Result<()> {
+        let mut tx = self.open(caller, Locator::Own(&SpaceName::Private), Action::Write).await?;
+        health.last_problem =
+            health.last_problem.map(|word| input::name("last_problem", &word)).transpose()?;
+        tx.report_health(device, &health).await?;
+        tx.commit().await
+    }
+
+    pub async fn hook_health(
+        &self,
+        caller: &Caller,
+        page: &PageRequest,
+    ) -> Result<Page<HealthReport>> {
+        self.policy.require(caller, Action::Inspect, Resource::Organization)?;
+        let after = page.cursor()?.map_or([Uuid::nil(); 2], |After(ids)| ids);
+        let reports =
+            self.store.begin(caller).await?.health_reports(after, page.limit()? + 1).await?;
+        Ok(Page::new(reports, page.limit()?, |last| {
+            format!("{}.{}", last.member_id, last.device_id)
+        }))
+    }
+}

@@ -1,0 +1,67 @@
+use cairn_core::{
+    DeviceId, Result,
+    capture::{CapturePolicy, HealthReport, HookHealth},
+};
+use sqlx::types::Json;
+
+use crate::Tx;
+
+const DEVICES_PER_MEMBER: i64 = 20;
+
+impl Tx {
+    pub async fn capture_policy(&mut self) -> Result<CapturePolicy> {
+        let read =
+            self.query_as("SELECT capture FROM settings WHERE org_id = $1 AND capture IS NOT NULL");
+        let first = || CapturePolicy { revision: 1, ..CapturePolicy::default() };
+        Ok(self.column::<Json<_>>(read).await?.pop().map_or_else(first, |json| json.0))
+    }
+
+    /// Returns false unless it follows the stored revision.
+    pub async fn set_capture_policy(&mut self, policy: &CapturePolicy) -> Result<bool> {
+        let set = self.query(
+            "INSERT INTO settings (org_id, capture) VALUES ($1, $2) ON CONFLICT (org_id) DO UPDATE SET capture = $2
+             WHERE coalesce((settings.capture ->> 'revision')::bigint, 1) + 1 = ($2 ->> 'revision')::bigint",
+        );
+        Ok(set.bind(Json(policy)).execute(self.connection()).await?.rows_affected() == 1)
+    }
+
+    /// Keeps the caller's report, and those of their other latest devices.
+    pub async fn report_health(&mut self, device: DeviceId, health: &HookHealth) -> Result<()> {
+        let report = self.query(
+            "WITH dropped AS (
+                 DELETE FROM hook_health WHERE org_id = $1 AND member_id = caller_member() AND device_id = ANY (ARRAY(
+                     SELECT device_id FROM hook_health WHERE org_id = $1 AND member_id = caller_member() AND device_id <> $2
+                     ORDER BY reported_at DESC OFFSET $4 - 1))
+             )
+             INSERT INTO hook_health (org_id, member_id, device_id, health) VALUES ($1, caller_member(), $2, $3)
+             ON CONFLICT (org_id, member_id, device_id) DO UPDATE SET health = $3, reported_at = now()",
+        );
+        report
+            .bind(device)
+            .bind(Json(health))
+            .bind(DEVICES_PER_MEMBER)
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    /// By member and device, after those that a page ended with.
+    pub async fn health_reports(
+        &mut self,
+        after: [uuid::Uuid; 2],
+        limit: u32,
+    ) -> Result<Vec<HealthReport>> {
+        let page = self.query_as(
+            "SELECT h.*, m.email FROM hook_health h,
+                 LATERAL (SELECT email, status FROM members WHERE org_id = $1 AND id = h.member_id LIMIT 1) m
+             WHERE h.org_id = $1 AND (member_id, device_id) > ($2, $3) AND m.status <> 'removed'
+             ORDER BY member_id, device_id LIMIT $4",
+        );
+        Ok(page
+            .bind(after[0])
+            .bind(after[1])
+            .bind(i64::from(limit))
+            .fetch_all(self.connection())
+            .await?)
+    }
+}

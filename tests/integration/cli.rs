@@ -1,0 +1,160 @@
+//! The `cairn` commands that people type.
+
+use serde_json::{Value, json};
+
+use crate::support::{Api, Laptop, Org, each, id, mock::Mock, shared};
+
+/// Runs `cairn login`, and decides as the person would in their browser.
+async fn log_in(org: &Org, person: &Api, approve: bool) -> (Laptop, i32) {
+    let laptop = Laptop::new("");
+    let mut terminal =
+        laptop.terminal(&["login", &format!("{}/mcp/{}", person.url, org.slug), "--no-browser"]);
+    terminal.until("enter the code ");
+    let decision =
+        json!({ "user_code": terminal.until("\n").trim().to_lowercase(), "approve": approve });
+    org.agent(&org.member(), "codex")
+        .post("/v1/device/decision", decision.clone())
+        .await
+        .refused(403, "person_only");
+    Org::new()
+        .member()
+        .post("/v1/device/decision", decision.clone())
+        .await
+        .refused(404, "not_found");
+    person.post("/v1/device/decision", decision.clone()).await.ok();
+    person.post("/v1/device/decision", decision).await.refused(404, "not_found");
+    (laptop, terminal.code())
+}
+
+#[tokio::test]
+async fn the_login_is_the_persons_at_a_terminal_and_an_agents_elsewhere() {
+    let org = Org::new();
+    let ana = org.member();
+    assert_eq!(log_in(&org, &ana, false).await.1, 3);
+    let (laptop, code) = log_in(&org, &ana, true).await;
+    assert_eq!((code, laptop.terminal(&["remember", "Typed by Ana."]).code()), (0, 0));
+    laptop.run(&["remember", "Run by an agent."]).ok();
+    assert_eq!(each(&json!(ana.listed("").await), "review"), ["unreviewed", "reviewed"]);
+    for command in ["review", "export"] {
+        laptop.run(&[command]).failed(3, "needs a terminal");
+    }
+    let elsewhere = Mock::serve(axum::Router::new());
+    laptop
+        .with("CAIRN_URL", &elsewhere.url)
+        .run(&["list"])
+        .failed(3, "not signed in to this server");
+
+    let live = async || {
+        ana.get("/v1/credentials").await.ok()["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["revoked_at"].is_null())
+            .count()
+    };
+    assert_eq!(live().await, 5);
+    laptop.run(&["logout"]).ok();
+    assert_eq!(live().await, 1);
+    laptop.run(&["list", "--url", &ana.url]).failed(3, "cairn login");
+}
+
+#[tokio::test]
+async fn memories_and_knowledge_are_shown_as_text_or_json_with_fitting_exit_codes() {
+    let ana = Org::new().with_role("admin");
+    let laptop = Laptop::of(&ana);
+    let utf16: Vec<u8> = "\u{feff}Deploys freeze on Fridays.\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let stored = laptop.feed(&["remember", "-", "--json", "--tag", "Ops"], utf16).json();
+    assert_eq!(
+        (&stored["text"], &stored["tags"]),
+        (&json!("Deploys freeze on Fridays."), &json!(["ops"]))
+    );
+    ana.remember("Reversed \u{202e}txet").await;
+    ana.domain("handbook", "organization", "Expenses need a receipt.").await;
+
+    assert!(laptop.run(&["recall", "deploys"]).ok().contains("\n  Deploys freeze on Fridays."));
+    let listed = laptop.run(&["list"]).ok();
+    assert!(listed.contains("Reversed") && !listed.contains('\u{202e}'));
+    assert_eq!(each(&laptop.run(&["domains", "--json"]).json(), "slug"), ["handbook"]);
+    for search in [&["search", "expenses"][..], &["search", "expenses", "--domain", "handbook"]] {
+        assert!(laptop.run(search).ok().contains("need a receipt"));
+    }
+    assert_eq!(laptop.run(&["forget", &id(&stored)]).ok(), "Forgot 1 memory.\n");
+    assert!(laptop.run(&["completions", "zsh"]).ok().contains("remember"));
+    assert!(laptop.run(&["doctor"]).ok().contains(&ana.email));
+
+    laptop.run(&["forget", "nonsense"]).failed(2, "invalid value");
+    laptop.with("CAIRN_TOKEN", "wrong").run(&["list"]).failed(3, "cairn login");
+    laptop.run(&["search", "x", "--domain", "../no such"]).failed(4, "no such domain");
+    let gone = Mock::serve(axum::Router::new()).url;
+    laptop.with("CAIRN_URL", &gone).run(&["list"]).failed(5, "cannot talk to Cairn");
+    laptop.with("CAIRN_URL", gone).run(&["doctor"]).failed(1, "a check failed");
+}
+
+#[tokio::test]
+async fn review_takes_one_key_for_each_decision() {
+    let org = Org::new();
+    let ana = org.member();
+    org.agent(&ana, "codex")
+        .remember_all(&[
+            "Lunch is at noon.",
+            "Kafka has three brokers.",
+            "The logo is teal.",
+            "Mei is away.",
+        ])
+        .await;
+    ana.indexed().await;
+    let mut terminal = Laptop::of(&ana).terminal(&["review"]);
+    for (left, key) in [(4, "r"), (3, "u"), (4, "a"), (3, "r"), (2, "s"), (1, "e")] {
+        assert!(terminal.until("[q]uit").contains(&format!("{left} left")));
+        terminal.press(key);
+    }
+    terminal.until("go back:");
+    terminal.press("Reworded.\n");
+    terminal.until("You made 3 decisions.");
+    assert_eq!(ana.queue().await.len(), 1);
+    assert_eq!(ana.listed("review=rejected").await.len(), 1);
+    assert!(each(&json!(ana.listed("review=reviewed").await), "text").contains(&"Reworded."));
+}
+
+#[tokio::test]
+async fn an_export_is_imported_whole_or_not_at_all() {
+    let (ana, ben) = (Org::new().member(), Org::new().member());
+    ana.remember_all(&(0..250).map(|n| format!("Note {n}")).collect::<Vec<_>>()).await;
+    let laptop = Laptop::of(&ana);
+    laptop.run(&["export", "all.jsonl"]).ok();
+    let (export, laptop) =
+        (laptop.read("all.jsonl"), laptop.with("CAIRN_TOKEN", ben.token.as_ref().unwrap()));
+    laptop
+        .feed(&["import", "-"], export.lines().next().unwrap())
+        .failed(1, "last pages are missing");
+
+    laptop.write("saved.jsonl", format!("\u{feff}{}", export.replace('\n', "\r\n")));
+    assert_eq!(laptop.run(&["import", "saved.jsonl", "--json"]).json()["memories"], 250);
+    assert_eq!(laptop.run(&["import", "all.jsonl", "--json"]).json()["present"], 250);
+}
+
+#[tokio::test]
+async fn the_bridge_answers_each_request_and_outlasts_bad_ones() {
+    let ana = Org::new().member();
+    let call = json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": { "name": "remember", "arguments": { "text": "Bridged." } } });
+    let input = format!(
+        "not json\n{}\n\n{call}\r\n",
+        json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })
+    );
+    let answers = |laptop: Laptop| -> Vec<Value> {
+        laptop.feed(&["mcp"], &input).ok().lines().map(|line| line.parse().unwrap()).collect()
+    };
+
+    let given = answers(Laptop::installed(&ana));
+    assert_eq!(
+        (given.len(), &given[0]["error"]["code"], &given[1]["result"]["isError"]),
+        (2, &json!(-32700), &json!(false)),
+        "{given:?}"
+    );
+    assert_eq!(each(&json!(ana.listed("").await), "review"), ["unreviewed"]);
+    let refused = answers(Laptop::new(&shared().url).with("CAIRN_TOKEN", "wrong"));
+    assert_eq!((&refused[1]["id"], &refused[1]["error"]["code"]), (&json!(2), &json!(-32603)));
+}

@@ -1,0 +1,80 @@
+//! `cairn hook install` and `uninstall`, on settings that people already have.
+
+use serde_json::{Value, json};
+
+use crate::support::Laptop;
+
+const FILES: [&str; 4] =
+    [".claude/settings.json", ".claude.json", ".codex/hooks.json", ".codex/config.toml"];
+
+fn laptop() -> Laptop {
+    Laptop::new("http://cairn.test")
+}
+
+#[test]
+fn installing_can_be_repeated_and_uninstalling_leaves_what_was_there() {
+    let own_hook = "{\n    \"zeta\": 1.50,\n    \"hooks\": {\n        \"Stop\": [\n            { \"hooks\": [{ \"type\": \"command\", \"command\": \"say done\" }] }\n        ]\n    }\n}\n";
+    let originals = [
+        own_hook,
+        "{\n  \"mcpServers\": {\n    \"other\": {}\n  }\n}",
+        own_hook,
+        "# Mine\nmodel = \"m\"\n\n[mcp_servers.other]\nurl = 'u' # Kept\n",
+    ];
+    for line_end in ["\n", "\r\n"] {
+        let (laptop, originals) = (laptop(), originals.map(|text| text.replace('\n', line_end)));
+        FILES.iter().zip(&originals).for_each(|(name, text)| laptop.write(name, text));
+        laptop.run(&["hook", "install"]).ok();
+        let installed = FILES.map(|name| laptop.read(name));
+        assert!(installed.iter().all(|text| text.contains("--platform")), "{installed:?}");
+        assert!(laptop.run(&["hook", "install"]).stderr.contains("Nothing needed changing"));
+        assert_eq!(FILES.map(|name| laptop.read(name)), installed);
+
+        laptop.run(&["hook", "uninstall"]).ok();
+        assert_eq!(FILES.map(|name| laptop.read(name)), originals);
+    }
+}
+
+#[test]
+fn each_event_gets_one_hook_with_a_few_seconds() {
+    let laptop = laptop().with("CAIRN_HOME", "it's here");
+    laptop.write(FILES[0], "\u{feff}{}");
+    laptop.run(&["hook", "install"]).ok();
+    for (file, platform) in [(FILES[0], "claude-code"), (FILES[2], "codex")] {
+        let settings: Value = serde_json::from_str(&laptop.read(file)).unwrap();
+        let home = laptop.path(r"it'\''s here");
+        let command = format!(
+            "{} hook run --platform {platform} --home '{}'",
+            Laptop::program().display(),
+            home.display()
+        );
+        let groups =
+            json!([{ "hooks": [{ "type": "command", "command": command, "timeout": 5 }] }]);
+        assert_eq!(
+            settings["hooks"],
+            json!({ "SessionStart": groups, "UserPromptSubmit": groups, "Stop": groups })
+        );
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_understood_stops_all_changes() {
+    let laptop = laptop();
+    laptop.write(FILES[3], "model = ");
+    laptop.run(&["hook", "install"]).failed(1, "config.toml, so nothing was changed");
+    assert!(!laptop.path(FILES[0]).exists());
+}
+
+#[test]
+fn managed_settings_are_printed_and_nothing_is_written() {
+    let laptop = laptop();
+    let claude = laptop.run(&["hook", "install", "--managed", "--platform", "claude-code"]).json();
+    assert_eq!(
+        claude["hooks"]["Stop"][0]["hooks"][0]["command"],
+        "cairn hook run --platform claude-code"
+    );
+    let codex = laptop.run(&["hook", "install", "--managed", "--platform", "codex"]).ok();
+    assert!(
+        codex.contains("[[hooks.SessionStart.hooks]]") && codex.contains("[mcp_servers.cairn]")
+    );
+    assert!(FILES.iter().all(|name| !laptop.path(name).exists()));
+}
