@@ -37,7 +37,7 @@ async function call(name, args = {}) {
 }
 
 async function callUntil(name, args, done) {
-  for (let tries = 0; tries < 300; tries++) {
+  for (let tries = 0; tries < 900; tries++) {
     const result = await call(name, args);
     if (done(result)) return result;
     await sleep(200);

@@ -51,9 +51,9 @@ async fn the_past_is_recalled_and_listed_as_it_then_stood() {
 async fn a_trace_leads_to_the_source_and_to_the_survivor() {
     let ana = Org::new().member();
     let source =
-        ana.converse("c", "The build cache for the monolith is enabled", "Noted.", false).await;
+        ana.converse("c", "Remember that the build cache is enabled", "Noted.", false).await;
     let fact = crate::support::id(&ana.listed("").await[0]);
-    let survivor = ana.remember("The build cache for the monolith is disabled").await;
+    let survivor = ana.remember("Remember that the build cache is disabled").await;
     ana.indexed().await;
 
     let trace = ana.get(&format!("/v1/memories/{fact}/trace")).await.ok();

@@ -78,3 +78,23 @@ fn managed_settings_are_printed_and_nothing_is_written() {
     );
     assert!(FILES.iter().all(|name| !laptop.path(name).exists()));
 }
+
+#[test]
+fn a_hook_that_is_there_keeps_its_place() {
+    let laptop = laptop();
+    let group = |command: &str| json!({ "hooks": [{ "type": "command", "command": command }] });
+    let ours = group("/old/cairn hook run --platform codex");
+    laptop.write(
+        FILES[2],
+        json!({ "hooks": { "Stop": [ours, group("say done"), ours] } }).to_string(),
+    );
+    laptop.run(&["hook", "install"]).ok();
+    let groups = laptop.read(FILES[2]).parse::<Value>().unwrap()["hooks"]["Stop"].take();
+    assert!(
+        groups[0]["hooks"][0]["command"]
+            .as_str()
+            .unwrap()
+            .starts_with(Laptop::program().to_str().unwrap())
+    );
+    assert_eq!((&groups[1], &groups[2]), (&group("say done"), &Value::Null));
+}

@@ -53,9 +53,6 @@ impl Install {
             }
         }
         for platform in platforms(self.platform) {
-            if platform == Platform::Codex {
-                note("Codex skips new hooks until you approve them: open Codex and run /hooks.");
-            }
             if !account.has_agent(platform) {
                 note(format_args!("{} has no credential yet; run `cairn login`.", platform.name()));
             }
@@ -90,7 +87,11 @@ fn change(only: Option<Platform>, program: Option<&Program>) -> Result<()> {
     for platform in platforms(only) {
         let [hooks, servers] = platform.files()?;
         plan(hooks, &|text| {
-            settings_file::with_hooks(text, program.map(|program| program.hooks(platform)).as_ref())
+            settings_file::with_hooks(
+                text,
+                &EVENTS,
+                program.map(|program| program.handler(platform)).as_ref(),
+            )
         })?;
         plan(servers, &|text| match platform {
             Platform::ClaudeCode => settings_file::with_json_server(
@@ -109,6 +110,11 @@ fn change(only: Option<Platform>, program: Option<&Program>) -> Result<()> {
     for (path, text) in &changes {
         settings_file::write(path, text)?;
         note(format_args!("Changed {}", path.display()));
+        if path.ends_with("hooks.json") {
+            note(
+                "Codex skips hooks that are new or have moved until you approve them, as it asks at its next start.",
+            );
+        }
     }
     if changes.is_empty() {
         note("Nothing needed changing.");
@@ -122,12 +128,12 @@ fn print_managed(platforms: &[Platform]) -> Result<()> {
     for &platform in platforms {
         let text = match platform {
             Platform::ClaudeCode => {
-                note(
-                    "# Claude Code: managed-settings.json. Its mcpServers entry belongs in managed-mcp.json.",
-                );
-                serde_json::to_string_pretty(
-                    &json!({ "hooks": program.hooks(platform), "mcpServers": { "cairn": program.server(platform) } }),
-                )?
+                note(format_args!(
+                    "# Claude Code: managed-settings.json. For the tools, add this to managed-mcp.json if you have one (it \
+                     turns off all servers that it does not list), or else to each user's .claude.json:\n# {}",
+                    json!({ "mcpServers": { "cairn": program.server(platform) } })
+                ));
+                settings_file::with_hooks("", &EVENTS, Some(&program.handler(platform)))?
             }
             Platform::Codex => {
                 note("# Codex: the system's config.toml");
@@ -185,9 +191,8 @@ impl Program {
         words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
     }
 
-    fn hooks(&self, platform: Platform) -> Value {
-        let groups = json!([{ "hooks": [{ "type": "command", "command": self.command_line(platform), "timeout": TIMEOUT_SECONDS }] }]);
-        Value::Object(EVENTS.into_iter().map(|event| (event.into(), groups.clone())).collect())
+    fn handler(&self, platform: Platform) -> Value {
+        json!({ "type": "command", "command": self.command_line(platform), "timeout": TIMEOUT_SECONDS })
     }
 
     fn server(&self, platform: Platform) -> Value {

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use cairn_client::model::input;
 use jsonc_parser::{
     ParseOptions,
-    cst::{CstInputValue, CstNode, CstObject, CstRootNode},
+    cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
 use crate::home::{self, Durability};
@@ -39,52 +39,68 @@ pub fn is_our_hook(command: &str) -> bool {
     command.contains("cairn") && command.contains(" hook run --platform ")
 }
 
-/// Takes Cairn's handlers out, and puts in `groups`: a list of them for each event.
-pub fn with_hooks(text: &str, groups: Option<&Value>) -> Result<String> {
-    edit_json(text, "hooks", groups.is_some(), |hooks| {
-        for event in hooks.properties() {
-            let Some(list) = event.array_value() else { continue };
-            let mut removed = false;
-            for group in list.elements() {
-                let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks"))
-                else {
-                    continue;
-                };
-                let ours: Vec<CstNode> = handlers
-                    .elements()
-                    .into_iter()
-                    .filter(|handler| command_of(handler).is_some_and(|it| is_our_hook(&it)))
-                    .collect();
-                removed |= !ours.is_empty();
-                match ours.len() {
-                    0 => {}
-                    all if all == handlers.elements().len() => group.remove(),
-                    _ => ours.into_iter().for_each(CstNode::remove),
+/// Gives each of `events` this handler and no other of Cairn's, or takes them all out. One that is
+/// there keeps its place, since Codex ties its trust in every hook to that.
+pub fn with_hooks(text: &str, events: &[&str], handler: Option<&Value>) -> Result<String> {
+    edit_json(text, "hooks", handler.is_some(), |hooks| {
+        for event in events {
+            let mut ours = hooks
+                .array_value(event)
+                .map(|groups| our_handlers(&groups))
+                .unwrap_or_default()
+                .into_iter();
+            match handler.map(|handler| (handler, ours.next())) {
+                Some((handler, Some((_, old)))) => update(&old, handler),
+                Some((handler, None)) => {
+                    let groups = hooks
+                        .array_value_or_create(event)
+                        .with_context(|| format!("hooks.{event} is not a list"))?;
+                    groups.append(to_input(&json!({ "hooks": [handler] })));
                 }
+                None => {}
             }
-            if removed && groups.is_none() && list.elements().is_empty() {
-                event.remove();
+            for (group, handler) in ours {
+                handler.remove();
+                if group.array_value("hooks").is_some_and(|handlers| handlers.elements().is_empty())
+                {
+                    group.remove();
+                }
+                hooks
+                    .get(event)
+                    .into_iter()
+                    .filter(|event| {
+                        event.array_value().is_some_and(|groups| groups.elements().is_empty())
+                    })
+                    .for_each(|event| event.remove());
             }
-        }
-        for (event, groups) in groups.and_then(Value::as_object).into_iter().flatten() {
-            let list = hooks
-                .array_value_or_create(event)
-                .with_context(|| format!("hooks.{event} is not a list"))?;
-            groups
-                .as_array()
-                .into_iter()
-                .flatten()
-                .for_each(|group| drop(list.append(to_input(group))));
         }
         Ok(())
     })
+}
+
+/// Each with its group.
+fn our_handlers(groups: &CstArray) -> Vec<(CstObject, CstObject)> {
+    let objects =
+        |list: &CstArray| list.elements().iter().filter_map(CstNode::as_object).collect::<Vec<_>>();
+    let handlers = objects(groups).into_iter().flat_map(|group| {
+        let handlers = group.array_value("hooks").as_ref().map(objects).unwrap_or_default();
+        handlers.into_iter().map(move |handler| (group.clone(), handler))
+    });
+    handlers
+        .filter(|(_, handler)| field(handler, "command").as_str().is_some_and(is_our_hook))
+        .collect()
 }
 
 /// Puts in Claude Code's entry for Cairn, or takes it out.
 pub fn with_json_server(text: &str, server: Option<&Value>) -> Result<String> {
     edit_json(text, "mcpServers", server.is_some(), |servers| {
         match (servers.get(SERVER), server) {
-            (Some(old), Some(server)) => old.set_value(to_input(server)),
+            (Some(old), Some(server)) => {
+                match old.object_value().filter(|old| old.get("url").is_none()) {
+                    Some(old) => update(&old, server),
+                    None => old.set_value(to_input(server)),
+                }
+            }
             (Some(old), None) => old.remove(),
             (None, Some(server)) => drop(servers.append(SERVER, to_input(server))),
             (None, None) => {}
@@ -154,8 +170,24 @@ fn edit_json(
     Ok(document.to_string())
 }
 
-fn command_of(handler: &CstNode) -> Option<String> {
-    handler.as_object()?.get("command")?.value()?.as_string_lit()?.decoded_value().ok()
+/// Sets only the fields that differ, so that the rest stay as they were written.
+fn update(object: &CstObject, fields: &Value) {
+    for (name, value) in fields
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, value)| field(object, name) != **value)
+    {
+        match object.get(name) {
+            Some(old) => old.set_value(to_input(value)),
+            None => drop(object.append(name, to_input(value))),
+        }
+    }
+}
+
+fn field(object: &CstObject, name: &str) -> Value {
+    let written = object.get(name).and_then(|field| field.value());
+    written.and_then(|value| value.to_string().parse().ok()).unwrap_or_default()
 }
 
 fn to_input(value: &Value) -> CstInputValue {
