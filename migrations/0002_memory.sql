@@ -52,6 +52,8 @@ CREATE TABLE memories (
     reinforced_at     timestamptz NOT NULL,
     uses              integer NOT NULL,
     source_id         uuid,
+    origin            text,
+    connection_id     uuid,
     trace_id          uuid,
     observed_at       timestamptz NOT NULL,
     valid_until       timestamptz,
@@ -75,6 +77,7 @@ CREATE TABLE memories (
 CREATE INDEX memories_observed ON memories (org_id, space_id, observed_at);
 CREATE INDEX memories_thread ON memories (org_id, space_id, thread, observed_at, position) WHERE thread IS NOT NULL;
 CREATE INDEX memories_source ON memories (org_id, space_id, source_id) WHERE source_id IS NOT NULL;
+CREATE INDEX memories_connection ON memories (org_id, space_id, connection_id) WHERE connection_id IS NOT NULL;
 CREATE INDEX memories_superseded ON memories (org_id, space_id, superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX memories_change ON memories (org_id, space_id, change_id) WHERE change_id IS NOT NULL;
 

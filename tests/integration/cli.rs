@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Api, Laptop, Org, each, id, mock::Mock, shared};
+use crate::support::{Api, Laptop, Org, each, id, mock::Mock, shared, utf16};
 
 /// Runs `cairn login`, and decides as the person would in their browser.
 async fn log_in(org: &Org, person: &Api, approve: bool) -> (Laptop, i32) {
@@ -62,11 +62,8 @@ async fn the_login_is_the_persons_at_a_terminal_and_an_agents_elsewhere() {
 async fn memories_and_knowledge_are_shown_as_text_or_json_with_fitting_exit_codes() {
     let ana = Org::new().with_role("admin");
     let laptop = Laptop::of(&ana);
-    let utf16: Vec<u8> = "\u{feff}Deploys freeze on Fridays.\r\n"
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    let stored = laptop.feed(&["remember", "-", "--json", "--tag", "Ops"], utf16).json();
+    let saved = utf16("Deploys freeze on Fridays.\r\n");
+    let stored = laptop.feed(&["remember", "-", "--json", "--tag", "Ops"], saved).json();
     assert_eq!(
         (&stored["text"], &stored["tags"]),
         (&json!("Deploys freeze on Fridays."), &json!(["ops"]))

@@ -72,6 +72,22 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("GET /v1/lifecycle/runs", none(), Own),
         ("POST /v1/memories/bulk", json!({ "items": [{ "update": { "id": "{memory}", "patch": {} } }] }), Own),
         ("GET /v1/tags", none(), Own),
+        ("POST /v1/files", json!("A note."), Own),
+        ("GET /v1/connections", none(), Own),
+        ("POST /v1/connections", json!({ "kind": "folder", "name": "{fresh}" }), Own),
+        ("GET /v1/connections/{id}", none(), Hidden),
+        ("PATCH /v1/connections/{id}", json!({ "name": "x" }), Hidden),
+        ("POST /v1/connections/{id}/runs", none(), Closed),
+        ("GET /v1/connections/{id}/runs", none(), Hidden),
+        ("POST /v1/connections/{id}/manifest", json!({ "files": [] }), Hidden),
+        ("POST /v1/connections/{id}/runs/{number}/files", json!({ "files": [] }), Hidden),
+        ("DELETE /v1/connections/{id}", none(), Hidden),
+        ("GET /v1/migrations", none(), Own),
+        ("POST /v1/migrations", json!({ "series": "{fresh}" }), Own),
+        ("POST /v1/migrations/compare", json!({ "items": [] }), Own),
+        ("POST /v1/migrations/{id}/records", json!({ "items": [] }), Hidden),
+        ("POST /v1/migrations/{id}/finish", json!({ "selected": 0 }), Hidden),
+        ("POST /v1/migrations/{id}/rollback", json!({}), Hidden),
         ("POST /v1/capture/turns", json!({ "platform": "codex", "turn_id": "1", "prompt": "Hello.", "policy_revision": 1 }), Own),
         ("GET /v1/capture/policy", none(), Own),
         ("PUT /v1/capture/policy", json!({}), Admin),
@@ -285,6 +301,9 @@ async fn no_operation_gives_anything_to_another_caller() {
     };
     let proposals = [propose(&memory).await, propose(&second).await];
     let credential = id(&owner.post("/v1/credentials", json!({})).await.ok());
+    let connection =
+        id(&owner.post("/v1/connections", json!({ "kind": "folder", "name": "Heron" })).await.ok());
+    let migration = id(&owner.post("/v1/migrations", json!({ "series": "Heron" })).await.ok());
     let group = id(&owner.post("/v1/groups", json!({ "name": "team" })).await.ok());
     let bosses_agent = ours.agent(&boss, "codex");
     let agent = bosses_agent.agent_id().await;
@@ -300,6 +319,9 @@ async fn no_operation_gives_anything_to_another_caller() {
             ("{subject}/{relation}/{object}", "Mei/knows/Omar".into()),
             ("{entity}", "Mei".into()),
             ("{key}", "k".into()),
+            ("{number}", "1".into()),
+            ("connections/{id}", format!("connections/{connection}")),
+            ("migrations/{id}", format!("migrations/{migration}")),
             ("{device}", owner.id.clone()),
             ("{observation}", observation.clone()),
             ("{authorization}", authorization.clone()),
@@ -326,10 +348,15 @@ async fn no_operation_gives_anything_to_another_caller() {
     };
     for (operation, body, reach) in operations(&provider.settings()) {
         let (method, path) = operation.split_once(' ').unwrap();
+        let query = match operation {
+            "POST /v1/files" => "?name=note.txt",
+            "DELETE /v1/connections/{id}" => "?content=keep",
+            _ => "",
+        };
         let send = async |api: &Api| -> Reply {
             api.send(
                 method.parse().unwrap(),
-                &fill(path),
+                &(fill(path) + query),
                 &serde_json::from_str(&fill(&body.to_string())).unwrap(),
             )
             .await

@@ -4,6 +4,7 @@ mod bare;
 mod datasets;
 mod graph;
 mod hooks;
+mod intake;
 mod latency;
 mod mcp;
 mod mem0;
@@ -37,6 +38,8 @@ enum Command {
     Graph(graph::Options),
     /// Run the `cairn` program's hooks, and print how long each takes
     Hooks(hooks::Options),
+    /// Sync a folder and migrate from claude-mem, twice each and at two sizes, and print the times
+    Intake(intake::Options),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -47,6 +50,7 @@ async fn main() -> Result<()> {
         Command::Scale(options) => scale::run(&server, &options).await,
         Command::Graph(options) => graph::run(&server, &options).await,
         Command::Hooks(options) => hooks::run(&server, &options).await,
+        Command::Intake(options) => intake::run(&server, &options),
         Command::Recall(options) => quality::run(&server, &options).await,
     }
 }

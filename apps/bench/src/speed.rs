@@ -109,7 +109,7 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
         ask(member.client, questions.clone(), 0, questions.len()).await?
     );
     if let Some(pid) = options.server_pid {
-        println!("the server's peak memory: {}", peak_memory(pid)?);
+        println!("the server's peak memory: {} MB", peak_megabytes(pid)?);
     }
     Ok(())
 }
@@ -131,10 +131,10 @@ pub async fn ask(
 }
 
 /// The most memory that a process has held, as Linux reports it.
-fn peak_memory(pid: u32) -> Result<String> {
+pub fn peak_megabytes(pid: u32) -> Result<u64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
     let kibibytes: u64 =
         line.context("no peak is reported")?.trim_end_matches("kB").trim().parse()?;
-    Ok(format!("{} MB", kibibytes * 1024 / 1_000_000))
+    Ok(kibibytes * 1024 / 1_000_000)
 }

@@ -6,6 +6,8 @@ mod commands;
 mod exit;
 mod home;
 mod hooks;
+#[cfg(feature = "claude-mem")]
+mod migrate;
 mod output;
 mod platform;
 mod workspace;
@@ -17,7 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::{
     account::Account,
-    commands::{doctor, knowledge, login, memories, review, transfer},
+    commands::{connections, doctor, knowledge, login, memories, review, sync, transfer, upload},
     home::Home,
     output::Output,
     platform::Platform,
@@ -71,6 +73,22 @@ enum Command {
     Export(transfer::Export),
     /// Restore an export
     Import(transfer::Import),
+    /// Store documents, or memories in bulk from CSV and JSON Lines
+    Upload(upload::Upload),
+    /// Keep a folder's files in your memory, or in a domain
+    Sync(sync::Sync),
+    /// Connect Notion or Seren Notes, and look after connected sources
+    Sources(connections::Sources),
+    /// Move in from another memory product
+    #[cfg(feature = "claude-mem")]
+    #[command(subcommand)]
+    Migrate(migrate::Product),
+    /// Move in from claude-mem (not in this build)
+    #[cfg(not(feature = "claude-mem"))]
+    Migrate {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true, hide = true)]
+        _arguments: Vec<String>,
+    },
     /// Check the server, your credentials and the hooks
     Doctor,
     /// Serve MCP on stdin and stdout, for a client that cannot use a URL
@@ -115,6 +133,15 @@ fn run(Cli { url, home, json, command }: Cli) -> Result<()> {
             Command::Search(options) => options.run(&account.client()?, output).await,
             Command::Export(options) => options.run(&account.person()?).await,
             Command::Import(options) => options.run(&account.person()?, output).await,
+            Command::Upload(options) => options.run(&account.client()?, output).await,
+            Command::Sync(options) => options.run(&account.person()?, output).await,
+            Command::Sources(options) => options.run(&account.person()?, output).await,
+            #[cfg(feature = "claude-mem")]
+            Command::Migrate(product) => product.run(&account, output).await,
+            #[cfg(not(feature = "claude-mem"))]
+            Command::Migrate { .. } => anyhow::bail!(
+                "this build has no SQLite; install cairn with `--features claude-mem`"
+            ),
             Command::Doctor => doctor::run(&account, output).await,
             Command::Mcp { platform } => bridge::run(account.agent(platform)?).await,
             Command::Hook(command) => command.run(&mut account, output).await,

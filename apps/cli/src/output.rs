@@ -6,6 +6,8 @@ use std::{
 };
 
 use anyhow::Result;
+use cairn_client::model::file::Skips;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 #[derive(Clone, Copy)]
@@ -44,4 +46,23 @@ pub fn counted(count: impl TryInto<u64>, one: &str, several: &str) -> String {
         1 => format!("1 {one}"),
         count => format!("{count} {several}"),
     }
+}
+
+/// A line for each.
+pub fn skipped(skips: &Skips) -> String {
+    let lines = skips.items.iter().map(|skip| {
+        let line = skip.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        format!("Skipped {}{line}: {}\n", skip.item, skip.detail)
+    });
+    let unlisted = skips.count.saturating_sub(skips.items.len());
+    indented(
+        &lines.chain((unlisted > 0).then(|| format!("and {unlisted} more"))).collect::<String>(),
+    )
+}
+
+/// It is drawn only on a terminal, and goes when it is dropped.
+pub fn progress(doing: &'static str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(steps as u64).with_style(style).with_message(doing)
 }

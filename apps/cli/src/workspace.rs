@@ -43,6 +43,16 @@ pub fn of(folder: &Path) -> Workspace {
     }
 }
 
+/// Names the folder itself: the same in every clone of its repository, and unlike any other's.
+pub fn name_with_path(folder: &Path) -> String {
+    let below_root = folder
+        .ancestors()
+        .find(|root| root.join(".git").exists())
+        .and_then(|root| folder.strip_prefix(root).ok());
+    let parts = below_root.into_iter().flatten().map(|part| format!("/{}", part.to_string_lossy()));
+    of(folder).name + &parts.collect::<String>()
+}
+
 /// The host and the path, which the ssh and https forms share. `None` for a path on this computer.
 fn normalized(remote: &str) -> Option<String> {
     let url = match remote.trim().split_once(':') {

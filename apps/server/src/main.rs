@@ -15,6 +15,7 @@ mod wiring;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use cairn_core::file::FileKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::settings::{ModelSettings, ServeSettings, Site, Storage};
@@ -42,6 +43,9 @@ enum Command {
     /// Manage organizations, members, tokens and keys, beside a running server or without one
     #[command(subcommand)]
     Admin(admin::Command),
+    /// What the server runs to read a file in a process of its own.
+    #[command(hide = true)]
+    Convert { kind: FileKind },
 }
 
 #[tokio::main]
@@ -65,6 +69,7 @@ async fn run(Cli { storage, site, command }: Cli) -> Result<()> {
             database::install(&storage).await?;
             models::install(&storage, &models).await
         }
+        Command::Convert { kind } => Ok(cairn_connectors::files::convert_stdin(kind)?),
         Command::Migrate => database::Database::prepare(&storage).await.map(drop),
         Command::Admin(command) => admin::run(&storage, &site, command).await,
     }

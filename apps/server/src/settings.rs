@@ -88,7 +88,7 @@ pub struct ServeSettings {
     /// The most connections that this process opens to Postgres
     #[arg(long, env = "CAIRN_DATABASE_CONNECTIONS", default_value_t = 16, value_parser = clap::value_parser!(u32).range(2..))]
     pub database_connections: u32,
-    /// Background workers in this process; 0 leaves the jobs to another
+    /// Background workers in this process, with as many again for syncs; 0 leaves the jobs to another
     #[arg(long, env = "CAIRN_WORKERS", default_value_t = 2)]
     pub workers: u8,
     /// How often a job is tried before it counts as failed
@@ -100,6 +100,12 @@ pub struct ServeSettings {
     /// A space with more passages than this gets an approximate vector index
     #[arg(long, env = "CAIRN_LARGE_SPACE", default_value_t = 10_000, value_parser = clap::value_parser!(i32).range(1..))]
     pub large_space: i32,
+    /// Where Notion's API is
+    #[arg(long, env = "CAIRN_NOTION_URL", default_value = "https://api.notion.com/v1", value_parser = web_url)]
+    pub notion_url: Url,
+    /// Where the API of Seren Notes is
+    #[arg(long, env = "CAIRN_SEREN_NOTES_URL", default_value = "https://api.serendb.com/publishers/seren-notes", value_parser = web_url)]
+    pub seren_notes_url: Url,
     /// The organization that the first run creates
     #[arg(long, env = "CAIRN_FIRST_ORG", default_value = "default")]
     pub first_org: String,

@@ -3,8 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
+use cairn_connectors::{files::Converter, remote::Remotes};
 use cairn_gateway::Services;
-use cairn_memory::{LargeSpaces, Memories, Worker};
+use cairn_memory::{Duty, Intake, LargeSpaces, Memories, Worker};
 use cairn_store::{Store, space::IndexBuilder};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -44,11 +45,16 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
         above_passages: settings.large_space,
         builder: database.owner_url.as_deref().map(IndexBuilder::new).transpose()?,
     };
-    let memories = Arc::new(Memories::new(store.clone(), policy, keyring, models, large_spaces));
+    let intake = Intake {
+        remotes: Remotes::new(settings.notion_url.clone(), settings.seren_notes_url.clone())?,
+        converter: Converter::new(std::env::current_exe()?),
+    };
+    let memories =
+        Arc::new(Memories::new(store.clone(), policy, keyring, models, large_spaces, intake));
 
     let workers = TaskTracker::new();
-    for _ in 0..settings.workers {
-        workers.spawn(Worker::new(memories.clone(), settings.job_attempts).run(stop.clone()));
+    for duty in [Duty::Local, Duty::Remote].repeat(settings.workers.into()) {
+        workers.spawn(Worker::new(memories.clone(), duty, settings.job_attempts).run(stop.clone()));
     }
     workers.close();
 

@@ -12,9 +12,11 @@
 
 mod access;
 mod capture;
+mod connections;
 mod graph;
 mod knowledge;
 mod memories;
+mod migrations;
 mod review;
 mod transport;
 pub mod wire;

@@ -13,7 +13,7 @@ text_enum! {
     Erased {
         /// Or a document.
         Memory = "memory",
-        /// An archived memory alone, without what was derived from it.
+        /// Just the memories listed: from the archive, a disconnected source or a rollback.
         Pruned = "pruned",
         Source = "source",
         Trace = "trace",

@@ -164,6 +164,8 @@ fn check_version(memory: &mut Memory, own: bool, now: Timestamp) -> Result<()> {
     memory.workspace =
         input::optional_line("workspace", memory.workspace.take(), limits::KEY_CHARS)?;
     memory.thread = input::optional_line("thread", memory.thread.take(), limits::KEY_CHARS)?;
+    memory.origin = input::optional_line("origin", memory.origin.take(), limits::ORIGIN_CHARS)?;
+    memory.connection_id = None;
     input::within("confidence", memory.confidence, 0.0..=1.0)?;
     input::within("salience", memory.salience, 0.0..=1.0)?;
     input::within("uses", memory.uses, 0..=i32::MAX)?;

@@ -38,6 +38,7 @@ macro_rules! ids {
 ids!(
     AgentId,
     ChangeId,
+    ConnectionId,
     CredentialId,
     DeviceId,
     EntityId,
@@ -46,6 +47,7 @@ ids!(
     GroupId,
     MemberId,
     MemoryId,
+    MigrationId,
     ObservationId,
     OrgId,
     ProposalId,

@@ -54,3 +54,18 @@ pub const ALTERNATIVES: usize = 20;
 /// In one trace.
 pub const THOUGHTS: usize = 1000;
 pub const TRACE_BYTES: usize = 1 << 20;
+pub const FILE_BYTES: usize = 20 << 20;
+/// For files in base64, and for a folder's list of them.
+pub const FILES_BODY_BYTES: usize = 32 << 20;
+/// What a DOCX may unpack to.
+pub const UNPACKED_BYTES: usize = 64 << 20;
+pub const HTML_DEPTH: usize = 512;
+/// In one CSV or JSON Lines file.
+pub const ROWS: usize = 20_000;
+pub const FOLDER_FILES: usize = 100_000;
+/// A file's path, or a page's URL.
+pub const ORIGIN_CHARS: usize = 1000;
+/// In one space.
+pub const CONNECTIONS: usize = 100;
+/// A run or an upload lists this many of the things that it skipped, and counts them all.
+pub const SKIPS_LISTED: usize = 200;

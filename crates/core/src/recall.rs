@@ -95,6 +95,8 @@ pub struct RecallItem {
     pub title: Option<String>,
     /// The domain's slug, if this is a document.
     pub domain: Option<String>,
+    /// The address or path of the page or file that it came from.
+    pub origin: Option<String>,
     /// The document's headings above the passage, outermost first.
     pub heading: Vec<String>,
     /// The memory's text, or its best passage if it is long.

@@ -96,6 +96,7 @@ impl Memories {
         let mut proposal_id = None;
         match memory.patched(patch.clone(), author)? {
             Some(after) if memory.is_settled() && !author.is_person() => {
+                memory.check_editable(&after)?;
                 // What was checked and cleaned is what the person is shown.
                 let patch = MemoryPatch { text: patch.text.map(|_| after.text), ..patch };
                 let earlier = space.tx.own_open_edit(memory.id).await?;
@@ -144,7 +145,9 @@ impl Memories {
             erased: erase,
             erasure: None,
         };
-        if erase && !author.is_person() {
+        if memory.connection_id.is_some() && memory.forgotten_at.is_none() {
+            return Err(Memory::read_only());
+        } else if erase && !author.is_person() {
             return Err(Error::forbidden(
                 "person_only",
                 "only a person can erase; an agent can forget",

@@ -28,6 +28,16 @@ pub(crate) fn prepare(memory: &mut Memory) -> Vec<NewPassage> {
     analyse(memory)
 }
 
+pub(crate) async fn prepare_all(
+    mut memories: Vec<Memory>,
+) -> Result<(Vec<Memory>, Vec<NewPassage>)> {
+    off_thread(move || {
+        let passages = memories.iter_mut().flat_map(prepare).collect();
+        Ok((memories, passages))
+    })
+    .await
+}
+
 pub(crate) fn extract_tags(memory: &mut Memory) {
     memory.extracted_tags = tags::of(memory.title.as_deref().unwrap_or_default(), &memory.text);
 }

@@ -4,6 +4,8 @@ mod assistant;
 mod bulk;
 mod capture;
 mod change;
+mod connections;
+mod drafts;
 mod erasure;
 mod export;
 mod graph;
@@ -14,6 +16,7 @@ mod jobs;
 mod knowledge;
 mod lifecycle;
 mod links;
+mod migration;
 mod quota;
 mod read;
 mod reasoning;
@@ -23,6 +26,7 @@ mod revising;
 mod scratchpad;
 mod sources;
 mod tags;
+mod uploads;
 mod workspaces;
 mod write;
 
@@ -33,6 +37,7 @@ use std::{
 
 pub use assistant::LanguageModel;
 pub use bulk::Outcome;
+use cairn_connectors::{files::Converter, remote::Remotes};
 use cairn_core::{
     Caller, Error, OrgId, Result, SpaceId,
     directory::ToolGroup,
@@ -47,7 +52,7 @@ use cairn_store::{
 };
 pub use erasure::{Eraser, Replayed};
 pub use history::Span;
-pub use jobs::Worker;
+pub use jobs::{Duty, Worker};
 pub use knowledge::Among;
 pub use links::Between;
 pub use reasoning::Move;
@@ -64,6 +69,12 @@ pub struct Models {
     /// Below this, the embedder's cosine similarity alone does not make a memory relevant.
     pub min_similarity: f32,
     pub language_model: Option<LanguageModel>,
+}
+
+/// The ways in for knowledge that is kept elsewhere.
+pub struct Intake {
+    pub remotes: Remotes,
+    pub converter: Converter,
 }
 
 /// Spaces too large for every query to read every vector.
@@ -90,6 +101,7 @@ pub struct Memories {
     min_similarity: f32,
     language_model: Option<LanguageModel>,
     large_spaces: LargeSpaces,
+    intake: Intake,
     /// The spaces in which this process has answered a recall since it last counted use.
     recalled: Mutex<HashSet<(OrgId, SpaceId)>>,
     /// Tells this process's workers that a job was queued. Other processes find it by polling.
@@ -103,6 +115,7 @@ impl Memories {
         keyring: Arc<Keyring>,
         models: Models,
         large_spaces: LargeSpaces,
+        intake: Intake,
     ) -> Self {
         let Models { embedder, reranker, tag_model, min_similarity, language_model } = models;
         cairn_text::tokens::warm_up();
@@ -117,6 +130,7 @@ impl Memories {
             min_similarity,
             language_model,
             large_spaces,
+            intake,
             recalled: Mutex::default(),
             work_queued: Notify::new(),
         }

@@ -3,6 +3,7 @@
 use cairn_core::{
     Actor, ChangeId, Error, MemoryId, Result,
     audit::NewEvent,
+    limits,
     memory::{Author, Change, Memory, Reason, Review},
 };
 use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
@@ -54,7 +55,7 @@ impl Revising {
 
     /// Adds memories that have just been written, with their passages.
     pub async fn add(&mut self, memories: &mut [Memory], passages: &[NewPassage]) -> Result<()> {
-        if !self.author.is_person() {
+        if memories.iter().all(|memory| memory.review == Review::Unreviewed) {
             let digests: Vec<Uuid> = memories.iter().map(wording_digest).collect();
             let rejected = self.tx.rejected_among(&digests).await?;
             for (memory, _) in
@@ -81,6 +82,20 @@ impl Revising {
         self.tx.record(event.listing(memories.iter().map(|memory| (memory.id, 1)))).await
     }
 
+    /// As [`Self::add`], for memories that have not been analysed.
+    pub async fn add_drafts(&mut self, mut drafts: Vec<Memory>) -> Result<()> {
+        while !drafts.is_empty() {
+            let (mut memories, passages) =
+                index::prepare_all(drafts.drain(..drafts.len().min(limits::BATCH_ITEMS)).collect())
+                    .await?;
+            memories.iter_mut().for_each(|memory| {
+                (memory.created_at, memory.updated_at) = (self.author.at, self.author.at)
+            });
+            self.add(&mut memories, &passages).await?;
+        }
+        Ok(())
+    }
+
     /// Stores and indexes memories as they are.
     pub async fn insert(&mut self, memories: &[Memory], passages: &[NewPassage]) -> Result<()> {
         self.tx.insert_memories(memories).await?;
@@ -104,6 +119,9 @@ impl Revising {
 
     /// Makes `after` the memory's next revision, and records that.
     pub async fn save(&mut self, before: &Memory, mut after: Memory) -> Result<Memory> {
+        if after.reason != Some(Reason::Synced) {
+            before.check_editable(&after)?;
+        }
         if (&before.title, &before.text) != (&after.title, &after.text) {
             index::extract_tags(&mut after);
         }
@@ -155,7 +173,10 @@ impl Revising {
         }
         let overrun = self.tx.charge(&[after.id], 0).await?;
         // Reviewing and forgetting must work however full the space is.
-        if matches!((after.change, after.reason), (Change::Edited | Change::Restored, None)) {
+        if matches!(
+            (after.change, after.reason),
+            (Change::Edited | Change::Restored, None | Some(Reason::Synced))
+        ) {
             quota::enforce(overrun)?;
         }
         index::revise(&mut self.tx, before, after).await?;

@@ -165,12 +165,9 @@ impl Memories {
                     .because(Reason::Extracted),
             )
         };
-        let mut memories: Vec<Memory> = facts.into_iter().filter_map(from_source).collect();
+        let memories = facts.into_iter().filter_map(from_source).collect();
         space.tx.settle_source(id, SourceState::Extracted).await?;
-        if !memories.is_empty() {
-            let passages: Vec<_> = memories.iter_mut().flat_map(index::prepare).collect();
-            space.add(&mut memories, &passages).await?;
-        }
+        space.add_drafts(memories).await?;
         self.commit(space).await
     }
 

@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
-use cairn_core::{MemoryId, OrgId, PassageId, Result, SourceId, SpaceId, memory::Indexing};
+use cairn_core::{
+    ConnectionId, MemoryId, OrgId, PassageId, Result, SourceId, SpaceId, memory::Indexing,
+};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use uuid::Uuid;
@@ -34,6 +36,14 @@ pub enum Task {
     MergeTags,
     /// A scheduled lifecycle pass.
     Lifecycle,
+    /// Carries a connection's run to its end, or removes what a disconnected one brought.
+    Sync {
+        connection: ConnectionId,
+    },
+    /// Starts a connection's runs on time. It stays in the queue, and counts as no work.
+    Timer {
+        connection: ConnectionId,
+    },
 }
 
 impl Task {
@@ -41,10 +51,13 @@ impl Task {
     pub const INDEX_VECTORS: &str = "index_vectors";
     /// The kinds that wait for neither the embedder nor the owner role.
     pub const PLAIN: [&str; 5] = ["reconcile", "extract", "analyse", "merge_tags", "lifecycle"];
+    /// The kinds that wait for other people's servers.
+    pub const REMOTE: [&str; 2] = ["sync", "timer"];
 
     fn size(&self) -> i32 {
         match self {
             Self::Embed { passages } => passages.len() as i32,
+            Self::Timer { .. } => 0,
             _ => 1,
         }
     }
@@ -173,6 +186,17 @@ impl SpaceTx {
              WHERE NOT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3->>'kind')",
         );
         enqueue.bind(Json(task)).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Takes this very task out of the queue and, unless `due_in` is `None`, puts it in anew.
+    pub async fn requeue(&mut self, task: &Task, due_in: Option<Duration>) -> Result<()> {
+        let requeue = self.query(
+            "WITH dropped AS (DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3->>'kind' AND payload = $3)
+             INSERT INTO jobs (org_id, space_id, kind, payload, size, due_at)
+             SELECT $1, $2, $3->>'kind', $3, $4, now() + $5::interval WHERE $5 IS NOT NULL",
+        );
+        requeue.bind(Json(task)).bind(task.size()).bind(due_in).execute(self.connection()).await?;
         Ok(())
     }
 

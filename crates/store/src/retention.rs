@@ -131,6 +131,7 @@ impl Store {
             "DELETE FROM credentials WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             "DELETE FROM passwords WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             "DELETE FROM hook_health WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
+            "UPDATE connections SET sealed = NULL WHERE org_id = $1 AND owner_id = coalesce($2, owner_id)",
             "DELETE FROM identities WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             "DELETE FROM domain_proposals WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
         ] {

@@ -23,7 +23,8 @@ const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
          revisions, passages, postings, terms, vectors, centroids, links, idempotency_keys, jobs, \
          proposals, rejections, domain_proposals, sources, lifecycle_runs, tombstones, settings, \
          former_workspaces, tags, entities, entity_keys, mentions, claims, relations, scratchpads, \
-         traces, device_logins, hook_health",
+         traces, device_logins, hook_health, connections, sync_runs, sync_items, migration_runs, \
+         migrated_records",
     ),
 ];
 

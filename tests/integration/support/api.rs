@@ -106,6 +106,12 @@ impl Api {
         self.send(Method::DELETE, path, &Value::Null).await
     }
 
+    /// `query` starts with the file's name.
+    pub async fn upload(&self, query: &str, bytes: impl Into<Vec<u8>>) -> Reply {
+        Reply::of(self.request(Method::POST, &format!("/v1/files?name={query}")).body(bytes.into()))
+            .await
+    }
+
     pub async fn remember(&self, text: &str) -> String {
         id(&self.post("/v1/memories", json!({ "text": text })).await.ok())
     }

@@ -4,6 +4,7 @@ mod laptop;
 pub mod mock;
 pub mod node;
 mod org;
+pub mod remotes;
 mod server;
 
 use std::time::{Duration, Instant};
@@ -30,6 +31,17 @@ pub fn unique(prefix: &str) -> String {
 /// The string at `key` in each of a list's objects.
 pub fn each<'a>(list: &'a serde_json::Value, key: &str) -> Vec<&'a str> {
     list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap()).collect()
+}
+
+/// The same, in alphabetical order.
+pub fn sorted<'a>(list: &'a serde_json::Value, key: &str) -> Vec<&'a str> {
+    let mut all = each(list, key);
+    all.sort_unstable();
+    all
+}
+
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 pub fn id(object: &serde_json::Value) -> String {

@@ -39,6 +39,9 @@ pub async fn run(account: &Account, output: Output) -> Result<()> {
             Err(error) => Err(error),
         };
         checks.push(check(platform.name(), finding));
+        if hooks::are_installed(platform).unwrap_or(false) && hooks::claude_mem_is_on(platform) {
+            checks.push(check(platform.name(), Ok((hooks::BOTH_CAPTURE.into(), false))));
+        }
     }
     checks.push(check("queue", Ok(queue(account))));
     output.show(&checks, |checks| {

@@ -130,6 +130,7 @@ pub fn found(recall: &recall::Recall) -> String {
             Some(item.observed_at.date_naive().to_string()),
             unreviewed,
             Some(place).filter(|place| !place.is_empty()),
+            item.origin.clone(),
         ];
         format!("{}\n{}", line(item.id, details), indented(&item.text))
     };

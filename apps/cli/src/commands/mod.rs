@@ -1,6 +1,9 @@
+pub mod connections;
 pub mod doctor;
 pub mod knowledge;
 pub mod login;
 pub mod memories;
 pub mod review;
+pub mod sync;
 pub mod transfer;
+pub mod upload;

@@ -104,7 +104,7 @@ fn pages(bytes: &[u8]) -> Result<Vec<Value>> {
     }
     ensure!(
         !pages.is_empty() && pages.iter().all(|page| page["schema_version"].is_number()),
-        "it lacks pages with a schema_version"
+        "it lacks pages with a schema_version; `cairn upload` takes other files"
     );
     ensure!(
         pages.last().is_some_and(|last| last["next_offset"].is_null()),

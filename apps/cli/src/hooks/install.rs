@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::settings_file;
+use super::{BOTH_CAPTURE, claude_mem_is_on, settings_file};
 use crate::{
     account::{Account, explicit_token},
     commands::login::connect_agents,
@@ -53,6 +53,9 @@ impl Install {
             }
         }
         for platform in platforms(self.platform) {
+            if claude_mem_is_on(platform) {
+                note(format_args!("{}: {BOTH_CAPTURE}.", platform.name()));
+            }
             if !account.has_agent(platform) {
                 note(format_args!("{} has no credential yet; run `cairn login`.", platform.name()));
             }

@@ -5,6 +5,7 @@ mod deliver;
 mod event;
 mod install;
 mod queue;
+mod rival;
 mod sealed;
 mod settings_file;
 mod start;
@@ -15,6 +16,7 @@ use std::{process::ExitCode, sync::mpsc, thread, time::Duration};
 use anyhow::Result;
 use clap::Subcommand;
 pub use install::are_installed;
+pub use rival::{BOTH_CAPTURE, claude_mem_is_on};
 pub use status::health;
 
 use self::event::Event;

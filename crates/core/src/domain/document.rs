@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    MemberId, MemoryId,
+    ConnectionId, MemberId, MemoryId,
     memory::{Layer, Memory, MemoryPatch, NewMemory},
     text_enum::{open, text_enum},
 };
@@ -24,6 +24,10 @@ pub struct Document {
     pub text: Option<String>,
     #[serde(deserialize_with = "open")]
     pub format: Format,
+    /// The address or path of the page or file that it came from.
+    pub origin: Option<String>,
+    /// Set while a connected source keeps it in step. It is then read-only.
+    pub connection_id: Option<ConnectionId>,
     pub created_at: DateTime<Utc>,
     pub updated_at: DateTime<Utc>,
     pub updated_by: Option<MemberId>,
@@ -66,6 +70,8 @@ impl From<Memory> for Document {
             title: memory.title.unwrap_or_default(),
             text: Some(memory.text),
             format: memory.kind.parse().unwrap_or(Format::Text),
+            origin: memory.origin,
+            connection_id: memory.connection_id,
             created_at: memory.created_at,
             updated_at: memory.updated_at,
             updated_by: memory.updated_by_member,

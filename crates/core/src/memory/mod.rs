@@ -22,7 +22,7 @@ use serde_json::Value;
 pub use strength::Boost;
 
 use crate::{
-    AgentId, ChangeId, MemberId, MemoryId, SourceId, TraceId,
+    AgentId, ChangeId, ConnectionId, MemberId, MemoryId, SourceId, TraceId,
     erasure::Erasure,
     text_enum::{open, open_optional, text_enum},
 };
@@ -89,6 +89,10 @@ pub struct Memory {
     /// How often it has been recalled.
     pub uses: i32,
     pub source_id: Option<SourceId>,
+    /// For a page or a file: its address or path. Such a memory is outside bootstrap and the lifecycle.
+    pub origin: Option<String>,
+    /// Set while a connected source keeps it in step. It is then read-only.
+    pub connection_id: Option<ConnectionId>,
     /// The reasoning trace that it concludes.
     pub trace_id: Option<TraceId>,
     /// When it happened or became true.

@@ -69,6 +69,8 @@ impl NewMemory {
             reinforced_at: author.at,
             uses: 0,
             source_id: None,
+            origin: None,
+            connection_id: None,
             trace_id: self.trace_id,
             extracted_tags: Vec::new(),
             observations: Vec::new(),

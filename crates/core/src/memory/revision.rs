@@ -35,6 +35,8 @@ text_enum! {
         GraceOver = "grace_over",
         Extracted = "extracted",
         Consolidated = "consolidated",
+        /// It follows its connected source, or the one that it was migrated from.
+        Synced = "synced",
         /// Its workspace was renamed, or merged into another.
         WorkspaceMoved = "workspace_moved",
     }
@@ -95,6 +97,39 @@ impl Memory {
             unused.revised(Change::Stored, author)
         };
         content(self) == content(other)
+    }
+
+    /// What is synced can be moved to another workspace, and no more.
+    pub fn check_editable(&self, after: &Self) -> Result<()> {
+        let only_moved =
+            || self.says_the_same_as(&Self { workspace: self.workspace.clone(), ..after.clone() });
+        if self.connection_id.is_some() && !only_moved() { Err(Self::read_only()) } else { Ok(()) }
+    }
+
+    pub fn read_only() -> Error {
+        Error::conflict(
+            "read_only",
+            "this follows a connected source; change it there, or disconnect that",
+        )
+    }
+
+    /// Saying what `draft` says, if it does not already.
+    pub fn following(&self, draft: Self, author: Author) -> Option<Self> {
+        let Self { title, text, kind, tags, metadata, workspace, origin, observed_at, .. } = draft;
+        let next = Self {
+            title,
+            text,
+            kind,
+            tags,
+            metadata,
+            workspace,
+            origin,
+            observed_at,
+            forgotten_at: None,
+            ..self.clone()
+        };
+        let change = if self.forgotten_at.is_some() { Change::Restored } else { Change::Edited };
+        (next != *self).then(|| next.revised(change, author).because(Reason::Synced))
     }
 
     pub fn approved(&self, author: Author) -> Self {

@@ -4,6 +4,7 @@ mod agents;
 mod audit;
 mod bulk;
 mod capture;
+mod connections;
 mod consent;
 mod credentials;
 mod device;
@@ -13,6 +14,7 @@ mod domains;
 mod entities;
 mod erasure;
 mod export;
+mod files;
 mod graph;
 mod groups;
 mod health;
@@ -21,6 +23,7 @@ mod lifecycle;
 mod links;
 mod members;
 mod memories;
+mod migrations;
 mod observations;
 mod organization;
 mod reasoning;
@@ -104,6 +107,18 @@ impl InGraph {
     }
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct InDomain {
+    /// A domain's slug. Default: your private memory.
+    domain: Option<String>,
+}
+
+fn domain_or_private(domain: &Option<String>) -> Locator<'_> {
+    Locator::either(&SpaceName::Private, domain.as_deref())
+}
+
 /// 201, marked if it repeats the answer to an earlier request with the same Idempotency-Key.
 fn created(body: impl Serialize, replayed: bool) -> Response {
     (StatusCode::CREATED, replayed.then_some([("idempotent-replayed", "true")]), Json(body))
@@ -127,6 +142,9 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
         .merge(history::routes())
         .merge(lifecycle::routes())
         .merge(sources::routes())
+        .merge(connections::routes())
+        .merge(files::routes())
+        .merge(migrations::routes())
         .merge(export::routes())
         .merge(erasure::routes())
         .merge(domains::routes())

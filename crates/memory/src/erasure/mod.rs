@@ -35,11 +35,25 @@ async fn erase_again(space: &mut Revising, mut receipt: Erasure) -> Result<Erasu
     receipt.memories.extend(found);
     receipt.memories.sort_unstable();
     receipt.memories.dedup();
-    carry_out(space, &receipt).await?;
+    carry_out_and_reopen(space, &receipt).await?;
+    Ok(receipt)
+}
+
+/// Erases what a source or a migration brought. What it had displaced stands again.
+pub(crate) async fn take_back(space: &mut Revising, brought: &[MemoryId]) -> Result<()> {
+    let Some(first) = brought.first() else { return Ok(()) };
+    let receipt =
+        Erasure::new(space.tx.caller().org, Erased::Pruned, first.0, Some(space.tx.space()));
+    let memories = space.tx.with_descendants(brought, false).await?;
+    carry_out_and_reopen(space, &Erasure { memories, ..receipt }).await
+}
+
+async fn carry_out_and_reopen(space: &mut Revising, receipt: &Erasure) -> Result<()> {
+    carry_out(space, receipt).await?;
     for closed_as in [Reason::Duplicate, Reason::Contradicted] {
         space.reopen_closed_by(&receipt.memories, closed_as).await?;
     }
-    Ok(receipt)
+    Ok(())
 }
 
 /// Erases what the receipt lists and nothing more, and keeps the receipt.
@@ -79,7 +93,7 @@ pub(crate) async fn is_held(tx: &mut SpaceTx) -> Result<bool> {
     Ok(tx.legal_hold().await?.covers(owner))
 }
 
-async fn refuse_if_held(tx: &mut SpaceTx) -> Result<()> {
+pub(crate) async fn refuse_if_held(tx: &mut SpaceTx) -> Result<()> {
     if is_held(tx).await? { Err(held()) } else { Ok(()) }
 }
 

@@ -11,7 +11,7 @@ use cairn_store::jobs::{Job, Task};
 use tokio::time::{self, Instant};
 use tokio_util::sync::CancellationToken;
 
-use crate::Memories;
+use crate::{Memories, connections::Place};
 
 /// How long a dead worker's job waits for another.
 const LEASE: Duration = Duration::from_secs(9);
@@ -24,11 +24,16 @@ const PATIENCE: Duration = Duration::from_secs(2);
 enum Progress {
     Done,
     NotYet,
+    GoOnIn(Duration),
 }
 
 impl Progress {
     fn unless(more: bool) -> Self {
         if more { Self::NotYet } else { Self::Done }
+    }
+
+    fn after(wait: Option<Duration>) -> Self {
+        wait.map_or(Self::Done, Self::GoOnIn)
     }
 }
 
@@ -50,17 +55,25 @@ impl Failure {
     }
 }
 
+/// Syncs have workers of their own, so that a slow source and a long import do not hold each other up.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Duty {
+    Local,
+    Remote,
+}
+
 /// Takes organizations in turn, and each one's spaces in turn, so that no import starves another.
 pub struct Worker {
     memories: Arc<Memories>,
+    duty: Duty,
     max_attempts: u32,
     last_org: Option<OrgId>,
     last_space: HashMap<OrgId, SpaceId>,
 }
 
 impl Worker {
-    pub fn new(memories: Arc<Memories>, max_attempts: u32) -> Self {
-        Self { memories, max_attempts, last_org: None, last_space: HashMap::new() }
+    pub fn new(memories: Arc<Memories>, duty: Duty, max_attempts: u32) -> Self {
+        Self { memories, duty, max_attempts, last_org: None, last_space: HashMap::new() }
     }
 
     pub async fn run(mut self, stop: CancellationToken) {
@@ -70,8 +83,13 @@ impl Worker {
                 Ok(false) => {}
                 Err(error) => tracing::warn!(%error, "cannot work on the job queue"),
             }
-            let woken = time::timeout(POLL, self.memories.work_queued.notified());
-            stop.run_until_cancelled(woken).await;
+            let woken = async {
+                match self.duty {
+                    Duty::Local => self.memories.work_queued.notified().await,
+                    Duty::Remote => std::future::pending().await,
+                }
+            };
+            stop.run_until_cancelled(time::timeout(POLL, woken)).await;
         }
     }
 
@@ -88,6 +106,7 @@ impl Worker {
         match outcome {
             None => store.release_job(&job, Duration::ZERO).await?,
             Some(Ok(Progress::NotYet)) => store.release_job(&job, PATIENCE).await?,
+            Some(Ok(Progress::GoOnIn(wait))) => store.release_job(&job, wait).await?,
             Some(Ok(Progress::Done)) => store.finish_job(&job).await?,
             Some(Err(Failure { left, error, retry_after, lasting })) => {
                 let backoff = Duration::from_secs(1 << (attempts - 1).min(16));
@@ -106,11 +125,14 @@ impl Worker {
             (Task::EMBED, self.memories.embedder.is_ready()),
             (Task::INDEX_VECTORS, self.memories.large_spaces.builder.is_some()),
         ];
-        let kinds: Vec<&str> = able
-            .into_iter()
-            .filter_map(|(kind, able)| able.then_some(kind))
-            .chain(Task::PLAIN)
-            .collect();
+        let kinds: Vec<&str> = match self.duty {
+            Duty::Local => able
+                .into_iter()
+                .filter_map(|(kind, able)| able.then_some(kind))
+                .chain(Task::PLAIN)
+                .collect(),
+            Duty::Remote => Task::REMOTE.into(),
+        };
         let store = &self.memories.store;
         let Some(org) = store.next_org_with_work(self.last_org, &kinds).await? else {
             self.last_space.clear();
@@ -144,6 +166,12 @@ impl Worker {
                 }
                 Task::MergeTags => memories.merge_tags(org, space).await.map(Progress::unless),
                 Task::Lifecycle => memories.tend(org, space).await.map(Progress::unless),
+                &Task::Sync { connection: id } => {
+                    memories.sync(Place { org, space, id }).await.map(Progress::after)
+                }
+                &Task::Timer { connection: id } => {
+                    memories.sync_on_time(Place { org, space, id }).await.map(Progress::after)
+                }
             };
             outcome.map_err(|error| Failure::new(job.task.clone(), error))
         };

@@ -31,6 +31,7 @@ pub(super) struct Finding {
 pub(crate) fn is_statement(memory: &Memory) -> bool {
     memory.text.len() <= STATEMENT_BYTES
         && memory.thread.is_none()
+        && memory.origin.is_none()
         && memory.observations.is_empty()
         && memory.kind != "episodic"
         && memory.forgotten_at.is_none()

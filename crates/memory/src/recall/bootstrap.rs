@@ -102,6 +102,7 @@ fn item(memory: Memory) -> RecallItem {
         citation: 0,
         title: memory.title,
         domain: None,
+        origin: None,
         heading: Vec::new(),
         signals: None,
         kind: memory.kind,

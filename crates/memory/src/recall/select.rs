@@ -125,6 +125,7 @@ fn item(query: &Query, scored: &Scored, shown: Shown, words: &[&str]) -> RecallI
         citation: 0,
         title: shown.title,
         domain: None,
+        origin: shown.origin,
         heading: shown.heading,
         text: shown.text,
         score: scored.score(),

@@ -52,7 +52,7 @@ impl SpaceTx {
     }
 
     /// Leaves tombstones for erased memories and sources, and removes what else they left a trace
-    /// in: the hashes of the requests that stored them, their jobs, the copies that the caller
+    /// in: the hashes of the requests and records that stored them, their paths, their jobs, the copies that the caller
     /// proposed to domains, and the mean of the space's vectors.
     pub async fn bury(&mut self, ids: &[Uuid]) -> Result<()> {
         let bury = self.query_as(
@@ -62,6 +62,10 @@ impl SpaceTx {
                  UPDATE idempotency_keys SET request_hash = NULL WHERE org_id = $1 AND space_id = $2 AND memory_ids && $3
              ), unqueued AS (
                  DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = 'extract' AND (payload ->> 'source')::uuid = ANY($3)
+             ), unlisted AS (
+                 DELETE FROM sync_items WHERE org_id = $1 AND space_id = $2 AND gone AND memory_ids && $3
+             ), undigested AS (
+                 UPDATE migrated_records SET digest = NULL WHERE org_id = $1 AND space_id = $2 AND memory_id = ANY($3)
              ), retracted AS (
                  DELETE FROM domain_proposals WHERE org_id = $1 AND memory_id = ANY($3) AND state = 'waiting'
                     AND member_id = (SELECT member_id FROM spaces WHERE org_id = $1 AND id = $2)

@@ -22,7 +22,7 @@ macro_rules! fields_but_text {
          confidence, salience, observed_at, created_at, created_by_member, created_by_agent,
          updated_at, updated_by_member, updated_by_agent, forgotten_at, reinforced_at, uses, source_id,
          valid_until, superseded_by, closed_as, change, change_id, reason, archived_at,
-         extracted_tags, observations, trace_id"
+         extracted_tags, observations, trace_id, origin, connection_id"
     };
 }
 
@@ -158,6 +158,16 @@ impl SpaceTx {
              ORDER BY wanted.place"
         ));
         Ok(find.bind(ids).bind(chars).fetch_all(self.connection()).await?)
+    }
+
+    /// The current memories that have one of these texts.
+    pub async fn with_texts(&mut self, texts: &[&str]) -> Result<Vec<Memory>> {
+        let find = self.query_as(concat!(
+            "SELECT * FROM memories m WHERE org_id = $1 AND space_id = $2 AND ",
+            is_current!(),
+            " AND (text IN (SELECT unnest($3::text[]))) IS TRUE"
+        ));
+        Ok(find.bind(texts).fetch_all(self.connection()).await?)
     }
 
     /// The revisions below `before`, the current one included, newest first. With `texts` false,

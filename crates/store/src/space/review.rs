@@ -158,7 +158,7 @@ impl SpaceTx {
         let find = self.query_as(concat!(
             "SELECT id, '' AS text, ", fields_but_text!(), " FROM memories m
              WHERE org_id = $1 AND space_id = $2 AND review = 'reviewed' AND status IN ('active', 'canonical')
-               AND (workspace IS NULL OR workspace = $3) AND ", is_current!(), "
+               AND origin IS NULL AND (workspace IS NULL OR workspace = $3) AND ", is_current!(), "
              ORDER BY status = 'canonical' DESC, greatest(reinforced_at, updated_at) DESC, position DESC LIMIT $4"
         ));
         Ok(find.bind(workspace).bind(limit).fetch_all(self.connection()).await?)

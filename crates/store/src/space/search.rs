@@ -90,6 +90,7 @@ pub struct Shown {
     pub similarity: Option<f32>,
     pub revision: i32,
     pub title: Option<String>,
+    pub origin: Option<String>,
     pub kind: String,
     pub review: Review,
     pub status: Status,
@@ -206,7 +207,7 @@ impl SpaceTx {
     ) -> Result<Vec<Shown>> {
         let find = self.query_as(at_moment!(scope.moment,
             "SELECT p.id AS passage, p.heading, p.text, m.revision, m.title, m.kind, m.review, m.status, m.workspace,
-                    m.valid_until,
+                    m.valid_until, m.origin,
                     (SELECT -(embedding <#> $21)::real FROM vectors
                      WHERE org_id = $1 AND space_id = $2 AND model = $20 AND passage_id = p.id) AS similarity
              FROM unnest($19::int[]) AS wanted,

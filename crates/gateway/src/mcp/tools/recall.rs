@@ -70,6 +70,9 @@ struct RecalledItem {
     domain: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
+    /// The page or file that it came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<String>,
     /// A document's headings above the passage, or an observation's date.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     heading: Vec<String>,
@@ -133,6 +136,7 @@ impl From<recall::Recall> for Recalled {
             citation: item.citation,
             domain: item.domain,
             title: item.title,
+            origin: item.origin.as_deref().map(bounds::opening),
             heading: item.heading,
             text: item.text,
             score: (f64::from(item.score) * 100.0).round() / 100.0,

@@ -16,7 +16,8 @@ BEGIN
         'proposals', 'rejections', 'domain_proposals', 'sources', 'lifecycle_runs', 'retention',
         'llm_usage', 'tombstones', 'erasures', 'settings', 'device_logins', 'hook_health',
         'former_workspaces', 'tags', 'entities', 'entity_keys', 'mentions',
-        'claims', 'relations', 'scratchpads', 'traces']
+        'claims', 'relations', 'scratchpads', 'traces', 'connections', 'sync_runs', 'sync_items',
+        'migration_runs', 'migrated_records']
     LOOP
         EXECUTE format('ALTER TABLE %I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', tenant_table);
         -- Restrictive, so that no policy below can reach past the organization.
@@ -223,7 +224,8 @@ BEGIN
         ARRAY['space_totals', 'memories', 'revisions', 'passages', 'postings', 'terms', 'vectors',
               'centroids', 'links', 'idempotency_keys', 'proposals', 'rejections', 'sources',
               'lifecycle_runs', 'tombstones', 'former_workspaces', 'tags', 'entities', 'entity_keys', 'mentions',
-              'claims', 'relations', 'scratchpads', 'traces']
+              'claims', 'relations', 'scratchpads', 'traces', 'connections', 'sync_runs', 'sync_items',
+              'migration_runs', 'migrated_records']
     LOOP
         EXECUTE format('CREATE POLICY read ON %I FOR SELECT USING (%s)', content, readable);
         EXECUTE format('CREATE POLICY add ON %I FOR INSERT WITH CHECK (%s)', content, writable);
@@ -274,7 +276,7 @@ DECLARE
 BEGIN
     FOREACH personal IN ARRAY ARRAY[
         'members', 'groups', 'agents', 'credentials', 'passwords', 'password_attempts', 'identities',
-        'identity_providers', 'domain_proposals', 'settings', 'device_logins', 'hook_health']
+        'identity_providers', 'domain_proposals', 'settings', 'device_logins', 'hook_health', 'connections']
     LOOP
         EXECUTE format('CREATE POLICY erase ON %I USING ((SELECT caller_setting(''cairn.access'') = ''erase''))', personal);
     END LOOP;

@@ -1,0 +1,122 @@
+//! What is selected, and the workspace for each project.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use cairn_client::model::{input, limits};
+use serde::Deserialize;
+use toml_edit::{Key, Value};
+
+use super::{database::read_json, selection::Counts};
+use crate::{platform::Platform, workspace};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Plan {
+    types: BTreeMap<String, bool>,
+    projects: BTreeMap<String, Project>,
+    /// Where to look for the projects that it does not list.
+    #[serde(skip)]
+    repositories: Vec<PathBuf>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    /// Empty for none.
+    pub workspace: String,
+    pub include: bool,
+}
+
+impl Plan {
+    /// With no file, everything takes its default.
+    pub fn read(file: Option<&Path>, folders_of_repositories: &[PathBuf]) -> Result<Self> {
+        let parse = |file: &Path| -> Result<Self> {
+            let plan: Self = toml_edit::de::from_str(
+                &input::decode(&fs::read(file)?).context("it is neither UTF-8 nor UTF-16")?,
+            )?;
+            for (name, project) in
+                plan.projects.iter().filter(|(_, project)| !project.workspace.is_empty())
+            {
+                input::line(
+                    &format!("the workspace of {name}"),
+                    &project.workspace,
+                    limits::KEY_CHARS,
+                )?;
+            }
+            Ok(plan)
+        };
+        let plan = file
+            .map(|file| {
+                parse(file).with_context(|| format!("cannot use the plan {}", file.display()))
+            })
+            .transpose()?;
+        // claude-mem knows a project only by its folder's name, and Claude Code knows the folders.
+        let claude =
+            Platform::ClaudeCode.files().map(|[_, state]| read_json(&state)).unwrap_or_default();
+        let mut repositories: Vec<PathBuf> = claude["projects"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(path, _)| path.into())
+            .collect();
+        for folder in folders_of_repositories {
+            repositories.extend(
+                folder
+                    .read_dir()
+                    .with_context(|| format!("cannot open {}", folder.display()))?
+                    .flatten()
+                    .map(|entry| entry.path()),
+            );
+        }
+        Ok(Self { repositories, ..plan.unwrap_or_default() })
+    }
+
+    pub fn includes_type(&self, name: &str) -> bool {
+        self.types.get(name).copied().unwrap_or(true)
+    }
+
+    pub fn project(&mut self, name: &str) -> &Project {
+        self.projects.entry(name.into()).or_insert_with(|| guess(name, &self.repositories))
+    }
+
+    pub fn into_toml(mut self, counts: &Counts) -> Result<String> {
+        let mut text = String::from(
+            "# Edit this, and pass it to rehearse, run and verify with --plan.\n\n[types]\n",
+        );
+        for (name, rows) in &counts.types {
+            writeln!(text, "{} = {}  # {rows}", Key::new(name), self.includes_type(name))?;
+        }
+        text.push_str("\n# Hooks name a workspace by its Git remote, such as github.com/acme/api. \"\" is no one project.\n[projects]\n");
+        for (name, rows) in &counts.projects {
+            let Project { workspace, include } = self.project(name);
+            writeln!(
+                text,
+                "{} = {{ workspace = {}, include = {include} }}  # {rows}",
+                Key::new(name),
+                Value::from(workspace)
+            )?;
+        }
+        Ok(text)
+    }
+}
+
+/// A worktree is named `parent/worktree`. If repositories share the name, it cannot say which.
+fn guess(project: &str, repositories: &[PathBuf]) -> Project {
+    let name = project.split('/').next().unwrap_or(project);
+    let namesakes = repositories.iter().filter(|path| path.ends_with(name) && path.is_dir());
+    let mut found: BTreeSet<String> = namesakes.map(|path| workspace::of(path).name).collect();
+    let workspace = match found.pop_first() {
+        _ if name == "unknown-project" || (name.len() == 7 && name.starts_with("drive-")) => {
+            String::new()
+        }
+        Some(only) if found.is_empty() => only,
+        _ => input::line("project", name, limits::KEY_CHARS).unwrap_or_default(),
+    };
+    Project { workspace, include: project != "observer-sessions" }
+}

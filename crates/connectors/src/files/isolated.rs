@@ -1,0 +1,106 @@
+//! PDF, DOCX and HTML are converted in a process of their own, with limits on memory and time. A
+//! file that overflows a parser's stack, or unpacks without end, then costs only that file.
+
+use std::{
+    io::{self, Read},
+    path::PathBuf,
+    process::Stdio,
+    time::Duration,
+};
+
+use cairn_core::{
+    file::{FileKind, Skipped},
+    limits,
+};
+use rustix::process::{Resource, Rlimit, setrlimit};
+use serde::{Deserialize, Serialize};
+use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
+
+use super::{decode, docx, html, unreadable};
+
+const MOST_MEMORY: u64 = 1 << 30;
+const MOST_SECONDS: u64 = 30;
+const AT_ONCE: usize = 2;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Converted {
+    pub title: Option<String>,
+    pub text: String,
+}
+
+pub struct Converter {
+    program: PathBuf,
+    turns: Semaphore,
+}
+
+impl Converter {
+    /// `program convert KIND` must call [`convert_stdin`].
+    pub fn new(program: PathBuf) -> Self {
+        Self { program, turns: Semaphore::new(AT_ONCE) }
+    }
+
+    pub(super) async fn convert(
+        &self,
+        kind: FileKind,
+        bytes: Vec<u8>,
+    ) -> Result<Converted, Skipped> {
+        let _turn = self.turns.acquire().await;
+        let mut command = Command::new(&self.program);
+        command.args(["convert", kind.as_str()]).env_clear().kill_on_drop(true);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().map_err(|error| {
+            Skipped::new("unavailable", format!("the server cannot start its converter: {error}"))
+        })?;
+        let answer = async {
+            child.stdin.take()?.write_all(&bytes).await.ok()?;
+            let printed = child.wait_with_output().await.ok()?.stdout;
+            // A parser may have printed something before it.
+            serde_json::from_slice(printed.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()?)
+                .ok()
+        };
+        let answer =
+            tokio::time::timeout(Duration::from_secs(MOST_SECONDS), answer).await.ok().flatten();
+        answer.unwrap_or_else(|| {
+            Err(unreadable(format!(
+                "it is damaged, or converting it takes more than {MOST_SECONDS} s or 1 GiB"
+            )))
+        })
+    }
+}
+
+/// The converter's side.
+pub fn convert_stdin(kind: FileKind) -> io::Result<()> {
+    for (resource, most) in
+        [(Resource::Data, MOST_MEMORY), (Resource::Cpu, MOST_SECONDS), (Resource::Core, 0)]
+    {
+        // A system may refuse one, and the parent's time limit still holds.
+        let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    let converted = match kind {
+        FileKind::Pdf => pdf(&bytes),
+        FileKind::Docx => docx::convert(&bytes),
+        _ => decode(&bytes).and_then(|text| html::convert(&text)),
+    };
+    let converted =
+        converted.and_then(|converted| match converted.text.len() > limits::TEXT_BYTES {
+            true => Err(Skipped::new(
+                "too_large",
+                format!("its text is longer than {} bytes; split it", limits::TEXT_BYTES),
+            )),
+            false => Ok(converted),
+        });
+    println!("\n{}", serde_json::to_string(&converted)?);
+    Ok(())
+}
+
+fn pdf(bytes: &[u8]) -> Result<Converted, Skipped> {
+    let text = pdf_extract::extract_text_from_mem(bytes).map_err(|error| {
+        unreadable(format!("it is not a PDF that opens without a password: {error}"))
+    })?;
+    if text.trim().is_empty() {
+        return Err(Skipped::new("empty", "it has no text layer; run it through OCR first"));
+    }
+    Ok(Converted { title: None, text })
+}

@@ -1,0 +1,91 @@
+//! Files, as people save them.
+
+mod dates;
+mod docx;
+mod html;
+mod isolated;
+mod markdown;
+mod rows;
+
+use std::borrow::Cow;
+
+use cairn_core::{
+    domain::Format,
+    file::{DateOrder, FileKind, Skipped},
+    input, limits,
+};
+pub use isolated::{Converter, convert_stdin};
+
+use crate::Content;
+
+/// `name` may be a path. It gives the kind of file, and a title for one that has none.
+pub async fn read(
+    converter: &Converter,
+    name: &str,
+    bytes: Vec<u8>,
+    dates: Option<DateOrder>,
+) -> Result<Content, Skipped> {
+    let unsupported = || {
+        Skipped::new(
+            "unsupported",
+            "its name must end in .md, .txt, .html, .pdf, .docx, .csv or .jsonl",
+        )
+    };
+    let kind = FileKind::of(name).ok_or_else(unsupported)?;
+    let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem).to_owned();
+    if bytes.len() > limits::FILE_BYTES {
+        return Err(Skipped::new(
+            "too_large",
+            format!("it is larger than {} bytes", limits::FILE_BYTES),
+        ));
+    } else if bytes.is_empty() {
+        return Ok(Content::default());
+    } else if matches!(kind, FileKind::Html | FileKind::Pdf | FileKind::Docx) {
+        let converted = converter.convert(kind, bytes).await?;
+        let title = converted
+            .title
+            .as_deref()
+            .or(markdown::first_heading(&converted.text))
+            .unwrap_or(&stem);
+        return Ok(Content::document(
+            if kind == FileKind::Pdf { Format::Text } else { Format::Markdown },
+            title,
+            &converted.text,
+        ));
+    }
+    let parse = move || {
+        let text = decode(&bytes)?;
+        match kind {
+            FileKind::Markdown => Ok(markdown::read(&stem, &text, dates)),
+            FileKind::Csv => rows::from_csv(&text, dates),
+            FileKind::JsonLines => rows::from_json_lines(&text, dates),
+            _ => Ok(Content::document(Format::Text, &stem, &text)),
+        }
+    };
+    tokio::task::spawn_blocking(parse).await.map_err(|_| unreadable("reading it failed"))?
+}
+
+/// UTF-8, UTF-16, or else Windows-1252, with its line ends as `\n`.
+fn decode(bytes: &[u8]) -> Result<String, Skipped> {
+    // Western text seldom has four accented letters in a row, and other scripts little else.
+    let western = || {
+        let plausible = !bytes.windows(4).any(|run| run.iter().all(|byte| *byte >= 0xa1));
+        plausible.then(|| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0)
+    };
+    let text: Option<Cow<str>> =
+        input::decode(bytes).or_else(western).filter(|text| !text.contains('\0'));
+    let text = text.ok_or_else(|| {
+        unreadable("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    })?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn unreadable(detail: impl ToString) -> Skipped {
+    Skipped::new("unreadable", detail)
+}
+
+/// A field's or a column's name, whatever its case and separators.
+fn field_name(written: &str) -> String {
+    written.trim().to_lowercase().replace([' ', '-'], "_")
+}

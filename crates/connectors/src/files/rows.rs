@@ -1,0 +1,209 @@
+//! Memories in bulk: a row of CSV, or a line of JSON, for each.
+
+use cairn_core::{
+    file::{DateOrder, Skipped},
+    limits,
+    memory::NewMemory,
+};
+use csv::{Reader, ReaderBuilder, StringRecord};
+use serde_json::{Map, Value};
+
+use super::{dates, field_name, unreadable};
+use crate::Content;
+
+/// Each field with the other names that it goes by. Further columns become metadata.
+const FIELDS: [&[&str]; 10] = [
+    &["text", "content", "memory", "fact", "note", "body"],
+    &["title"],
+    &["kind", "type"],
+    &["tags", "tag"],
+    &["observed_at", "observedat", "date", "created_at", "timestamp"],
+    &["workspace", "project"],
+    &["thread"],
+    &["confidence"],
+    &["salience"],
+    &["metadata"],
+];
+/// How many rows of titles and notes may stand above the header.
+const HEADER_WITHIN: usize = 30;
+/// For a file of one column, in which a comma separates nothing.
+const NO_SEPARATOR: u8 = 0x1f;
+
+type Fields = Map<String, Value>;
+type Row = (u64, Result<Fields, String>);
+
+pub(super) fn from_csv(text: &str, order: Option<DateOrder>) -> Result<Content, Skipped> {
+    if text.trim().is_empty() {
+        return Ok(Content::default());
+    }
+    let (separator, header_at, header) =
+        find_header(text).ok_or_else(|| unreadable("no header row has a column named text"))?;
+    if let Some((_, twice)) = header
+        .iter()
+        .enumerate()
+        .find(|(place, name)| !name.is_empty() && header[..*place].contains(name))
+    {
+        return Err(unreadable(format!("two columns are named {twice}")));
+    }
+    let (mut reader, mut record, mut rows) =
+        (reader(text, separator), StringRecord::new(), Vec::new());
+    let (mut start, mut line) = (0, 1);
+    for place in 0.. {
+        if !reader.read_record(&mut record).map_err(unreadable)? || rows.len() > limits::ROWS {
+            break;
+        }
+        let raw = &text[start..reader.position().byte() as usize];
+        let own_line = line + raw.bytes().take_while(|byte| *byte == b'\n').count() as u64;
+        (start, line) = (start + raw.len(), line + raw.matches('\n').count() as u64);
+        if place > header_at
+            && record.iter().any(|cell| !cell.trim().is_empty())
+            && !record.iter().map(field_name).eq(header.iter().cloned())
+        {
+            rows.push((own_line, cells(&header, &record, raw)));
+        }
+    }
+    content(rows, order)
+}
+
+pub(super) fn from_json_lines(text: &str, order: Option<DateOrder>) -> Result<Content, Skipped> {
+    let fields = |value: serde_json::Result<Value>| match value {
+        Ok(Value::Object(fields)) => {
+            Ok(fields.into_iter().map(|(name, value)| (field_name(&name), value)).collect())
+        }
+        Ok(_) => Err("it is not a JSON object".into()),
+        Err(error) => Err(format!("it is not valid JSON, at column {}", error.column())),
+    };
+    let rows = match serde_json::from_str::<Vec<Value>>(text) {
+        Ok(list) => (1..).zip(list.into_iter().map(Ok).map(fields)).collect(),
+        Err(_) => {
+            let lines = (1..)
+                .zip(text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()))
+                .filter(|(_, line)| !line.is_empty());
+            lines
+                .take(limits::ROWS + 1)
+                .map(|(number, line)| (number, fields(line.trim_end_matches(',').parse())))
+                .collect()
+        }
+    };
+    content(rows, order)
+}
+
+fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+/// The separator and the row that give the most known names, of those that give one for the text.
+fn find_header(text: &str) -> Option<(u8, usize, Vec<String>)> {
+    let rows = [NO_SEPARATOR, b',', b';', b'\t', b'|'].into_iter().flat_map(|separator| {
+        let records = reader(text, separator)
+            .into_records()
+            .map_while(Result::ok)
+            .take(HEADER_WITHIN)
+            .enumerate();
+        records.map(move |(place, record)| {
+            (separator, place, record.iter().map(field_name).collect::<Vec<_>>())
+        })
+    });
+    let has =
+        |names: &[String], field: &[&str]| names.iter().any(|name| field.contains(&name.as_str()));
+    rows.filter(|(.., names)| has(names, FIELDS[0])).min_by_key(|(_, place, names)| {
+        (
+            FIELDS.iter().filter(|field| !has(names, field)).count(),
+            !has(names, &["text"]),
+            *place,
+            usize::MAX - names.len(),
+        )
+    })
+}
+
+fn cells(header: &[String], record: &StringRecord, raw: &str) -> Result<Fields, String> {
+    if raw.trim().contains('\n') && raw.matches('"').count() % 2 == 1 {
+        return Err(format!(
+            "a quote is not closed, which takes in {} lines",
+            raw.trim().lines().count()
+        ));
+    } else if record.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
+        return Err(
+            "it has more cells than the header; put quotes around text that holds the separator"
+                .into(),
+        );
+    }
+    let named = header.iter().zip(record).filter(|(name, _)| !name.is_empty());
+    Ok(named.map(|(name, cell)| (name.clone(), cell.trim().into())).collect())
+}
+
+fn content(rows: Vec<Row>, order: Option<DateOrder>) -> Result<Content, Skipped> {
+    if rows.len() > limits::ROWS {
+        return Err(Skipped::new(
+            "too_large",
+            format!("it has more than {} rows; split it", limits::ROWS),
+        ));
+    }
+    let column = rows.iter().filter_map(|(_, fields)| {
+        FIELDS[4].iter().find_map(|name| fields.as_ref().ok()?.get(*name)?.as_str())
+    });
+    let (order, mut content) = (order.or_else(|| dates::order_of(column)), Content::default());
+    for (line, fields) in rows {
+        match fields.and_then(|fields| memory(fields, order)) {
+            Ok(memory) => content.parts.push((Some(line), memory)),
+            Err(problem) => content.skipped.push(Skipped::new("invalid", problem).at(Some(line))),
+        }
+    }
+    Ok(content)
+}
+
+fn memory(mut fields: Fields, order: Option<DateOrder>) -> Result<NewMemory, String> {
+    let [text, title, kind, tags, date, workspace, thread, confidence, salience, metadata] = FIELDS
+        .map(|names| {
+            names.iter().find_map(|name| fields.remove(*name)).filter(|value| !is_blank(value))
+        });
+    fields.retain(|_, value| !is_blank(value));
+    if let Some(metadata) = metadata {
+        let object = serde_json::from_str::<Fields>(&plain(metadata))
+            .map_err(|_| "metadata: must be a JSON object")?;
+        fields.extend(object);
+    }
+    let share = |name: &str, value: Option<Value>| {
+        let number = value.map(|value| plain(value).replace(',', ".").parse::<f32>());
+        number.transpose().map_err(|_| format!("{name}: must be a number from 0 to 1"))
+    };
+    Ok(NewMemory {
+        text: text.as_ref().and_then(Value::as_str).ok_or("it has no text")?.into(),
+        title: title.map(plain),
+        kind: kind.map(|kind| field_name(&plain(kind))),
+        tags: tags.as_ref().map(tags_in),
+        observed_at: date.map(|date| dates::read(&plain(date), order)).transpose()?,
+        workspace: workspace.map(plain),
+        thread: thread.map(plain),
+        confidence: share("confidence", confidence)?,
+        salience: share("salience", salience)?,
+        metadata: Some(fields),
+        ..NewMemory::default()
+    })
+}
+
+/// From a list, or from one text with separators.
+pub(super) fn tags_in(value: &Value) -> Vec<String> {
+    let listed = value.as_array().cloned().or_else(|| serde_json::from_str(value.as_str()?).ok());
+    let tags: Vec<String> = match listed {
+        Some(tags) => tags.into_iter().map(plain).collect(),
+        None => plain(value.clone()).split([',', ';', '|']).map(Into::into).collect(),
+    };
+    tags.into_iter().filter(|tag| !tag.trim().is_empty()).collect()
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+fn plain(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,140 @@
+//! Migrations from other products, and the records that they brought. Writes need the space locked.
+
+use cairn_core::{MemoryId, MigrationId, Result, migration::Migration};
+use sqlx::types::Json;
+use uuid::Uuid;
+
+use crate::SpaceTx;
+
+#[derive(Clone, sqlx::FromRow)]
+pub struct KnownRecord {
+    pub key: String,
+    pub memory_id: MemoryId,
+    pub digest: Option<Uuid>,
+    /// Null if its memory is erased. Otherwise whether that is reviewed, rejected or forgotten.
+    pub decided: Option<bool>,
+}
+
+/// Of the records in a run's latest pass.
+#[derive(sqlx::FromRow)]
+pub struct Progress {
+    pub reconciled: i64,
+    pub unembedded: i64,
+}
+
+/// The records `r` that the run `$3` added, each with its memory `m`.
+macro_rules! added_by_run {
+    () => {
+        " FROM migrated_records r, LATERAL (SELECT review FROM memories WHERE org_id = $1 AND space_id = $2 AND id = r.memory_id LIMIT 1) m
+         WHERE r.org_id = $1 AND r.space_id = $2 AND r.added_in = $3"
+    };
+}
+
+impl SpaceTx {
+    /// Newest first.
+    pub async fn migrations(
+        &mut self,
+        series: Option<&str>,
+        before: Option<MigrationId>,
+        limit: u32,
+    ) -> Result<Vec<Migration>> {
+        let page = self.query_as(
+            "SELECT * FROM migration_runs WHERE org_id = $1 AND space_id = $2 AND series = coalesce($3, series)
+                AND ($4::uuid IS NULL OR id < $4) ORDER BY id DESC LIMIT $5",
+        );
+        Ok(page
+            .bind(series)
+            .bind(before)
+            .bind(i64::from(limit))
+            .fetch_all(self.connection())
+            .await?)
+    }
+
+    pub async fn migration(&mut self, id: MigrationId) -> Result<Option<Migration>> {
+        let one = self.query_as(
+            "SELECT * FROM migration_runs WHERE org_id = $1 AND space_id = $2 AND id = $3",
+        );
+        Ok(one.bind(id).fetch_optional(self.connection()).await?)
+    }
+
+    pub async fn save_migration(&mut self, run: &Migration, new_pass: bool) -> Result<()> {
+        let save = self.query(
+            "INSERT INTO migration_runs AS old (org_id, space_id, id, series, state, selected, added, updated, started_at, completed_at, pass)
+             SELECT $1, $2, id, series, state, selected, added, updated, started_at, completed_at, gen_random_uuid()
+             FROM jsonb_populate_record(NULL::migration_runs, $3)
+             ON CONFLICT (org_id, space_id, id) DO UPDATE SET (state, selected, added, updated, completed_at, pass) =
+                 (excluded.state, excluded.selected, excluded.added, excluded.updated, excluded.completed_at,
+                  CASE WHEN $4 THEN excluded.pass ELSE old.pass END)",
+        );
+        save.bind(Json(run)).bind(new_pass).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn known_records(&mut self, keys: &[&str]) -> Result<Vec<KnownRecord>> {
+        let find = self.query_as(
+            "SELECT r.*, (SELECT review <> 'unreviewed' OR forgotten_at IS NOT NULL FROM memories
+                          WHERE org_id = $1 AND space_id = $2 AND id = r.memory_id) AS decided
+             FROM unnest($3::text[]) AS wanted,
+                 LATERAL (SELECT * FROM migrated_records WHERE org_id = $1 AND space_id = $2 AND key = wanted LIMIT 1) r",
+        );
+        Ok(find.bind(keys).fetch_all(self.connection()).await?)
+    }
+
+    /// Counts them as reconciled in the run's pass. No two may have the same key.
+    pub async fn save_records(&mut self, run: MigrationId, records: &[KnownRecord]) -> Result<()> {
+        let save = self.query(
+            "INSERT INTO migrated_records (org_id, space_id, added_in, last_pass, key, memory_id, digest)
+             SELECT $1, $2, $3, (SELECT pass FROM migration_runs WHERE org_id = $1 AND space_id = $2 AND id = $3), *
+             FROM unnest($4::text[], $5::uuid[], $6::uuid[])
+             ON CONFLICT (org_id, space_id, key) DO UPDATE SET last_pass = excluded.last_pass, digest = excluded.digest",
+        );
+        save.bind(run)
+            .bind(records.iter().map(|record| record.key.as_str()).collect::<Vec<_>>())
+            .bind(records.iter().map(|record| record.memory_id).collect::<Vec<_>>())
+            .bind(records.iter().map(|record| record.digest).collect::<Vec<_>>())
+            .execute(self.connection())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn migration_progress(&mut self, run: MigrationId, model: &str) -> Result<Progress> {
+        let count = self.query_as(
+            "SELECT count(*) AS reconciled, count(*) FILTER (WHERE (
+                 SELECT true FROM passages p WHERE org_id = $1 AND space_id = $2 AND memory_id = r.memory_id AND last_revision IS NULL
+                    AND (SELECT true FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $4 AND passage_id = p.id) IS NULL
+                 LIMIT 1)) AS unembedded
+             FROM migrated_records r WHERE org_id = $1 AND space_id = $2
+                AND last_pass = (SELECT pass FROM migration_runs WHERE org_id = $1 AND space_id = $2 AND id = $3)",
+        );
+        Ok(count.bind(run).bind(model).fetch_one(self.connection()).await?)
+    }
+
+    /// The memories whose latest revision this run made. Their records will be read anew by the next.
+    pub async fn take_edited_by(&mut self, run: MigrationId, limit: i64) -> Result<Vec<MemoryId>> {
+        let take = self.query_as(
+            "UPDATE migrated_records SET digest = NULL WHERE org_id = $1 AND space_id = $2 AND memory_id = ANY(ARRAY(
+                 SELECT id FROM memories WHERE org_id = $1 AND space_id = $2 AND change_id = $3 LIMIT $4))
+             RETURNING memory_id",
+        );
+        self.column(take.bind(run).bind(limit)).await
+    }
+
+    /// The memories that this run added. Their records go, so that a later run can add them again.
+    pub async fn take_added_by(
+        &mut self,
+        run: MigrationId,
+        include_reviewed: bool,
+        limit: i64,
+    ) -> Result<Vec<MemoryId>> {
+        let take = self.query_as(concat!(
+            "DELETE FROM migrated_records WHERE org_id = $1 AND space_id = $2 AND key = ANY(ARRAY(SELECT key", added_by_run!(),
+            " AND ($4 OR m.review <> 'reviewed') LIMIT $5)) RETURNING memory_id"
+        ));
+        self.column(take.bind(run).bind(include_reviewed).bind(limit)).await
+    }
+
+    pub async fn count_added_by(&mut self, run: MigrationId) -> Result<i64> {
+        let count = self.query_as(concat!("SELECT count(*)", added_by_run!()));
+        Ok(self.column(count.bind(run)).await?.pop().unwrap_or_default())
+    }
+}

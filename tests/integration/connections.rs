@@ -1,0 +1,298 @@
+//! Notion and Seren Notes, on good days and bad.
+
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{
+    Api, Laptop, Launch, Org, Server, each, eventually, id,
+    mock::Embeddings,
+    remotes::{DATABASE, Remotes, TOKEN, link},
+    sorted,
+};
+
+async fn setup() -> (Server, Remotes, Embeddings) {
+    let (remotes, embeddings) = (Remotes::start(), Embeddings::start());
+    (
+        remotes.serving(embeddings.serving(Launch::with_own_database().await)).start(),
+        remotes,
+        embeddings,
+    )
+}
+
+struct Source {
+    api: Api,
+    id: String,
+    /// Such as `domain=handbook`.
+    query: &'static str,
+}
+
+impl Source {
+    async fn connect(api: &Api, kind: &str, query: &'static str) -> Self {
+        let reply = api
+            .post(&format!("/v1/connections?{query}"), json!({ "kind": kind, "credential": TOKEN }))
+            .await;
+        assert!(!reply.text.contains(TOKEN));
+        Self { api: api.clone(), id: id(&reply.ok()), query }
+    }
+
+    fn path(&self, more: &str) -> String {
+        format!("/v1/connections/{}{more}?{}", self.id, self.query)
+    }
+
+    /// The last run, once it has ended.
+    async fn settled(&self) -> Value {
+        self.api.indexed().await;
+        self.api.get(&self.path("")).await.ok()["last_run"].take()
+    }
+
+    async fn sync(&self) -> Value {
+        self.api.post(&self.path("/runs"), Value::Null).await.ok();
+        self.settled().await
+    }
+}
+
+/// Added, changed, removed, unchanged and skipped.
+fn counts(run: &Value) -> [u64; 5] {
+    [&run["added"], &run["changed"], &run["removed"], &run["unchanged"], &run["skipped"]["count"]]
+        .map(|count| count.as_u64().unwrap())
+}
+
+async fn memories(api: &Api) -> Value {
+    json!(api.listed("").await)
+}
+
+#[tokio::test]
+async fn notion_gives_nested_pages_and_rows_and_then_only_what_changed() {
+    let (server, remotes, _embeddings) = setup().await;
+    let org = Org::on(&server);
+    let ana = org.member();
+    remotes.with(|notion| {
+        let children = format!(
+            "<page url=\"{}\">Nested</page>\n<database url=\"{}\" inline=\"true\">Bugs</database>",
+            link(2),
+            link(DATABASE)
+        );
+        notion
+            .put(
+                1,
+                "Handbook",
+                &format!(
+                    "Deploys freeze.\n![](https://files.test/a.png?X-Amz-Signature=1)\n{children}"
+                ),
+            )
+            .cut_off = vec![3, 99];
+        notion.put(2, "Nested", "Search misses this.").unlisted = true;
+        notion.put(3, "", "The long tail.").unlisted = true;
+        (10..17).for_each(|row| notion.put(row, &format!("Row {row}"), "").is_row = true);
+        notion.put(4, "Fresh", "First words.").edit = 0;
+    });
+    let source = Source::connect(&ana, "notion", "").await;
+    assert_eq!(counts(&source.settled().await), [10, 0, 0, 0, 0]);
+    let found = ana.recall("long tail").await["items"][0].take();
+    let handbook = ana.memory(&id(&found)).await;
+    assert_eq!(
+        (&found["origin"], &handbook["text"]),
+        (
+            &json!(link(1)),
+            &json!("Deploys freeze.\n![](https://files.test/a.png)\nNested\nBugs\nThe long tail.")
+        )
+    );
+    assert_eq!(ana.recall("row 16").await["items"][0]["text"], "- Status: Open");
+
+    // An edit within the same minute leaves the time as it was.
+    remotes.with(|notion| {
+        notion.requests.clear();
+        notion.pages.get_mut(&4).unwrap().text = "Second words.".into();
+        notion.put(2, "Nested", "Edited.");
+    });
+    assert_eq!(counts(&source.sync().await), [0, 2, 0, 8, 0]);
+    assert_eq!(
+        remotes.with(|notion| notion
+            .requests
+            .iter()
+            .filter(|request| request.contains("markdown"))
+            .count()),
+        2
+    );
+    let nested = id(&ana.recall("edited").await["items"][0]);
+    assert_eq!(
+        each(&ana.get(&format!("/v1/memories/{nested}/timeline")).await.ok()["items"], "text"),
+        ["Edited.", "Search misses this."]
+    );
+
+    let path = format!("/v1/memories/{nested}");
+    for caller in [&*ana, &org.agent(&ana, "codex")] {
+        caller.patch(&path, json!({ "text": "Mine." })).await.refused(409, "read_only");
+        caller.delete(&path).await.refused(409, "read_only");
+    }
+    ana.review(&nested, "reject").await.refused(409, "read_only");
+    let bootstrap = ana.post("/v1/bootstrap", json!({})).await.ok();
+    assert_eq!((&bootstrap["items"], &bootstrap["awaiting_review"]), (&json!([]), &json!(0)));
+    assert_eq!(ana.get(&source.path("/runs")).await.ok()["items"].as_array().unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn only_the_sources_own_word_removes_a_page_and_every_skip_is_reported() {
+    let (server, remotes, _embeddings) = setup().await;
+    let ana = Org::on(&server).member();
+    remotes.with(|notion| {
+        for (id, title) in (1..).zip(["Deleted", "Trashed", "Unlisted", "Odd", "Empty"]) {
+            notion.put(id, title, if title == "Empty" { "<empty-block/>" } else { "Some words." });
+        }
+    });
+    let source = Source::connect(&ana, "notion", "").await;
+    let run = source.settled().await;
+    assert_eq!(
+        (counts(&run), &run["skipped"]["items"][0]["item"], &run["skipped"]["items"][0]["reason"]),
+        ([4, 0, 0, 0, 1], &json!(link(5)), &json!("empty"))
+    );
+
+    remotes.with(|notion| {
+        notion.pages.remove(&1);
+        notion.pages.get_mut(&2).unwrap().in_trash = true;
+        notion.pages.get_mut(&3).unwrap().unlisted = true;
+        notion.put(
+            4,
+            "Odd",
+            "Before <unknown url=\"https://notion.test/x\" alt=\"hologram\"/>and after.",
+        );
+        notion.pages.get_mut(&5).unwrap().text = "Words at last.".into();
+        notion.faults = vec![("search", 403)];
+    });
+    let run = source.sync().await;
+    assert_eq!(counts(&run), [1, 1, 2, 1, 2]);
+    assert_eq!(
+        each(&run["skipped"]["items"], "detail"),
+        ["the source refused: it answered 403", "a block is left out: hologram"]
+    );
+    assert_eq!(sorted(&memories(&ana).await, "title"), ["Empty", "Odd", "Unlisted"]);
+
+    remotes.with(|notion| notion.pages.get_mut(&2).unwrap().in_trash = false);
+    assert_eq!(counts(&source.sync().await), [1, 0, 0, 3, 0]);
+    assert_eq!(sorted(&json!(ana.listed("forgotten=true").await), "title"), ["Deleted"]);
+}
+
+#[tokio::test]
+async fn both_ride_out_a_bad_day_and_stop_at_a_revoked_token() {
+    let (server, remotes, _embeddings) = setup().await;
+    for (kind, faults) in [
+        (
+            "notion",
+            vec![("search", 429), ("search", 529), ("start_cursor", 400), ("markdown", 503)],
+        ),
+        ("seren_notes", vec![("notes", 408), ("offset=2", 502), ("markdown", 500)]),
+    ] {
+        let ana = Org::on(&server).member();
+        remotes.with(|remote| {
+            (remote.faults, remote.revoked, remote.pages) = (faults, false, Default::default());
+            (1..6).for_each(|id| _ = remote.put(id, &format!("Page {id}"), "Some words."));
+        });
+        let source = Source::connect(&ana, kind, "").await;
+        assert_eq!(
+            (counts(&source.settled().await), remotes.with(|remote| remote.faults.len())),
+            ([5, 0, 0, 0, 0], 0),
+            "{kind}"
+        );
+
+        remotes.with(|remote| {
+            remote.pages.remove(&1);
+            remote.pages.get_mut(&2).unwrap().in_trash = true;
+            remote.pages.get_mut(&3).unwrap().unlisted = true;
+            remote.put(4, "Page 4", "Other words.");
+            remote.revoked = true;
+        });
+        assert_eq!(source.sync().await["failure"], "credential_refused");
+        assert_eq!(
+            (ana.get(&source.path("")).await.ok()["state"].as_str(), ana.listed("").await.len()),
+            (Some("stopped"), 5)
+        );
+
+        remotes.with(|remote| remote.revoked = false);
+        let run = Laptop::of(&ana)
+            .feed(&["sources", "connect", kind, "--json"], format!("{TOKEN}\r\n"))
+            .json();
+        assert_eq!(counts(&run), [0, 1, 2, 2, 0], "{kind}");
+    }
+    let sealed = sqlx::query_scalar::<_, Vec<u8>>("SELECT sealed FROM connections")
+        .fetch_one(&mut server.superuser().await)
+        .await
+        .unwrap();
+    assert!(!String::from_utf8_lossy(&sealed).contains(TOKEN) && !server.output().contains(TOKEN));
+}
+
+#[tokio::test]
+async fn a_run_resumes_after_a_crash_and_the_next_comes_on_time() {
+    let (server, remotes, _embeddings) = setup().await;
+    let (ana, launch) = (Org::on(&server).member(), server.launch.clone());
+    remotes.with(|notion| {
+        (1..6).for_each(|id| _ = notion.put(id, &format!("Page {id}"), "Some words."));
+        notion.hangs_on = Some("003/markdown".into());
+    });
+    let source = Source::connect(&ana, "notion", "").await;
+    eventually("it hung", async || {
+        remotes
+            .with(|notion| notion.requests.iter().any(|request| request.contains("003/markdown")))
+    })
+    .await;
+    server.stop(Signal::SIGKILL);
+
+    remotes.with(|notion| notion.hangs_on = None);
+    let server = launch.start();
+    let source = Source { api: ana.at(&server.url), ..source };
+    let run = source.settled().await;
+    assert_eq!((counts(&run), &run["number"]), ([5, 0, 0, 0, 0], &json!(1)));
+    assert_eq!(
+        remotes.with(|notion| notion
+            .requests
+            .iter()
+            .filter(|request| request.contains("markdown"))
+            .count()),
+        6
+    );
+
+    server.tamper("UPDATE jobs SET due_at = due_at - interval '1 hour'".into()).await;
+    eventually("it ran again", async || source.settled().await["number"] == 2).await;
+}
+
+#[tokio::test]
+async fn a_domains_source_stops_with_its_owners_access_and_its_content_is_kept_or_removed() {
+    let (server, remotes, _embeddings) = setup().await;
+    let org = Org::on(&server);
+    let (boss, editor) = (org.with_role("admin"), org.member());
+    boss.domain("handbook", "organization", "Written here.").await;
+    let new = json!({ "kind": "notion", "credential": TOKEN });
+    editor.post("/v1/connections?domain=handbook", new.clone()).await.refused(403, "not_an_editor");
+    org.agent(&editor, "codex").post("/v1/connections", new).await.refused(403, "person_only");
+    boss.grant("handbook", &editor.grantee(), "editor").await.ok();
+    remotes.with(|notion| _ = notion.put(1, "Synced", "Some words."));
+    let source = Source {
+        api: (*boss).clone(),
+        ..Source::connect(&editor, "notion", "domain=handbook").await
+    };
+    source.settled().await;
+
+    boss.grant("handbook", &editor.grantee(), "reader").await.ok();
+    remotes.with(|notion| notion.requests.clear());
+    assert_eq!(
+        (source.sync().await["failure"].as_str(), remotes.with(|notion| notion.requests.len())),
+        (Some("access_ended"), 0)
+    );
+
+    let documents = async || boss.get("/v1/domains/handbook/documents").await.ok()["items"].take();
+    let path = format!("/v1/domains/handbook/documents/{}", id(&documents().await[0]));
+    boss.patch(&path, json!({ "revision": 1, "text": "Mine." })).await.refused(409, "read_only");
+    boss.delete(&source.path("")).await.refused(422, "invalid_field");
+    let mut terminal =
+        Laptop::of(&boss).terminal(&["sources", "disconnect", "notion", "--domain", "handbook"]);
+    terminal.until("[k]eep");
+    terminal.press("k");
+    assert_eq!(terminal.code(), 0);
+    boss.patch(&path, json!({ "revision": 1, "text": "Mine." })).await.ok();
+
+    let source = Source::connect(&boss, "seren_notes", "domain=handbook").await;
+    assert_eq!(counts(&source.settled().await)[0], 1);
+    boss.delete(&format!("{}&content=remove", source.path(""))).await.ok();
+    boss.indexed().await;
+    assert_eq!(sorted(&documents().await, "title"), ["Synced", "handbook"]);
+    assert_eq!(boss.get("/v1/connections?domain=handbook").await.ok()["items"], json!([]));
+}

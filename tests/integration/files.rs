@@ -1,0 +1,189 @@
+//! Uploads, of files as people save them.
+
+use std::io::{Cursor, Write};
+
+use serde_json::{Value, json};
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use crate::support::{Api, Laptop, Org, each, unique, utf16};
+
+/// Uploads into a workspace of its own, and gives those fields of each memory, oldest first.
+async fn stored(api: &Api, name: &str, bytes: impl Into<Vec<u8>>, fields: &[&str]) -> Value {
+    let workspace = format!("workspace={}", unique("w"));
+    assert_eq!(
+        api.upload(&format!("{name}&{workspace}"), bytes).await.ok()["skipped"]["items"],
+        json!([])
+    );
+    api.listed(&workspace)
+        .await
+        .iter()
+        .rev()
+        .map(|memory| fields.iter().map(|field| memory[field].clone()).collect::<Value>())
+        .collect()
+}
+
+/// The text in each encoding, with each kind of line end.
+fn as_saved(text: &str) -> Vec<Vec<u8>> {
+    let windows = text.replace('\n', "\r\n");
+    let western = windows.chars().map(|c| if c == '€' { 0x80 } else { c as u8 }).collect();
+    vec![
+        text.into(),
+        format!("\u{feff}{windows}").into(),
+        utf16(&windows),
+        western,
+        text.replace('\n', "\r").into(),
+    ]
+}
+
+fn docx(body: &str) -> Vec<u8> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    let styles = r#"<w:style w:styleId="berschrift1"><w:name w:val="heading 1"/></w:style>"#;
+    for (name, content) in [("styles", styles), ("document", body)] {
+        archive.start_file(format!("word/{name}.xml"), SimpleFileOptions::default()).unwrap();
+        write!(archive, r#"<w:{name} xmlns:w="urn:word">{content}</w:{name}>"#).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn pdf(drawing: &str) -> String {
+    let objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>".into(),
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>".into(),
+        format!("<< /Length {} >>\nstream\n{drawing}\nendstream", drawing.len()),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".into(),
+    ];
+    let (mut file, mut table) =
+        ("%PDF-1.4\n".to_owned(), "xref\n0 6\n0000000000 65535 f \n".to_owned());
+    for (number, object) in (1..).zip(objects) {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    format!("{file}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", file.len())
+}
+
+#[tokio::test]
+async fn each_kind_of_document_gives_its_title_and_text() {
+    let ana = Org::new().member();
+    let markdown = "---\nTitle: Café\ntags: [Ops, '#food']\ndate: 14 March 2026\nowner: Zoë\n---\n\nLunch is 5 €.\nAlways.\n";
+    for bytes in as_saved(markdown) {
+        let expected = json!([["Café", "Lunch is 5 €.\nAlways.", ["ops", "food"], "2026-03-14T00:00:00Z", { "owner": "Zoë", "date": "14 March 2026" }]]);
+        assert_eq!(
+            stored(&ana, "a.MD", bytes, &["title", "text", "tags", "observed_at", "metadata"])
+                .await,
+            expected
+        );
+    }
+    let word = r#"<w:p><w:pPr><w:pStyle w:val="berschrift1"/></w:pPr><w:r><w:t>Plan</w:t></w:r></w:p>
+        <w:p><w:r><w:t>Ship </w:t></w:r><w:del><w:r><w:delText>never</w:delText></w:r></w:del><w:r><w:t>soon &amp; often.</w:t></w:r></w:p>
+        <w:tbl><w:tr><w:tc><w:p><w:r><w:t>a</w:t></w:r></w:p></w:tc><w:tc><w:p><w:r><w:t>b</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"#;
+    for (name, bytes, title, text) in [
+        ("notes.txt", utf16("Plain."), "notes", "Plain."),
+        (
+            "a.html",
+            utf16("<title>R&amp;D</title><script>no()</script><h2>Goals</h2><p>Be <b>quick</b>."),
+            "R&D",
+            "## Goals\n\nBe **quick**.",
+        ),
+        ("a.docx", docx(word), "Plan", "# Plan\n\nShip soon & often.\n\na | b"),
+        (
+            "report.pdf",
+            pdf("BT /F1 12 Tf 72 700 Td (Revenue rose.) Tj ET").into(),
+            "report",
+            "Revenue rose.",
+        ),
+    ] {
+        assert_eq!(
+            stored(&ana, name, bytes, &["title", "text", "origin"]).await,
+            json!([[title, text, name]])
+        );
+    }
+    assert_eq!(ana.post("/v1/bootstrap", json!({})).await.ok()["items"], json!([]));
+}
+
+#[tokio::test]
+async fn rows_come_out_the_same_however_they_were_saved() {
+    let ana = Org::new().member();
+    let expected = json!([["Café is 5 €, always.", ["a", "b"], "2026-03-14T00:00:00Z", { "team": "Ops" }], ["Two\nlines.", [], "2026-02-01T00:00:00Z", {}]]);
+    let spreadsheet = "Notes\n;;;\n Text ;TAGS;Observed At;Team\nCafé is 5 €, always.;a, b;14/03/2026;Ops\n;;;\n\"Two\nlines.\";;01/02/2026;\n";
+    let others = [
+        (
+            "a.csv",
+            "text,tags,observed_at,team\n\"Café is 5 €, always.\",a;b,2026-03-14,Ops\n\"Two\nlines.\",,2026-02-01,\n",
+        ),
+        (
+            "a.tsv",
+            "Date\tContent\tTeam\tTags\nMarch 14, 2026\tCafé is 5 €, always.\tOps\ta|b\n1.2.2026\t\"Two\nlines.\"",
+        ),
+        (
+            "a.jsonl",
+            "{\"Text\":\"Café is 5 €, always.\",\"tags\":[\"a\",\"b\"],\"date\":\"2026-03-14\",\"team\":\"Ops\"}\n\n{\"text\":\"Two\\nlines.\",\"observed_at\":\"2026-02-01T00:00:00Z\"}",
+        ),
+    ];
+    let saved = as_saved(spreadsheet).into_iter().map(|bytes| ("a.csv", bytes));
+    for (name, bytes) in saved.chain(others.map(|(name, text)| (name, text.into()))) {
+        assert_eq!(
+            stored(&ana, name, bytes, &["text", "tags", "observed_at", "metadata"]).await,
+            expected,
+            "{name}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_bad_row_or_file_is_reported_and_the_rest_go_on() {
+    let ana = Org::new().member();
+    let laptop = Laptop::of(&ana);
+    laptop.write("a.csv", "text,date\nGood.,\nUnclear.,01/02/2026\n\n,2026-01-01\nToo,many,cells\n\"Unclosed,\nLost.,\n");
+    laptop.write(
+        "b.jsonl",
+        "{\"text\": \"Also good.\"}\n{oops\n{\"text\": \"x\", \"confidence\": 7}",
+    );
+    laptop.write("c.exe", "x");
+    let ran = laptop.run(&["upload", "a.csv", "missing.md", "c.exe", "b.jsonl"]);
+    for said in [
+        "Stored 2",
+        "line 3: \"01/02/2026\" could have the day or the month",
+        "line 5: it has no text",
+        "line 6: it has more cells",
+        "line 7: a quote is not closed",
+        "missing.md",
+        "c.exe: its name must end",
+        "b.jsonl, line 2",
+        "line 3: confidence",
+    ] {
+        assert!(ran.stdout.contains(said), "{said}: {ran:?}");
+    }
+    ran.failed(1, "8 skipped");
+
+    let again = ana.upload("a.csv&dates=dmy", laptop.read("a.csv")).await.ok();
+    assert_eq!((again["stored"].as_array().unwrap().len(), &again["present"]), (1, &json!(1)));
+    assert_eq!(each(&json!(ana.listed("").await), "text"), ["Unclear.", "Also good.", "Good."]);
+}
+
+#[tokio::test]
+async fn size_nesting_and_unpacking_are_limited() {
+    let ana = Org::new().member();
+    for (name, bytes, cause) in [
+        ("a.html", "<div>".repeat(100_000).into(), "nested more than 512"),
+        ("a.docx", docx(&" ".repeat(65 << 20)), "unpacks to more than"),
+        ("a.docx", docx(&["<a>", "</a>"].map(|tag| tag.repeat(200_000)).concat()), ""),
+        ("a.docx", b"not a zip".into(), "not a DOCX"),
+        ("a.pdf", pdf("0 0 m 9 9 l S").into(), "no text layer"),
+        ("a.txt", "word ".repeat(300_000).into(), "larger than the limit"),
+        ("a.txt", b"\xcf\xf0\xe8\xe2\xe5\xf2!".into(), "save it as UTF-8"),
+        ("a.csv", format!("text\n{}", "x\n".repeat(20_001)).into(), "more than 20000 rows"),
+        ("a.csv", b"name,age\nAna,3".into(), "column named text"),
+        ("a.md", Vec::new(), "it has no text"),
+    ] {
+        let problem = ana.upload(name, bytes).await.refused(422, "invalid_field");
+        assert!(problem["detail"].as_str().unwrap().contains(cause), "{problem}");
+    }
+    ana.upload("a.txt", vec![b'x'; 21 << 20]).await.refused(413, "too_large");
+
+    let laughs: String = (1..12)
+        .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)))
+        .collect();
+    let uploaded = ana.upload("a.md", format!("---\na0: &a0 x\n{laughs}---\nThe text.")).await.ok();
+    assert!(uploaded["skipped"]["items"][0]["detail"].as_str().unwrap().contains("kept as text"));
+}
