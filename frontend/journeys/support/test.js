@@ -1,0 +1,91 @@
+// What every journey starts from: a fresh organization, and a page that may log no error.
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+
+export { expect };
+export const PASSWORD = "correct horse battery";
+
+export const admin = (...words) =>
+  execFileSync(process.env.CAIRN_TEST_PROGRAM, ["admin", ...words], { encoding: "utf8" }).trim();
+
+/** Calls the API with a token, to set a scene or to check what a screen did. */
+function caller(token) {
+  const api = async (method, path, body) => {
+    const request = { method, headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
+    const response = await fetch(process.env.CAIRN_TEST_URL + path, request);
+    const text = await response.text();
+    expect(response.ok, `${method} ${path}: ${text}`).toBe(true);
+    return text && JSON.parse(text);
+  };
+  const indexed = () =>
+    expect.poll(async () => (await api("GET", "/v1/indexing")).pending, { timeout: 120_000 }).toBe(0);
+  return { token, api, indexed };
+}
+
+export const test = base.extend({
+  // eslint-disable-next-line no-empty-pattern
+  baseURL: ({}, use) => use(process.env.CAIRN_TEST_URL),
+
+  page: async ({ page, baseURL }, use) => {
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => {
+      // The browser notes every refusal itself, also those that a journey asks for.
+      if (message.type() === "error" && !/status of 4\d\d/.test(message.text())) errors.push(message.text());
+    });
+    await page.route(
+      (url) => url.hostname !== new URL(baseURL).hostname,
+      (route) => errors.push(`requested ${route.request().url()}`) && route.abort(),
+    );
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+
+  org: async ({ page }, use) => {
+    const slug = `acme-${randomBytes(3).toString("hex")}`;
+    admin("create-org", slug, "--owner", "olga@acme.example");
+    const person = (name, role = "member") => {
+      const email = `${name}@acme.example`;
+      const id = name === "olga" ? undefined : admin("add-member", slug, email, "--role", role);
+      const link = () => admin("recover", slug, email).match(/http\S+/)[0];
+      return {
+        id,
+        email,
+        link,
+        ...caller(admin("create-token", slug, email)),
+        agent: (agent) => caller(admin("create-token", slug, email, "--agent", agent)),
+        async signIn() {
+          const data = { token: link().split("#")[1], password: PASSWORD };
+          expect((await page.request.post("/v1/links/redeem", { data })).ok()).toBe(true);
+        },
+      };
+    };
+    await use({ slug, person, owner: () => person("olga") });
+  },
+});
+
+/** Holds a screen to axe in both themes and to a phone's width. With SCREENSHOTS=folder, it is also photographed. */
+export async function inspect(page, name) {
+  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+  const desktop = page.viewportSize();
+  for (const [look, colorScheme, size] of [
+    ["phone", "dark", { width: 375, height: 740 }],
+    ["desktop", "light", desktop],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(size);
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"] })
+      .analyze();
+    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+    expect(
+      serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+      `${name}, ${look}`,
+    ).toEqual([]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBeLessThanOrEqual(size.width);
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png` });
+  }
+}

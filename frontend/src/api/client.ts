@@ -1,0 +1,60 @@
+import { QueryClient } from "@tanstack/react-query";
+import createClient from "openapi-fetch";
+import createHooks from "openapi-react-query";
+import type { components, paths } from "./schema";
+
+export type Schema<Name extends keyof components["schemas"]> = components["schemas"][Name];
+
+/** A problem document, with its detail as a sentence. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly code: string;
+
+  constructor({ status, code, detail }: Partial<Schema<"Problem">>) {
+    const worded = (detail ?? "the server cannot be reached").replace(
+      /^(\w+): (?=must|is |has )/,
+      (_, field: string) => `the ${field.replaceAll("_", " ")} `,
+    );
+    super(worded.replace(/^./, (first) => first.toUpperCase()).replace(/(?<![.?])$/, "."));
+    this.status = status ?? 0;
+    this.code = code ?? "unreachable";
+  }
+}
+
+export const SESSION_KEY = ["session"];
+
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: {
+      staleTime: 3000,
+      retry: (tries, error) => tries < 2 && error instanceof ApiError && (error.status === 0 || error.status > 500),
+    },
+  },
+});
+
+/** For a request that does not go through `api`. */
+export function csrfToken(): string {
+  return queries.getQueryData<Schema<"Session"> | null>(SESSION_KEY)?.csrf_token ?? "";
+}
+
+/** It throws an `ApiError` for every failure. */
+export const api = createClient<paths>();
+
+api.use({
+  onRequest: ({ request }) => void request.headers.set("X-CSRF-Token", csrfToken()),
+  onError: ({ error, request }) => (request.signal.aborted ? (error as Error) : new ApiError({})),
+  async onResponse({ response, schemaPath }) {
+    if (response.ok) return;
+    // The session may have ended, in which case the shell asks for a new one.
+    if (response.status === 401 && schemaPath !== "/v1/session")
+      void queries.invalidateQueries({ queryKey: SESSION_KEY });
+    throw new ApiError(await response.json().catch(() => ({ status: response.status })));
+  },
+});
+
+/** `useGet("get", path, { params })` is a typed query. */
+export const { useQuery: useGet } = createHooks(api);
+
+export async function data<T>(reply: Promise<{ data?: T }>): Promise<T> {
+  return (await reply).data as T;
+}

@@ -1,0 +1,73 @@
+import {
+  keepPreviousData,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+  type UseInfiniteQueryResult,
+  type UseMutationResult,
+  type UseQueryResult,
+} from "@tanstack/react-query";
+import { toast } from "../ui/Toasts";
+import { api, data, queries, SESSION_KEY, useGet, type Schema } from "./client";
+
+type Page<T> = { items: T[]; next_cursor?: string | null };
+export type Pages<T> = UseInfiniteQueryResult<T[]>;
+
+/** A list that comes by cursor. Its data is the items of all pages so far. */
+export function usePages<T>(key: unknown[], load: (cursor?: string) => Promise<{ data?: Page<T> }>): Pages<T> {
+  return useInfiniteQuery({
+    queryKey: key,
+    queryFn: ({ pageParam }) => data(load(pageParam)),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (last) => last.next_cursor ?? undefined,
+    select: ({ pages }) => pages.flatMap((page) => page.items),
+    placeholderData: keepPreviousData,
+    // A long list would otherwise be read again, page by page, on every return to it.
+    gcTime: 0,
+    refetchOnWindowFocus: false,
+  });
+}
+
+/** Reads again whatever is on the screen. */
+export function refresh(): Promise<void> {
+  return queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
+}
+
+/** A change that is not made in a form. It refreshes the screen, and tells of its outcome in a toast. */
+export function useAction<Input = void>(
+  act: (input: Input) => Promise<unknown>,
+  done?: string,
+): UseMutationResult<unknown, Error, Input> {
+  return useMutation({
+    mutationFn: act,
+    onSuccess: () => void (done && toast(done)),
+    onError: (error) => toast(error.message, { failed: true }),
+    onSettled: refresh,
+  });
+}
+
+/** All members, however many pages that takes. */
+export function useMembers(): UseQueryResult<Schema<"Member">[]> {
+  const queryFn = async () => {
+    const members: Schema<"Member">[] = [];
+    let cursor: string | undefined;
+    do {
+      const page = await data(api.GET("/v1/members", { params: { query: { limit: 1000, cursor } } }));
+      members.push(...page.items);
+      cursor = page.next_cursor ?? undefined;
+    } while (cursor);
+    return members;
+  };
+  return useQuery({ queryKey: ["members"], queryFn, staleTime: 60_000 });
+}
+
+/** Names whoever did something, from the ids that records hold. */
+export function useActorName(): (member?: string | null, agent?: string | null) => string {
+  const members = useMembers().data;
+  const agents = useGet("get", "/v1/agents", {}, { staleTime: 60_000 }).data?.items;
+  return (memberId, agentId) => {
+    if (agentId) return agents?.find(({ id }) => id === agentId)?.name ?? "An agent";
+    const member = members?.find(({ id }) => id === memberId);
+    return memberId ? (member?.name ?? member?.email ?? "A member") : "Cairn";
+  };
+}

@@ -1,0 +1,116 @@
+import {
+  BookOpen,
+  Bot,
+  ChartColumn,
+  ChevronsUpDown,
+  GitFork,
+  Inbox,
+  Layers,
+  type LucideIcon,
+  Menu as Burger,
+  Plug,
+  Rocket,
+  ScrollText,
+  Settings,
+  UserRound,
+  Users,
+  Waypoints,
+} from "lucide-react";
+import { useState, type ReactElement } from "react";
+import { Navigate, NavLink, Outlet, ScrollRestoration, useLocation, useNavigate } from "react-router";
+import { signOut, useAction, useGet, useMe, useSession } from "../api";
+import mark from "../mark.svg";
+import { Button, Loaded, Menu } from "../ui";
+import { applyTheme, THEMES } from "./theme";
+
+type Place = [label: string, to: string, icon: LucideIcon];
+
+const GROUPS: Record<string, Place[]> = {
+  Yours: [
+    ["Memory", "/memories", Layers],
+    ["Review", "/review", Inbox],
+    ["Graph", "/graph", Waypoints],
+    ["Traces", "/traces", GitFork],
+    ["Sources", "/sources", Plug],
+  ],
+  Organization: [["Knowledge", "/domains", BookOpen]],
+  Admin: [
+    ["Overview", "/admin/overview", ChartColumn],
+    ["People", "/admin/people", Users],
+    ["Agents", "/admin/agents", Bot],
+    ["Audit log", "/admin/audit", ScrollText],
+    ["Settings", "/admin/settings", Settings],
+  ],
+  "Set-up": [
+    ["Connect an agent", "/start", Rocket],
+    ["Account", "/account", UserRound],
+  ],
+};
+
+export function Shell(): ReactElement {
+  const { pathname, search, hash } = useLocation();
+  // Single sign-on comes back to the front page, with what went wrong in the fragment.
+  const signIn = pathname === "/" ? `/sign-in${hash}` : `/sign-in?next=${encodeURIComponent(pathname + search)}`;
+  return (
+    <Loaded query={useSession()}>
+      {(session) => (session && pathname !== "/" ? <SignedIn /> : <Navigate to={signIn} replace />)}
+    </Loaded>
+  );
+}
+
+function SignedIn(): ReactElement {
+  const { isAdmin, member, organization } = useMe();
+  const [open, setOpen] = useState(false);
+  const waiting = useGet("get", "/v1/review", { params: { query: { limit: 1 } } }).data?.total;
+  const [navigate, leave] = [useNavigate(), useAction(() => signOut())];
+  const items = [
+    { label: "Switch organization", onSelect: () => navigate("/sign-in?switch") },
+    ...THEMES.map((theme) => ({ label: `Use the ${theme} theme`, onSelect: () => applyTheme(theme) })),
+    { label: "Sign out", onSelect: () => leave.mutate() },
+  ];
+  const who = (
+    <button type="button" className="who">
+      <img src={mark} alt="" />
+      <span>
+        <strong>{organization.name}</strong>
+        <small>{member.email}</small>
+      </span>
+      <ChevronsUpDown />
+    </button>
+  );
+  return (
+    <div className="shell">
+      <a className="button skip" href="#main">
+        Skip to the content
+      </a>
+      <header className={open ? "sidebar open" : "sidebar"}>
+        <div className="row">
+          <Menu label="Organization and theme" items={items} trigger={who} />
+          <Button look="quiet" aria-label="Navigation" aria-expanded={open} onClick={() => setOpen(!open)}>
+            <Burger />
+          </Button>
+        </div>
+        <nav aria-label="Main" onClick={() => setOpen(false)}>
+          {Object.entries(GROUPS)
+            .filter(([group]) => isAdmin || group !== "Admin")
+            .map(([group, places]) => (
+              <div key={group}>
+                <small>{group}</small>
+                {places.map(([label, to, Icon]) => (
+                  <NavLink key={to} to={to}>
+                    <Icon />
+                    {label}
+                    {to === "/review" && Boolean(waiting) && <span className="badge accent">{waiting}</span>}
+                  </NavLink>
+                ))}
+              </div>
+            ))}
+        </nav>
+      </header>
+      <main id="main" tabIndex={-1}>
+        <Outlet />
+      </main>
+      <ScrollRestoration />
+    </div>
+  );
+}

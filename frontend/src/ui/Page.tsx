@@ -1,0 +1,80 @@
+import type { ReactElement, ReactNode } from "react";
+import { Link, NavLink } from "react-router";
+
+type Heading = { title: string; description?: ReactNode; actions?: ReactNode; children?: ReactNode };
+
+export function Page({
+  title,
+  description,
+  actions,
+  parent,
+  wide,
+  children,
+}: Heading & { parent?: [label: string, to: string]; wide?: boolean }): ReactElement {
+  return (
+    <div className={wide ? "page wide" : "page"}>
+      <title>{`${title} · Cairn`}</title>
+      <header className="heading">
+        <div>
+          {parent && (
+            <Link className="parent" to={parent[1]}>
+              ← {parent[0]}
+            </Link>
+          )}
+          <h1>{title}</h1>
+          {description && <p className="muted">{description}</p>}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </header>
+      {children}
+    </div>
+  );
+}
+
+export function Section({ title, description, actions, children }: Heading): ReactElement {
+  return (
+    <section className="stack" aria-label={title}>
+      <header className="heading">
+        <div>
+          <h2>{title}</h2>
+          {description && <p className="muted">{description}</p>}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+/** Each tab has an address. One that is false is not offered. */
+export function Tabs({ label, tabs }: { label: string; tabs: ([label: string, to: string] | false)[] }): ReactElement {
+  return (
+    <nav className="tabs" aria-label={label}>
+      {tabs.map(
+        (tab) =>
+          tab && (
+            <NavLink key={tab[1]} to={tab[1]} end>
+              {tab[0]}
+            </NavLink>
+          ),
+      )}
+    </nav>
+  );
+}
+
+/** Labelled values. Those that are empty are left out. */
+export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactElement {
+  return (
+    <dl className="facts">
+      {Object.entries(facts).map(
+        ([label, value]) =>
+          (value || value === 0) && (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
