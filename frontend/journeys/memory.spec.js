@@ -1,0 +1,274 @@
+import { readFile } from "node:fs/promises";
+import { expect, inspect, test } from "./support/test.js";
+
+const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
+const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+const region = (page, name) => page.getByRole("region", { name, exact: true });
+const rows = (page, list) => page.getByRole("list", { name: list }).getByRole("listitem");
+const remember = (who, text, more) => who.api("POST", "/v1/memories", { text, ...more });
+const read = (who, { id }) => who.api("GET", `/v1/memories/${id}`);
+const waiting = (who) => async () => (await who.api("GET", "/v1/review")).total;
+
+async function choose(page, item) {
+  await button(page, "More actions").click();
+  await page.getByRole("menuitem", { name: item }).click();
+}
+
+test("an employee searches, filters and looks into the past", async ({ page, org }) => {
+  const maya = org.person("maya");
+  await maya.signIn();
+  await page.goto("/memories");
+  await expect(page.getByRole("main").getByRole("link", { name: "Connect an agent" })).toHaveAttribute(
+    "href",
+    "/start",
+  );
+  await expect(page.getByLabel("Whose memory")).toHaveCount(0);
+
+  await org
+    .owner()
+    .api("POST", "/v1/agents", { name: "helpdesk", memory: { store: "managed", read: "tool", write: "tool" } });
+  await maya.api("POST", "/v1/memories?space=runtime:helpdesk", { text: "Maya’s laptop is due for renewal in May." });
+  const items = [
+    ["The staging database is restored from production every Sunday night.", "semantic", "platform", ["database"], 200],
+    ["Deploys freeze on Fridays after 14:00.", "decision", "platform", ["release"], 120],
+    ["Retry webhooks with jitter: the payment provider drops bursts.", "fix", "checkout", ["payments"], 45],
+    [
+      "To roll back a deploy, promote the previous image and then revert the migration.",
+      "procedural",
+      "platform",
+      ["release"],
+      20,
+    ],
+    ["I prefer small pull requests, with the tests in the same commit.", "preference", null, [], 3],
+  ].map(([text, kind, workspace, tags, age]) => ({ text, kind, workspace, tags, observed_at: daysAgo(age) }));
+  await maya.api("POST", "/v1/memories/batch", { items });
+  await remember(maya, "Never force-push to main.", { status: "canonical", kind: "decision" });
+  await remember(maya.agent("claude-code"), "Invoices are rounded once, on the total.", { workspace: "checkout" });
+  await maya.indexed();
+  await page.reload();
+  await expect(rows(page, "Memories")).toHaveCount(7);
+  await inspect(page, "memories");
+
+  const recalls = [];
+  page.on("request", (request) => request.url().includes("/v1/recall") && recalls.push(request.postDataJSON().query));
+  await page.keyboard.press("/");
+  await page.keyboard.insertText("when do deploys freeze");
+  await expect(rows(page, "Results").first()).toContainText(/Deploys freeze.*Why: has .*freeze/);
+  await inspect(page, "memories-search");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { name: "Decision" })).toBeVisible();
+  await page.goBack();
+  await expect(page.getByLabel("Search memories")).toHaveValue("when do deploys freeze");
+  await expect(rows(page, "Results").first()).toBeVisible();
+  expect(recalls).toEqual(["when do deploys freeze"]);
+
+  await page.getByLabel("Search memories").clear();
+  await expect(rows(page, "Memories")).toHaveCount(7);
+  for (const [filter, choice, count] of [
+    ["Workspace", "checkout", 2],
+    ["Review", "Unreviewed", 1],
+  ]) {
+    await page.getByRole("combobox", { name: filter }).selectOption(choice);
+    await expect(rows(page, "Memories")).toHaveCount(count);
+  }
+  await button(page, "Clear").click();
+  await expect(rows(page, "Memories")).toHaveCount(7);
+  await page.getByLabel("Past date").fill(daysAgo(100).slice(0, 10));
+  await expect(rows(page, "Memories")).toHaveCount(2);
+  await page.getByLabel("The past").selectOption("Known on");
+  await expect(page.getByText("No memory matches")).toBeVisible();
+
+  await page.getByLabel("Whose memory").selectOption("helpdesk’s memory");
+  await page.getByRole("link", { name: /laptop is due/ }).click();
+  await expect(region(page, "History")).toContainText("laptop is due");
+});
+
+test("an employee tends one memory from writing to erasing", async ({ page, org }) => {
+  const maya = org.person("maya");
+  const claude = maya.agent("claude-code");
+  await org
+    .owner()
+    .api("POST", "/v1/domains", { slug: "engineering", name: "Engineering", visibility: "organization" });
+  await remember(maya, "The payment provider drops bursts of webhooks.");
+  await maya.signIn();
+  await page.goto("/memories");
+  await button(page, "New memory").click();
+  await page.getByLabel("Text", { exact: true }).fill("Checkout retries failed webhooks three times.");
+  await page.getByLabel("Title").fill("Webhook retries");
+  await page.getByLabel("Tags").fill("payments, webhooks");
+  await button(page, "Remember").click();
+  await expect(page.getByRole("heading", { name: "Webhook retries" })).toBeVisible();
+  const memory = { id: page.url().split("/").pop() };
+  await claude.api("POST", "/v1/recall", { query: "webhook retries" });
+
+  await button(page, "Edit").click();
+  const mine = "Checkout retries failed webhooks five times, with jitter, and then pages whoever is on call.";
+  await page.getByLabel("Text", { exact: true }).fill(mine);
+  await maya.api("PATCH", `/v1/memories/${memory.id}`, {
+    text: "Checkout retries failed webhooks four times.",
+    workspace: "checkout",
+  });
+  await button(page, "Save").click();
+  await expect(region(page, "Changed meanwhile").locator("ins").first()).toHaveText("four");
+  await expect(page.getByLabel("Text", { exact: true })).toHaveValue(mine);
+  await inspect(page, "memory-edit-conflict");
+  await button(page, "Save my version").click();
+  await expect(region(page, "History").locator("ins").first()).toHaveText("five");
+  expect(await read(maya, memory)).toMatchObject({ text: mine, workspace: "checkout" });
+
+  await button(page, "Add an observation").click();
+  await page.getByRole("textbox", { name: "Observation" }).fill("Held up through the Black Friday peak.");
+  await button(page, "Add").click();
+  await expect(region(page, "Observations")).toContainText("Black Friday");
+  await button(page, "Add a link").click();
+  await page.getByLabel("How this memory relates").fill("caused by");
+  await page.getByRole("radio", { name: /drops bursts/ }).check();
+  await button(page, "Link").click();
+  await expect(region(page, "Links")).toContainText(/Caused by.*drops bursts/);
+  await choose(page, "Change status");
+  await page.getByRole("combobox", { name: "Status" }).selectOption("canonical");
+  await button(page, "Change").click();
+  await expect(page.getByRole("complementary")).toContainText("Canonical");
+  await expect(region(page, "Agents that received it")).toContainText("claude-code");
+  await inspect(page, "memory");
+
+  await button(page, "Remove the link").click();
+  await expect(region(page, "Links")).toContainText("Not linked");
+  await page.getByRole("button", { name: /^Remove “Held/ }).click();
+  await expect(region(page, "Observations")).toContainText("No dated notes");
+  await choose(page, "Reinforce");
+  await expect(page.getByText("Reinforced.")).toBeVisible();
+  await choose(page, "Propose to a domain");
+  await button(page, "Propose").click();
+  await expect(page.getByText("Proposed to the domain’s editors.")).toBeVisible();
+  const downloading = page.waitForEvent("download");
+  await choose(page, "Export as Markdown");
+  expect(await readFile(await (await downloading).path(), "utf8")).toBe(`# Webhook retries\n\n${mine}\n`);
+
+  await button(page, "Forget").click();
+  await expect(button(page, "Restore")).toBeVisible();
+  await expect(button(page, "Edit")).toHaveCount(0);
+  await button(page, "Undo").click();
+  await expect(button(page, "Edit")).toBeVisible();
+  await choose(page, "Withdraw");
+  await button(page, "Withdraw").click();
+  await expect(button(page, "Restore")).toBeVisible();
+  await page.goto("/memories?show=forgotten");
+  await page.getByRole("link", { name: /Webhook retries/ }).click();
+  await expect(region(page, "History")).toContainText("because it was withdrawn");
+  await button(page, "Restore").click();
+  await expect(button(page, "Edit")).toBeVisible();
+  await choose(page, "Erase");
+  await button(page, "Erase").click();
+  await expect(rows(page, "Memories")).toHaveCount(1);
+  await page.goto(`/memories/${memory.id}`);
+  await expect(page.getByText("Nothing here")).toBeVisible();
+});
+
+test("an employee settles conflicts, edits and duplicates", async ({ page, org }) => {
+  const maya = org.person("maya");
+  const claude = maya.agent("claude-code");
+  const older = await remember(maya, "The API gateway listens on port 8080.", { observed_at: daysAgo(60) });
+  const edited = await remember(maya, "Releases are cut on Tuesday morning.");
+  const forgotten = await remember(maya, "Ask Priya before changing the tax tables.");
+  const newer = await remember(claude, "The API gateway listens on port 9090.");
+  await maya.indexed();
+  await claude.api("PATCH", `/v1/memories/${edited.id}`, {
+    text: "Releases are cut on Wednesday morning.",
+    tags: ["release"],
+  });
+  await claude.api("DELETE", `/v1/memories/${forgotten.id}`);
+  const stale = await remember(claude, "Feature flags live in Unleash.");
+  const alike = [
+    await remember(claude, "Run the database migrations before starting the test suite."),
+    await remember(claude, "Always run database migrations before you start the test suite."),
+  ];
+  await maya.indexed();
+  await expect.poll(waiting(maya)).toBe(5);
+  await maya.signIn();
+  await page.goto("/review");
+  const open = region(page, "To decide");
+
+  await expect(open.getByRole("group", { name: "Older" })).toContainText("8080");
+  await expect(open.getByRole("group", { name: "Newer" })).toContainText("9090");
+  await inspect(page, "review-conflict");
+  for (const key of "ruua") await page.keyboard.press(key);
+  await expect(open.locator("ins").first()).toHaveText("Wednesday");
+  await inspect(page, "review-edit");
+  for (const key of "ar") await page.keyboard.press(key);
+  await expect(open).toContainText("2 memories say much the same");
+  await inspect(page, "review-duplicates");
+  await page.keyboard.press("2");
+
+  await expect(open).toContainText("Unleash");
+  await claude.api("PATCH", `/v1/memories/${stale.id}`, { text: "Feature flags live in a spreadsheet." });
+  await page.keyboard.press("a");
+  await expect(open).toContainText(/was not saved.*spreadsheet/);
+  expect((await read(maya, stale)).review).toBe("unreviewed");
+  await page.keyboard.press("e");
+  await page.getByLabel("Your wording").fill("Feature flags live in Flagsmith.");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Nothing waits for you")).toBeVisible();
+  await expect.poll(waiting(maya)).toBe(0);
+
+  expect(await read(maya, older)).toMatchObject({ superseded_by: newer.id });
+  expect((await read(maya, edited)).text).toContain("Wednesday");
+  expect((await read(maya, forgotten)).forgotten_at).toBeFalsy();
+  expect(await read(maya, stale)).toMatchObject({ review: "reviewed", text: "Feature flags live in Flagsmith." });
+  expect([(await read(maya, alike[0])).review, (await read(maya, alike[1])).review]).toEqual(["reviewed", "rejected"]);
+  await page.goto(`/memories/${newer.id}`);
+  await expect(region(page, "Where it came from")).toContainText(/Replaces.*8080/);
+  await inspect(page, "memory-provenance");
+});
+
+test("fifty facts are decided by keyboard while the server does not answer", async ({ page, org }) => {
+  const maya = org.person("maya");
+  const services = [
+    "Checkout",
+    "Billing",
+    "Search",
+    "Identity",
+    "Ledger",
+    "Mailer",
+    "Catalog",
+    "Shipping",
+    "Reports",
+    "Gateway",
+  ];
+  const claims = [
+    "keeps its logs for # days",
+    "runs # replicas",
+    "times out after # seconds",
+    "has # open alerts",
+    "pins schema version #",
+  ];
+  const items = services.flatMap((service, place) =>
+    claims.map((claim) => ({ text: `${service} ${claim.replace("#", place + 3)}.`, workspace: service.toLowerCase() })),
+  );
+  await maya.agent("claude-code").api("POST", "/v1/memories/batch", { items });
+  await maya.indexed();
+  const queue = (await maya.api("GET", "/v1/review?limit=100")).items.map(({ memory }) => memory.id);
+  expect(queue).toHaveLength(50);
+  await maya.signIn();
+  await page.goto("/review");
+  await expect(rows(page, "Waiting")).toHaveCount(50);
+
+  for (const key of "xjxjx") await page.keyboard.press(key);
+  await expect(page.getByText("3 items selected")).toBeVisible();
+  await inspect(page, "review");
+  const { promise: released, resolve: release } = Promise.withResolvers();
+  await page.route("**/v1/review", (route) => released.then(() => route.continue()));
+  const rest = [..."aaar".repeat(12).slice(0, 47)];
+  const started = Date.now();
+  for (const key of ["a", "u", "x", "j", "x", "j", "x", "r", "r", "u", ...rest]) await page.keyboard.press(key);
+  await expect(page.getByText("Nothing waits for you")).toBeVisible();
+  release();
+  await expect(page.locator("[aria-busy=true]")).toHaveCount(0, { timeout: 60_000 });
+  expect(Date.now() - started).toBeLessThan(120_000);
+
+  const stored = (await maya.api("GET", "/v1/memories?limit=100")).items;
+  const expected = ["r", "r", "r", ...rest].map((key) => (key === "a" ? "reviewed" : "rejected"));
+  expect(queue.map((id) => stored.find((memory) => memory.id === id).review)).toEqual(expected);
+  await expect(page.getByRole("navigation").getByRole("link", { name: "Review", exact: true })).toBeVisible();
+});

@@ -1,0 +1,57 @@
+import type { ReactElement } from "react";
+import { useNavigate, useParams } from "react-router";
+import { api, useAction, useGet, type Schema } from "../../api";
+import { Button, Form, Menu, Notice, Page, useDialog, type Question } from "../../ui";
+import { Missing } from "../Missing";
+import { AgentFields, patchOf } from "./AgentFields";
+import { registeringClient } from "./registeringClient";
+import { BUILT_IN, describe, type Agent } from "./terms";
+
+const PARENT: [string, string] = ["Agents", "/admin/agents"];
+
+export default function AgentPage(): ReactElement {
+  const { id } = useParams();
+  const agents = useGet("get", "/v1/agents");
+  const agent = agents.data?.items.find((one) => one.id === id);
+  return agent ? <Found key={id} agent={agent} /> : <Missing title="Agent" parent={PARENT} query={agents} />;
+}
+
+function Found({ agent }: { agent: Agent }): ReactElement {
+  const navigate = useNavigate();
+  const [dialog, ask] = useDialog();
+  const change = (body: Schema<"AgentPatch">) => api.PATCH("/v1/agents/{id}", { params: { path: { id: agent.id } }, body });
+  const enable = useAction(() => change({ disabled: false }), "Enabled.");
+  const allowClient = (client: string) => change({ allowed_clients: [...(agent.allowed_clients ?? []), client] });
+  const disabling: Question = {
+    title: `Disable ${agent.name}?`,
+    description:
+      agent.name === BUILT_IN
+        ? "Personal tokens and unlisted OAuth clients stop working over MCP, until you enable it again."
+        : "Its tokens stop working for every member, until you enable it again. What it stored is kept.",
+    submit: "Disable",
+    done: "Disabled.",
+    danger: true,
+    onSubmit: () => change({ disabled: true }),
+  };
+  const menu = [
+    { label: "Register an OAuth client", onSelect: () => ask(registeringClient(agent, allowClient)) },
+    { label: "See in the audit log", onSelect: () => navigate(`/admin/audit?agent=${agent.id}`) },
+  ];
+  const actions = (
+    <>
+      <Button onClick={() => (agent.disabled ? enable.mutate() : ask(disabling))}>{agent.disabled ? "Enable" : "Disable"}</Button>
+      <Menu label="More actions" items={menu} />
+    </>
+  );
+  return (
+    <Page title={agent.name} parent={PARENT} description={describe(agent)} actions={actions}>
+      {agent.disabled && <Notice tone="warn">This agent is disabled, so nobody can act through it.</Notice>}
+      <div className="admin-form">
+        <Form submit="Save" done="Saved." onSubmit={(values) => change(patchOf(values))}>
+          <AgentFields agent={agent} />
+        </Form>
+      </div>
+      {dialog}
+    </Page>
+  );
+}

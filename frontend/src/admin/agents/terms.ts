@@ -1,0 +1,17 @@
+import type { Schema } from "../../api";
+
+export type Agent = Schema<"Agent">;
+
+export const BUILT_IN = "mcp";
+
+export const TOOL_GROUPS: [group: Schema<"ToolGroup">, label: string, hint: string][] = [
+  ["memory", "Memory", "Recall, remember, edit and forget."],
+  ["graph", "Graph", "Explore entities and the paths between them."],
+  ["scratchpad", "Scratchpad", "Short-lived notes by key."],
+  ["reasoning", "Reasoning", "Keep traces of its thinking."],
+  ["knowledge", "Knowledge", "Search and read the domains that are open to it."],
+];
+
+export function describe({ name, description }: Agent): string | undefined {
+  return description ?? (name === BUILT_IN ? "Built in. Personal tokens and unlisted OAuth clients act as it over MCP." : undefined);
+}

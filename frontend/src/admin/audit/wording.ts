@@ -1,0 +1,55 @@
+import { words } from "../../ui";
+
+const NOUNS = `agent audit capture connection credential device document domain entity grant graph group identity jobs keys
+  legal_hold lifecycle member memory migration oauth organization password proposal provider quota relation run session
+  source tag trace vocabulary workspace`.split(/\s+/);
+
+const NOUN_LABELS: Record<string, string> = {
+  audit: "Audit log",
+  capture: "Capture policy",
+  lifecycle: "Retention",
+  oauth: "OAuth",
+  provider: "Single sign-on",
+};
+
+const IRREGULAR: Record<string, string> = {
+  begin: "begun",
+  bind: "linked",
+  forget: "forgotten",
+  found: "founded",
+  read: "read",
+  rebuild: "rebuilt",
+  retry: "retried",
+  rollback: "rolled back",
+  set: "set",
+  split: "split",
+  strike: "struck",
+};
+
+const PHRASES: Record<string, string> = {
+  "grant.appoint_owner": "Domain owner appointed",
+  "group.add_member": "Member added to a group",
+  "group.remove_member": "Member taken out of a group",
+  "member.hand_over": "Domains handed over",
+  "member.recover": "Recovery link issued",
+  "memory.bootstrap": "Memory given at a session’s start",
+  "memory.similar": "Similar memories looked up",
+  "memory.undo": "Change undone",
+  "oauth.consent": "OAuth consent given",
+  "oauth.reuse": "OAuth token reused",
+  "oauth.set": "OAuth clients set",
+  "session.end": "Signed out",
+  "session.refuse": "Sign-in refused",
+  "session.start": "Signed in",
+};
+
+const nounLabel = (noun: string) => NOUN_LABELS[noun] ?? words(noun);
+
+/** `member.invite` becomes "Member invited". */
+export function happening(action: string): string {
+  const [noun = "", verb] = action.split(".");
+  if (!verb) return nounLabel(noun);
+  return PHRASES[action] ?? `${nounLabel(noun)} ${IRREGULAR[verb] ?? verb.replace(/e?$/, "ed")}`;
+}
+
+export const SUBJECTS = NOUNS.map((noun): [string, string] => [`${noun}.`, nounLabel(noun)]).sort((a, b) => a[1].localeCompare(b[1]));

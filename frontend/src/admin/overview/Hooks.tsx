@@ -1,0 +1,72 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactElement } from "react";
+import { api, type Schema } from "../../api";
+import { Badge, counted, Empty, Loaded, Section, Table, Time, words, type Tone } from "../../ui";
+import { allPages } from "../directory";
+import { Searchable } from "../Searchable";
+
+type Report = Schema<"HealthReport">;
+
+const SILENT_AFTER = 7 * 86_400_000;
+const WORST_FIRST: (Tone | undefined)[] = ["bad", "warn", undefined, "good"];
+
+function stateOf({ health, reported_at }: Report): [label: string, tone?: Tone] {
+  if (health.paused) return ["Paused"];
+  if (Date.now() - Date.parse(reported_at) > SILENT_AFTER) return ["Silent"];
+  if (health.last_problem) return [words(health.last_problem), "bad"];
+  if (!health.can_queue) return ["Cannot queue", "warn"];
+  return health.queued ? ["Behind", "warn"] : ["Healthy", "good"];
+}
+
+const rank = (report: Report) => WORST_FIRST.indexOf(stateOf(report)[1]);
+
+function State({ report }: { report: Report }): ReactElement {
+  const [label, tone] = stateOf(report);
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+function count(name: "delivered" | "queued" | "failed" | "rejected" | "lost"): (report: Report) => string {
+  return ({ health }) => (health[name] ?? 0).toLocaleString("en");
+}
+
+export function Hooks(): ReactElement {
+  const queryFn = () => allPages((query) => api.GET("/v1/capture/health", { params: { query } }));
+  const reports = useQuery({ queryKey: ["hook health"], queryFn });
+  const healthy = reports.data?.filter((report) => stateOf(report)[1] === "good").length;
+  const empty = <Empty title="No hooks have reported">A computer appears here once its member runs <code>cairn hook install</code>.</Empty>;
+  return (
+    <Section
+      title="Capture hooks"
+      description={reports.data?.length ? `Healthy on ${healthy} of ${counted(reports.data.length, "computer")}.` : undefined}
+    >
+      <Loaded query={reports} empty={empty}>
+        {(all) => (
+          <Searchable
+            label="Search by member or state"
+            rows={all.toSorted((a, b) => rank(a) - rank(b))}
+            text={(report) => `${report.email} ${stateOf(report)[0]}`}
+            empty={empty}
+          >
+            {(shown) => (
+              <Table
+                label="Hooks"
+                rows={shown}
+                rowKey={({ member_id, device_id }) => member_id + device_id}
+                columns={{
+                  Member: ({ email }) => email,
+                  State: (report) => <State report={report} />,
+                  Delivered: count("delivered"),
+                  Queued: count("queued"),
+                  "Failed tries": count("failed"),
+                  Rejected: count("rejected"),
+                  Lost: count("lost"),
+                  Reported: ({ reported_at }) => <Time at={reported_at} />,
+                }}
+              />
+            )}
+          </Searchable>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,45 @@
+import type { ReactElement } from "react";
+import { api, useAction, useGet } from "../../api";
+import { Badge, Button, Loaded, Notice, Section, Table, Time, words } from "../../ui";
+
+const WORK: Record<string, string> = {
+  embed: "Indexing passages",
+  index_vectors: "Building search indexes",
+  extract: "Extracting facts",
+  analyse: "Updating graphs and tags",
+  reconcile: "Finding duplicates and conflicts",
+  merge_tags: "Merging tags",
+  lifecycle: "Archiving and tidying",
+  sync: "Syncing sources",
+  timer: "Scheduling syncs",
+};
+
+export function Jobs(): ReactElement {
+  const jobs = useGet("get", "/v1/organization/jobs", {}, { refetchInterval: 5000 });
+  const retry = useAction(() => api.POST("/v1/organization/jobs/retry"), "The failed jobs are queued again.");
+  const anyFailed = jobs.data?.items.some(({ failed }) => failed > 0);
+  return (
+    <Section
+      title="Background work"
+      description="What waits to be indexed is already found by its words, and by its meaning afterwards."
+      actions={anyFailed && <Button look="primary" disabled={retry.isPending} onClick={() => retry.mutate()}>Retry failed jobs</Button>}
+    >
+      <Loaded query={jobs} empty={<Notice tone="good">Everything is indexed. Nothing is waiting, and nothing has failed.</Notice>}>
+        {({ items }) => (
+          <Table
+            label="Jobs"
+            rows={items}
+            rowKey={({ kind }) => kind}
+            columns={{
+              Work: ({ kind }) => WORK[kind] ?? words(kind),
+              Waiting: ({ pending }) => pending.toLocaleString("en"),
+              Failed: ({ failed }) => (failed ? <Badge tone="bad">{failed.toLocaleString("en")} failed</Badge> : 0),
+              Oldest: ({ oldest_at }) => oldest_at && <Time at={oldest_at} />,
+              "Last error": ({ last_error }) => last_error && <span className="text muted">{last_error}</span>,
+            }}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}

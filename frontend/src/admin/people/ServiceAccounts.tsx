@@ -1,0 +1,58 @@
+import type { ReactElement } from "react";
+import { Link, useNavigate } from "react-router";
+import { api, data, refresh, useMembers } from "../../api";
+import { Button, day, Empty, Loaded, Table, useDialog } from "../../ui";
+import { byName, nameOf } from "../directory";
+import { NameInput } from "../fields";
+import { Searchable } from "../Searchable";
+import { MemberMenu } from "./MemberMenu";
+import { Status } from "./parts";
+
+const PURPOSE = "A service account is a member for a program. Nobody signs in as it, and admins issue its tokens.";
+
+export default function ServiceAccounts(): ReactElement {
+  const navigate = useNavigate();
+  const [dialog, ask] = useDialog();
+  const create = () =>
+    ask({
+      title: "New service account",
+      description: PURPOSE,
+      submit: "Create",
+      children: <NameInput placeholder="nightly-reports" />,
+      async onSubmit({ text }) {
+        const { id } = await data(api.POST("/v1/service-accounts", { body: { name: text("name") } }));
+        await refresh();
+        await navigate(id);
+      },
+    });
+  return (
+    <>
+      <Loaded query={useMembers()}>
+        {(members) => (
+          <Searchable
+            label="Search service accounts"
+            rows={byName(members.filter(({ service_account }) => service_account))}
+            text={nameOf}
+            action={<Button look="primary" onClick={create}>New service account</Button>}
+            empty={<Empty title="No service accounts yet">{PURPOSE}</Empty>}
+          >
+            {(shown) => (
+              <Table
+                label="Service accounts"
+                rows={shown}
+                rowKey={({ id }) => id}
+                columns={{
+                  Account: (account) => <Link to={account.id}>{nameOf(account)}</Link>,
+                  Status: (account) => <Status member={account} />,
+                  Created: ({ created_at }) => day(created_at),
+                  Actions: (account) => <MemberMenu member={account} ask={ask} />,
+                }}
+              />
+            )}
+          </Searchable>
+        )}
+      </Loaded>
+      {dialog}
+    </>
+  );
+}

@@ -1,0 +1,26 @@
+import type { ReactElement } from "react";
+import { Outlet } from "react-router";
+import { useMe } from "../../api";
+import { Page, Tabs } from "../../ui";
+
+export default function Settings(): ReactElement {
+  const { isOwner, organization } = useMe();
+  return (
+    <Page title="Settings" description={`These hold for everyone in ${organization.name}.`}>
+      <Tabs
+        label="Settings"
+        tabs={[
+          ["Single sign-on", "/admin/settings"],
+          ["Capture", "/admin/settings/capture"],
+          ["Retention", "/admin/settings/retention"],
+          ["Quotas", "/admin/settings/quotas"],
+          ["Vocabulary", "/admin/settings/vocabulary"],
+          isOwner && ["Organization", "/admin/settings/organization"],
+        ]}
+      />
+      <div className="admin-sections">
+        <Outlet />
+      </div>
+    </Page>
+  );
+}

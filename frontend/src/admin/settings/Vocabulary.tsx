@@ -1,0 +1,81 @@
+import type { ReactElement } from "react";
+import { useGet } from "../../api";
+import { Button, Empty, Loaded, Menu, Section, Table, useDialog, type Question } from "../../ui";
+import { Searchable } from "../Searchable";
+import { BUILT_IN_TYPES, deletingTerm, deletingType, editingTerm, editingType, termKey, type EntityType, type Term } from "./vocabularyChanges";
+
+type Props = { types: EntityType[]; terms: Term[]; ask: (question: Question) => void };
+
+const sorted = <T extends { name: string }>(all: T[]) => all.toSorted((a, b) => a.name.localeCompare(b.name));
+
+export default function Vocabulary(): ReactElement {
+  const [dialog, ask] = useDialog();
+  return (
+    <>
+      <Loaded query={useGet("get", "/v1/organization/vocabulary")}>
+        {({ types = [], terms = [] }) => (
+          <>
+            <Types types={sorted(types)} terms={terms} ask={ask} />
+            <Terms types={sorted(types)} terms={sorted(terms)} ask={ask} />
+          </>
+        )}
+      </Loaded>
+      {dialog}
+    </>
+  );
+}
+
+function RowMenu({ name, edit, remove }: { name: string; edit: () => void; remove: () => void }): ReactElement {
+  return <Menu label={`Actions for ${name}`} items={[{ label: "Edit", onSelect: edit }, { label: "Delete", danger: true, onSelect: remove }]} />;
+}
+
+function Types({ types, terms, ask }: Props): ReactElement {
+  const uses = ({ name }: EntityType) => terms.filter(({ type }) => type === name).length;
+  return (
+    <Section title="Entity types" description={`Built in: ${BUILT_IN_TYPES.join(", ")}.`} actions={<Button onClick={() => ask(editingType())}>New type</Button>}>
+      {types.length === 0 ? (
+        <Empty title="No types of your own">Add the kinds of things that your work is about, such as customer or service.</Empty>
+      ) : (
+        <Table
+          label="Types"
+          rows={types}
+          rowKey={({ name }) => name}
+          columns={{
+            Type: ({ name }) => name,
+            "Behaves like": ({ like }) => like ?? "project",
+            Terms: uses,
+            Actions: (type) => <RowMenu name={type.name} edit={() => ask(editingType(type))} remove={() => ask(deletingType(type, uses(type)))} />,
+          }}
+        />
+      )}
+    </Section>
+  );
+}
+
+function Terms({ types, terms, ask }: Props): ReactElement {
+  return (
+    <Section title="Terms" description="Names that graphs should recognize in what is stored from now on. Every member can read them.">
+      <Searchable
+        label="Search terms"
+        rows={terms}
+        text={(term) => `${termKey(term)} ${term.aliases?.join(" ")}`}
+        action={<Button onClick={() => ask(editingTerm(types))}>New term</Button>}
+        empty={<Empty title="No terms yet">Add your customers, products and projects, with their short names.</Empty>}
+      >
+        {(shown) => (
+          <Table
+            label="Terms"
+            rows={shown}
+            rowKey={termKey}
+            columns={{
+              Name: ({ name }) => name,
+              Type: ({ type }) => type,
+              "Also called": ({ aliases }) => aliases?.join(", ") || null,
+              Actions: (term) => <RowMenu name={term.name} edit={() => ask(editingTerm(types, term))} remove={() => ask(deletingTerm(term))} />,
+            }}
+          />
+        )}
+      </Searchable>
+    </Section>
+  );
+}

@@ -1,0 +1,22 @@
+import { useEffect, useRef, type ReactElement } from "react";
+import { useParam } from "../ui";
+
+/** Keeps what is typed in the address, as `q`. */
+export function SearchBox({ label }: { label: string }): ReactElement {
+  const [query, setQuery] = useParam("q");
+  const input = useRef<HTMLInputElement>(null);
+  // The address lags behind fast typing, so it sets the text only when something else has changed it.
+  useEffect(() => {
+    if (input.current && input.current !== document.activeElement) input.current.value = query;
+  }, [query]);
+  return (
+    <input
+      ref={input}
+      type="search"
+      className="knowledge-search"
+      aria-label={label}
+      placeholder={label}
+      onChange={(event) => setQuery(event.target.value)}
+    />
+  );
+}

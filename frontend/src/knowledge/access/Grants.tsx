@@ -1,0 +1,124 @@
+import type { ReactElement } from "react";
+import { api, useMe, type Schema } from "../../api";
+import { Badge, Button, counted, Empty, Menu, Section, Table, useDialog, words, type Values } from "../../ui";
+import { useDomain } from "../domains/domain";
+import { memberName, type Directory } from "./directory";
+import { candidates, GranteeField, GrantFields, RoleField } from "./GrantFields";
+import { useFirstRows } from "./useFirstRows";
+
+type Grant = Schema<"Grant">;
+
+/** Groups and agents come first, where a long list of members cannot hide them. */
+const KINDS: Grant["kind"][] = ["groups", "agents", "members"];
+
+export function Grants({ grants, directory }: { grants: Grant[]; directory: Directory }): ReactElement {
+  const { slug, visibility, can_manage } = useDomain();
+  const me = useMe().member.id;
+  const [dialog, ask] = useDialog();
+  const [rows, more] = useFirstRows(
+    KINDS.flatMap((kind) => grants.filter((grant) => grant.kind === kind)),
+    10,
+  );
+
+  const grant = async (kind: Grant["kind"], ids: string[], role: string) => {
+    if (ids.length === 0) throw new Error("Choose at least one.");
+    const body = { role: role as Grant["role"] };
+    for (const id of ids)
+      await api.PUT("/v1/domains/{slug}/grants/{kind}/{id}", { params: { path: { slug, kind, id } }, body });
+  };
+  const add = () =>
+    ask({
+      title: "Give access",
+      children: <GrantFields directory={directory} grants={grants} />,
+      submit: "Give access",
+      onSubmit: (values: Values) =>
+        grant(values.text("kind") as Grant["kind"], values.all("grantee"), values.optional("role") ?? "reader"),
+    });
+  const appoint = () =>
+    ask({
+      title: "Appoint an owner",
+      description: "An owner reads everything here, and decides who else can. The other owners see that you did this.",
+      children: <GranteeField among={candidates(directory, "members")} />,
+      submit: "Appoint",
+      onSubmit: (values) => grant("members", values.all("grantee"), "owner"),
+    });
+  const ownGrantWarning = ({ id, role }: Grant) =>
+    role === "owner" && (id === me || directory.groups.some((group) => group.id === id && group.members.includes(me)))
+      ? "This grant makes you an owner. Without it, you may be unable to undo the change."
+      : undefined;
+  const changeRole = (held: Grant) =>
+    ask({
+      title: `Change the role of ${held.name}`,
+      description: ownGrantWarning(held),
+      children: <RoleField initial={held.role} />,
+      submit: "Change role",
+      onSubmit: (values) => grant(held.kind, [held.id], values.text("role")),
+    });
+  const revoke = (held: Grant) =>
+    ask({
+      title: `Remove the access of ${held.name}?`,
+      description: ownGrantWarning(held) ?? "It ends at once. Access that comes another way stays.",
+      submit: "Remove access",
+      danger: true,
+      onSubmit: () =>
+        api.DELETE("/v1/domains/{slug}/grants/{kind}/{id}", {
+          params: { path: { slug, kind: held.kind, id: held.id } },
+        }),
+    });
+  const actions = (held: Grant) => (
+    <Menu
+      label={`Actions for ${held.name}`}
+      items={[
+        held.kind !== "agents" && { label: "Change role", onSelect: () => changeRole(held) },
+        { label: "Remove access", danger: true, onSelect: () => revoke(held) },
+      ]}
+    />
+  );
+
+  return (
+    <Section
+      title="Grants"
+      description={
+        visibility === "restricted"
+          ? "To read through an agent, both the person and the agent need a grant."
+          : "Everyone in the organization can read this domain. Grants make editors and owners."
+      }
+      actions={
+        <Button look="primary" onClick={can_manage ? add : appoint}>
+          {can_manage ? "Give access" : "Appoint an owner"}
+        </Button>
+      }
+    >
+      {grants.length === 0 ? (
+        <Empty title="Nobody holds a grant">The domain needs an owner.</Empty>
+      ) : (
+        <Table
+          label="Grants"
+          rows={rows}
+          rowKey={({ id }) => id}
+          columns={{
+            Name: (held) => <Holder grant={held} directory={directory} />,
+            Kind: ({ kind }) => words(kind.slice(0, -1)),
+            Role: ({ role }) => words(role),
+            ...(can_manage && { Actions: actions }),
+          }}
+        />
+      )}
+      {more}
+      {dialog}
+    </Section>
+  );
+}
+
+function Holder({ grant, directory }: { grant: Grant; directory: Directory }): ReactElement {
+  const holds = ({ id }: { id: string }) => id === grant.id;
+  const [member, group] = [directory.members.find(holds), directory.groups.find(holds)];
+  const standing = directory.agents.find(holds)?.disabled ? "disabled" : (member?.status ?? "active");
+  return (
+    <>
+      {member ? memberName(member) : grant.name} {standing !== "active" && <Badge tone="warn">{words(standing)}</Badge>}
+      {member?.name && <small>{member.email}</small>}
+      {group && <small>{counted(group.members.length, "member")}</small>}
+    </>
+  );
+}

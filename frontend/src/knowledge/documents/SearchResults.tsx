@@ -1,0 +1,64 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ReactElement } from "react";
+import { Link } from "react-router";
+import { api, data } from "../../api";
+import { Badge, Empty, Loaded, Notice, useSettled } from "../../ui";
+import { documentAddress, type Domain } from "../domains/domain";
+
+type Scope = { among: Domain[]; slug?: never } | { slug: string; among?: never };
+
+/** The server gives each reason as "signal: detail". */
+function reason(why: string): string {
+  const [, signal, detail = why] = /^(\w+): (.*)/.exec(why) ?? [];
+  if (signal === "words") return `Words: ${detail}`;
+  if (signal === "meaning") return `Meaning: ${Math.round(Number(detail.split(" ").at(-1)) * 100)}% alike`;
+  return detail.replace(/^./, (first) => first.toUpperCase());
+}
+
+/** Searches one domain by its `slug`, or all that the person may read, which `among` names. */
+export function SearchResults({ query: typed, slug, among }: { query: string } & Scope): ReactElement {
+  const query = useSettled(typed.trim(), 200);
+  const body = { query, limit: 20, token_budget: 16_000, timezone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const results = useQuery({
+    queryKey: ["knowledge-search", slug, query],
+    queryFn: ({ signal }) =>
+      data(
+        slug
+          ? api.POST("/v1/domains/{slug}/search", { params: { path: { slug } }, body, signal })
+          : api.POST("/v1/knowledge/search", { body, signal }),
+      ),
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+  });
+  return (
+    <Loaded query={results} empty={<Empty title="Nothing matches">Try other words, or ask it as a question.</Empty>}>
+      {({ items, degraded }) => (
+        <>
+          {degraded.length > 0 && <Notice tone="warn">Part of search is down, so some results may be missing.</Notice>}
+          <ol className="entries" aria-label="Results" aria-busy={results.isPlaceholderData || query !== typed.trim()}>
+            {items.map(({ id, title, domain, heading, text, why }) => (
+              <li key={id}>
+                <div className="row">
+                  <Link className="entry-title" to={documentAddress(slug ?? domain!, id)}>
+                    {title}
+                  </Link>
+                  <small>
+                    {[among?.find((one) => one.slug === domain)?.name, ...heading.filter((part) => part !== title)]
+                      .filter(Boolean)
+                      .join(" › ")}
+                  </small>
+                </div>
+                <p className="passage">{text.replace(/^#+ /gm, "")}</p>
+                <div className="row" role="group" aria-label="Why it matched">
+                  {why.map((one) => (
+                    <Badge key={one}>{reason(one)}</Badge>
+                  ))}
+                </div>
+              </li>
+            ))}
+          </ol>
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,15 @@
+import type { ReactElement } from "react";
+import { Badge } from "../../ui";
+import { ownRole, type Domain } from "./domain";
+
+export function DomainBadges({ domain }: { domain: Domain }): ReactElement {
+  return (
+    <div className="row">
+      <Badge tone={domain.can_read ? "accent" : "bad"}>{ownRole(domain)}</Badge>
+      {domain.visibility === "restricted" && <Badge tone="warn">Restricted</Badge>}
+      {domain.labels.map((label) => (
+        <Badge key={label}>{label}</Badge>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { Waypoints } from "lucide-react";
+import type { ReactElement } from "react";
+import { Link, Outlet } from "react-router";
+import { Page, Tabs } from "../../ui";
+import { domainAddress, useDomain } from "./domain";
+import { DomainBadges } from "./DomainBadges";
+
+export default function DomainTabs(): ReactElement {
+  const domain = useDomain();
+  const { can_read, can_write, can_manage } = domain;
+  const home = domainAddress(domain.slug);
+  return (
+    <Page
+      title={domain.name}
+      description={domain.description}
+      parent={["Knowledge", "/domains"]}
+      actions={
+        <>
+          <DomainBadges domain={domain} />
+          {can_read && (
+            <Link className="button" to={`/graph?domain=${domain.slug}`}>
+              <Waypoints /> Graph
+            </Link>
+          )}
+        </>
+      }
+    >
+      <Tabs
+        label="Domain"
+        tabs={[
+          can_read && ["Documents", home],
+          can_write && ["Upload", `${home}/upload`],
+          can_write && ["Sources", `${home}/sources`],
+          can_read && ["Proposals", `${home}/proposals`],
+          ["Access", `${home}/access`],
+          can_manage && ["Activity", `${home}/activity`],
+          can_manage && ["Settings", `${home}/settings`],
+        ]}
+      />
+      <Outlet context={domain} />
+    </Page>
+  );
+}

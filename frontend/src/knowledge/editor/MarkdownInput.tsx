@@ -1,0 +1,64 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { Transaction, type ChangeSpec } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { diffLines } from "diff";
+import { useEffectEvent, useLayoutEffect, useRef, type ReactElement } from "react";
+import { nonce } from "../../ui";
+
+const highlights = HighlightStyle.define([
+  { tag: [tags.heading, tags.strong], fontWeight: "700" },
+  { tag: tags.emphasis, fontStyle: "italic" },
+  { tag: tags.strikethrough, textDecoration: "line-through" },
+  { tag: [tags.link, tags.url, tags.monospace], color: "var(--accent)" },
+  { tag: [tags.processingInstruction, tags.quote], color: "var(--muted)" },
+]);
+
+const extensions = [
+  EditorView.cspNonce.of(nonce),
+  EditorView.lineWrapping,
+  EditorView.contentAttributes.of({ "aria-label": "Text", spellcheck: "true", tabindex: "0" }),
+  history(),
+  keymap.of([...markdownKeymap, ...defaultKeymap, ...historyKeymap]),
+  markdownLanguage,
+  syntaxHighlighting(highlights),
+];
+
+/** Only the lines that differ are replaced, so that the cursor keeps its place through a merge. */
+function changesBetween(before: string, after: string): ChangeSpec {
+  const parts = diffLines(before, after, { timeout: 200 });
+  if (!parts) return { from: 0, to: before.length, insert: after };
+  let from = 0;
+  return parts.flatMap(({ added, removed, value }): ChangeSpec[] => {
+    if (added) return [{ from, insert: value }];
+    from += value.length;
+    return removed ? [{ from: from - value.length, to: from }] : [];
+  });
+}
+
+type Props = { value: string; onChange: (text: string) => void; autoFocus: boolean };
+
+export function MarkdownInput({ value, onChange, autoFocus }: Props): ReactElement {
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const report = useEffectEvent(onChange);
+  const create = useEffectEvent(() => {
+    const listener = EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+      if (docChanged && !transactions.some((one) => one.annotation(Transaction.remote))) report(state.doc.toString());
+    });
+    view.current = new EditorView({ parent: parent.current!, doc: value, extensions: [extensions, listener] });
+    if (autoFocus) view.current.focus();
+  });
+  useLayoutEffect(() => {
+    create();
+    return () => view.current?.destroy();
+  }, []);
+  useLayoutEffect(() => {
+    const shown = view.current!.state.doc.toString();
+    if (shown !== value)
+      view.current!.dispatch({ changes: changesBetween(shown, value), annotations: Transaction.remote.of(true) });
+  }, [value]);
+  return <div ref={parent} />;
+}

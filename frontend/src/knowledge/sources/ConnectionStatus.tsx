@@ -1,0 +1,11 @@
+import type { ReactElement } from "react";
+import { Badge } from "../../ui";
+import type { Connection } from "./connection";
+
+export function ConnectionStatus({ state, last_run }: Connection): ReactElement {
+  if (state === "removing") return <Badge tone="warn">Removing</Badge>;
+  if (last_run?.state === "running") return <Badge tone="accent">Syncing</Badge>;
+  if (state === "stopped") return <Badge tone="bad">Stopped</Badge>;
+  if (last_run?.state === "failed") return <Badge tone="bad">Failed</Badge>;
+  return last_run ? <Badge tone="good">Synced</Badge> : <Badge>Not synced yet</Badge>;
+}

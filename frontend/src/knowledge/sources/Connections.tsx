@@ -1,0 +1,84 @@
+import { Plus } from "lucide-react";
+import { useState, type ReactElement } from "react";
+import { Link, useNavigate, useParams } from "react-router";
+import { useGet } from "../../api";
+import { Button, Dialog, Empty, Loaded, Menu, Section, Table, Time, useDialog } from "../../ui";
+import {
+  connectionAddress,
+  isFolder,
+  kindName,
+  pollInterval,
+  scheduleName,
+  SERVICES,
+  type Service,
+} from "./connection";
+import { ConnectionStatus } from "./ConnectionStatus";
+import { FolderCommand } from "./FolderCommand";
+import { connecting } from "./questions";
+
+/** A domain's, if the address names one, and otherwise the person's own. */
+export default function Connections(): ReactElement {
+  const domain = useParams().slug;
+  const navigate = useNavigate();
+  const [dialog, ask] = useDialog();
+  const [showsFolder, showFolder] = useState(false);
+  const connections = useGet(
+    "get",
+    "/v1/connections",
+    { params: { query: { domain } } },
+    { refetchInterval: ({ state }) => pollInterval(state.data?.items) },
+  );
+  const kinds = [
+    ...(Object.keys(SERVICES) as Service[]).map((kind) => ({
+      label: kindName(kind),
+      onSelect: () => ask(connecting(kind, domain, (id) => navigate(connectionAddress(id, domain)))),
+    })),
+    { label: "A folder", onSelect: () => showFolder(true) },
+  ];
+  const connect = (
+    <Button look="primary">
+      <Plus /> Connect
+    </Button>
+  );
+  return (
+    <Section
+      title="Connected sources"
+      description="Cairn keeps in step with them. What they bring is edited there, and read-only here."
+      actions={connections.data && <Menu label="Connect" items={kinds} trigger={connect} />}
+    >
+      <Loaded
+        query={connections}
+        empty={<Empty title="Nothing is connected">Connect Notion, Seren Notes, or a folder of files.</Empty>}
+      >
+        {({ items }) => (
+          <Table
+            label="Connected sources"
+            rows={items}
+            rowKey={({ id }) => id}
+            columns={{
+              Name: ({ id, name, kind }) => (
+                <>
+                  <Link to={connectionAddress(id, domain)}>{name}</Link>
+                  {name !== kindName(kind) && <small>{kindName(kind)}</small>}
+                </>
+              ),
+              Status: (row) => <ConnectionStatus {...row} />,
+              Schedule: (row) => (isFolder(row) ? "By command" : scheduleName(row.every_seconds)),
+              "Last run": ({ last_run }) => (last_run ? <Time at={last_run.started_at} /> : "Never"),
+            }}
+          />
+        )}
+      </Loaded>
+      {dialog}
+      {showsFolder && (
+        <Dialog
+          title="Sync a folder"
+          description="It appears here after its first run."
+          onClose={() => showFolder(false)}
+        >
+          <FolderCommand domain={domain} />
+        </Dialog>
+      )}
+    </Section>
+  );
+}

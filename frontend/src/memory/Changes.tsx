@@ -1,0 +1,56 @@
+import type { ReactElement } from "react";
+import { day, words } from "../ui";
+import { Diff } from "../ui/Diff";
+import { kindName, percent, type Memory } from "./labels";
+
+const FIELDS: Record<string, (memory: Memory) => string | null | undefined> = {
+  Title: ({ title }) => title,
+  Kind: ({ kind }) => kindName(kind),
+  Status: ({ status }) => words(status),
+  Workspace: ({ workspace }) => workspace,
+  Tags: ({ tags }) => tags.join(", "),
+  Thread: ({ thread }) => thread,
+  Layer: ({ layer }) => words(layer),
+  "True since": ({ observed_at }) => day(observed_at),
+  Details: ({ metadata }) => (Object.keys(metadata).length ? JSON.stringify(metadata) : ""),
+};
+
+/** These also drift with time and use, so they are compared only where someone sets them. */
+const STRENGTHS: typeof FIELDS = {
+  Confidence: ({ confidence }) => percent(confidence),
+  Salience: ({ salience }) => percent(salience),
+};
+
+const lacking = (memory: Memory, other: Memory) =>
+  other.observations.filter(({ id }) => !memory.observations.some((own) => own.id === id));
+
+/** All that differs between two states of a memory. */
+export function Changes({
+  before,
+  after,
+  strengths,
+}: {
+  before: Memory;
+  after: Memory;
+  strengths?: boolean;
+}): ReactElement {
+  const fields = Object.entries({ ...FIELDS, ...(strengths && STRENGTHS) })
+    .map(([label, read]) => ({ label, was: read(before) ?? "", is: read(after) ?? "" }))
+    .filter(({ was, is }) => was !== is);
+  const changes = [
+    ...fields,
+    ...lacking(after, before).map(({ text }) => ({ label: "Observation", was: text, is: "" })),
+    ...lacking(before, after).map(({ text }) => ({ label: "Observation", was: "", is: text })),
+  ];
+  return (
+    <>
+      {before.text !== after.text && <Diff before={before.text} after={after.text} />}
+      {changes.map(({ label, was, is }, place) => (
+        <p key={place} className="text diff">
+          <span className="muted">{label}: </span>
+          {was && <del>{was}</del>} {is && <ins>{is}</ins>}
+        </p>
+      ))}
+    </>
+  );
+}

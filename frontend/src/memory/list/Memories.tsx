@@ -1,0 +1,95 @@
+import { Plus } from "lucide-react";
+import type { ReactElement } from "react";
+import { Link, useNavigate, useSearchParams } from "react-router";
+import { api, data } from "../../api";
+import { Button, day, Empty, Notice, Page, useDialog } from "../../ui";
+import "../memory.css";
+import { MemoryFields, written } from "../MemoryFields";
+import { SpacePicker, useSpace } from "../space";
+import { useKeys } from "../useKeys";
+import { FilterBar } from "./FilterBar";
+import { Listing } from "./Listing";
+import { Results } from "./Results";
+import { SearchBox } from "./SearchBox";
+import { useFilters } from "./useFilters";
+
+/** Moves the focus along the search box and the rows under it. */
+function step(by: number): void {
+  const stops = [...document.querySelectorAll<HTMLElement>(".memory-search input:enabled, .memory-row")];
+  const from = stops.indexOf(document.activeElement as HTMLElement);
+  const inView = (stop: HTMLElement) => stop.matches("a") && stop.getBoundingClientRect().top >= 0;
+  const next = from < 0 ? stops.find(inView) : stops[from + by];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
+}
+
+export default function Memories(): ReactElement {
+  const [params, setParams] = useSearchParams();
+  const { space, within } = useSpace();
+  const { filters, narrowed, clear } = useFilters();
+  const [dialog, ask] = useDialog();
+  const navigate = useNavigate();
+  const query = filters.forgotten ? "" : (params.get("q")?.trim() ?? "");
+
+  const create = () =>
+    ask({
+      title: "New memory",
+      description: "Your agents can recall it at once.",
+      submit: "Remember",
+      children: <MemoryFields />,
+      onSubmit: async (values) => {
+        const { id } = await data(api.POST("/v1/memories", { params: { query: { space } }, body: written(values) }));
+        await navigate(within(`/memories/${id}`));
+      },
+    });
+  const [down, up] = [() => step(1), () => step(-1)];
+  useKeys({ n: create, j: down, k: up, ArrowDown: down, ArrowUp: up });
+
+  const nothingMatches = (
+    <Empty title="No memory matches" action={narrowed && <Button onClick={clear}>Clear the filters</Button>}>
+      {query ? "Try other words. Drafts and deprecated memories are found only by their status." : "Try fewer filters."}
+    </Empty>
+  );
+  const nothingYet = (
+    <Empty
+      title="Nothing is remembered yet"
+      action={
+        <Link className="button primary" to="/start">
+          Connect an agent
+        </Link>
+      }
+    >
+      What your agents learn as you work will gather here.
+    </Empty>
+  );
+  const actions = (
+    <>
+      <SpacePicker onChange={(chosen) => setParams(chosen ? { space: chosen } : {})} />
+      <Button look="primary" aria-keyshortcuts="n" onClick={create}>
+        <Plus /> New memory
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Memory" description="What you and your agents have stored. It is private to you." actions={actions}>
+      <div className="stack">
+        <div onKeyDown={(event) => event.key === "ArrowDown" && (event.preventDefault(), down())}>
+          <SearchBox unavailable={filters.forgotten ? "Forgotten memories cannot be searched" : undefined} />
+        </div>
+        <FilterBar />
+        {filters.valid_at && (
+          <Notice tone="accent">What was true on {day(filters.valid_at)}, by all that Cairn knows today.</Notice>
+        )}
+        {filters.as_of && (
+          <Notice tone="accent">What Cairn knew on {day(filters.as_of)}, as it was worded then.</Notice>
+        )}
+        {query ? (
+          <Results query={query} filters={filters} empty={nothingMatches} />
+        ) : (
+          <Listing filters={filters} empty={narrowed ? nothingMatches : nothingYet} />
+        )}
+      </div>
+      {dialog}
+    </Page>
+  );
+}

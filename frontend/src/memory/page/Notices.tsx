@@ -1,0 +1,52 @@
+import type { ReactElement } from "react";
+import { Link } from "react-router";
+import { api, useAction, type Schema } from "../../api";
+import { Button, day, Notice } from "../../ui";
+import { REASONS, type Memory } from "../labels";
+import { useSpace } from "../space";
+import { useTarget } from "./target";
+
+/** Why a memory is not an ordinary one, with the step that would make it so. */
+export function Notices({ memory }: { memory: Memory }): ReactElement {
+  const [params, { within }] = [useTarget(memory.id), useSpace()];
+  const restore = useAction(() => api.POST("/v1/memories/{id}/restore", { params }), "Restored.");
+  const review = useAction((decision: Schema<"Decision">) =>
+    api.POST("/v1/memories/{id}/review", { params, body: { decision, revision: memory.revision } }),
+  );
+  const { forgotten_at, archived_at, valid_until, superseded_by, closed_as } = memory;
+  const absence = forgotten_at
+    ? `Forgotten on ${day(forgotten_at)}. Agents no longer recall it.`
+    : archived_at
+      ? `Archived on ${day(archived_at)}. Agents no longer recall it.`
+      : valid_until && `Superseded on ${day(valid_until)}: ${REASONS[closed_as ?? "contradicted"]}.`;
+  return (
+    <>
+      {memory.connection_id && (
+        <Notice>
+          <span>
+            This follows a <Link to="/sources">connected source</Link>. Change it there.
+          </span>
+        </Notice>
+      )}
+      {absence && (
+        <Notice tone="warn">
+          <span>
+            {absence} {superseded_by && <Link to={within(`/memories/${superseded_by}`)}>See what replaced it</Link>}
+          </span>
+          {!memory.connection_id && <Button onClick={() => restore.mutate()}>Restore</Button>}
+        </Notice>
+      )}
+      {!absence && memory.review !== "reviewed" && (
+        <Notice tone="warn">
+          {memory.review === "rejected"
+            ? "This was rejected, so agents do not recall it."
+            : "You have not reviewed this yet. Agents are told so when they recall it."}
+          <span className="row">
+            <Button onClick={() => review.mutate("approve")}>Approve</Button>
+            {memory.review === "unreviewed" && <Button onClick={() => review.mutate("reject")}>Reject</Button>}
+          </span>
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import { Plus, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { api, useAction } from "../../api";
+import { Button, day, Section, TextArea, toast, useDialog } from "../../ui";
+import { opening, type Memory } from "../labels";
+import { useTarget } from "./target";
+
+type Observation = Memory["observations"][number];
+
+export function Observations({ memory, editable }: { memory: Memory; editable: boolean }): ReactNode {
+  const params = useTarget(memory.id);
+  const [dialog, ask] = useDialog();
+  const store = (body: { text: string; observed_at?: string }) =>
+    api.POST("/v1/memories/{id}/observations", { params, body });
+  const putBack = useAction(store);
+  const remove = useAction(async ({ id, text, observed_at }: Observation) => {
+    await api.DELETE("/v1/memories/{id}/observations/{observation}", {
+      params: { ...params, path: { ...params.path, observation: id } },
+    });
+    toast("Observation removed.", { action: ["Undo", () => putBack.mutate({ text, observed_at })] });
+  });
+  const add = () =>
+    ask({
+      title: "Add an observation",
+      submit: "Add",
+      children: <TextArea label="Observation" name="text" rows={3} required />,
+      onSubmit: (values) => store({ text: values.text("text") }),
+    });
+
+  if (!editable && memory.observations.length === 0) return null;
+  return (
+    <Section
+      title="Observations"
+      actions={
+        editable && (
+          <Button look="quiet" aria-label="Add an observation" onClick={add}>
+            <Plus /> Add
+          </Button>
+        )
+      }
+    >
+      {memory.observations.length === 0 ? (
+        <p className="muted">No dated notes yet.</p>
+      ) : (
+        <ul className="plain-list">
+          {memory.observations.map((observation) => (
+            <li key={observation.id} className="memory-item">
+              <small>{day(observation.observed_at)}</small>
+              <span className="text grow">{observation.text}</span>
+              {editable && (
+                <Button
+                  look="quiet"
+                  aria-label={`Remove “${opening(observation.text, 40)}”`}
+                  onClick={() => remove.mutate(observation)}
+                >
+                  <X />
+                </Button>
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+      {dialog}
+    </Section>
+  );
+}

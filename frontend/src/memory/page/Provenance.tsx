@@ -1,0 +1,65 @@
+import type { ReactElement } from "react";
+import { Link } from "react-router";
+import { useActorName, useGet, type Schema } from "../../api";
+import { day, Loaded, Section, words } from "../../ui";
+import { headline, Standing } from "../labels";
+import { useSpace } from "../space";
+import { useTarget } from "./target";
+
+export function Provenance({ id }: { id: string }): ReactElement {
+  const tree = useGet("get", "/v1/memories/{id}/trace", { params: useTarget(id) });
+  return (
+    <Section title="Where it came from">
+      <Loaded query={tree}>{(root) => <Origins of={root as Schema<"Provenance">} />}</Loaded>
+    </Section>
+  );
+}
+
+function Origins({ of }: { of: Schema<"Provenance"> }) {
+  const [{ within }, actorName] = [useSpace(), useActorName()];
+  const { memory, source } = of;
+  const branches = [
+    ...of.derived_from.map((node) => ["Derived from", node] as const),
+    ...of.supersedes.map((node) => ["Replaces", node] as const),
+    ...(of.superseded_by ? [["Replaced by", of.superseded_by] as const] : []),
+  ];
+  return (
+    <ul className="provenance">
+      <li className="muted">
+        Stored by {actorName(memory.created_by_member, memory.created_by_agent)} on {day(memory.created_at)}
+      </li>
+      {source && (
+        <li>
+          <span className="muted">Taken from </span>
+          the {words(source.kind).toLowerCase()} of {day(source.observed_at)}
+          {source.state === "withdrawn" && ", since withdrawn"}
+        </li>
+      )}
+      {memory.origin && (
+        <li>
+          <span className="muted">Read from </span>
+          {memory.origin}
+        </li>
+      )}
+      {memory.trace_id && (
+        <li>
+          <span className="muted">Concludes </span>
+          <Link className="memory-link" to={within(`/traces/${memory.trace_id}`)}>
+            a reasoning trace
+          </Link>
+        </li>
+      )}
+      {branches.map(([relation, node]) => (
+        <li key={node.memory.id}>
+          <span className="muted">{relation} </span>
+          <Link className="memory-link" to={within(`/memories/${node.memory.id}`)}>
+            {headline(node.memory)}
+          </Link>{" "}
+          <Standing of={node.memory} />
+          <Origins of={node} />
+        </li>
+      ))}
+      {of.truncated && <li className="muted">And more than there is room for.</li>}
+    </ul>
+  );
+}

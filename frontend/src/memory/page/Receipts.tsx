@@ -1,0 +1,47 @@
+import type { ReactElement } from "react";
+import { api, usePages, type Schema } from "../../api";
+import { Button, counted, Loaded, Section, Time } from "../../ui";
+import type { Memory } from "../labels";
+import { useSpace } from "../space";
+
+export function Receipts({ memory }: { memory: Memory }): ReactElement {
+  const { space } = useSpace();
+  const receipts = usePages(["receipts", space, memory.id], (cursor) =>
+    api.GET("/v1/receipts", { params: { query: { space, memory: memory.id, cursor, limit: 200 } } }),
+  );
+  return (
+    <Section title="Agents that received it">
+      <Loaded query={receipts}>
+        {(all) => <Receivers receipts={all} memory={memory} partial={receipts.hasNextPage} />}
+      </Loaded>
+      {receipts.hasNextPage && (
+        <div>
+          <Button onClick={() => receipts.fetchNextPage()}>Look further back</Button>
+        </div>
+      )}
+    </Section>
+  );
+}
+
+function Receivers({ receipts, memory, partial }: { receipts: Schema<"Receipt">[]; memory: Memory; partial: boolean }) {
+  const agents = [...new Set(receipts.map(({ agent_id }) => agent_id).filter(Boolean))];
+  if (agents.length === 0) return <p className="muted">{partial ? "None lately." : "None so far."}</p>;
+  return (
+    <ul className="plain-list">
+      {agents.map((agent) => {
+        const given = receipts.filter(({ agent_id }) => agent_id === agent);
+        const latest = given[0]!;
+        const outdated = latest.memories.some(({ id, revision }) => id === memory.id && revision < memory.revision);
+        return (
+          <li key={agent}>
+            <div>{latest.agent ?? "An agent"}</div>
+            <small>
+              {counted(given.length, "time")}, last <Time at={latest.occurred_at} />
+              {outdated && ", before the latest change"}
+            </small>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

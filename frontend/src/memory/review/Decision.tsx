@@ -1,0 +1,95 @@
+import { useState, type KeyboardEvent, type ReactElement } from "react";
+import { Button, counted, Notice, TextArea } from "../../ui";
+import { useKeys } from "../useKeys";
+import { ChoiceButton } from "./ChoiceButton";
+import { choices, idOf, keepOnly, reworded, together, wording, type Choice, type Entry } from "./choices";
+import { EntryView } from "./EntryView";
+import type { Inbox } from "./inbox";
+
+/** The open entry and its choices. While some entries are selected, the choices are about those. */
+export function Decision({
+  inbox,
+  entry,
+  selection,
+}: {
+  inbox: Inbox;
+  entry: Entry;
+  selection: Entry[];
+}): ReactElement {
+  const id = idOf(entry);
+  // Drafts outlast their entry's turn, so that moving on or a refusal loses no typing.
+  const [drafts, setDrafts] = useState<Record<string, string>>({});
+  const [editedId, edit] = useState<string>();
+  const bulk = selection.length > 0;
+  const text = bulk ? undefined : (drafts[id] ?? wording(entry));
+  const editing = editedId === id && text !== undefined;
+  const refusal = inbox.state.refusals[id];
+
+  const offered = bulk ? [together(selection, "a"), together(selection, "r")] : choices(entry);
+  const choose = (choice: Choice) => {
+    edit(undefined);
+    inbox.decide(bulk ? selection : [entry], choice);
+  };
+  const approveDraft = () => text?.trim() && choose(reworded(entry, text));
+  const keyed = editing ? [] : [...offered, ...(bulk ? [] : keepOnly(entry))];
+  useKeys({
+    // A key that is held down decides only once.
+    ...Object.fromEntries(
+      keyed.map((choice) => [choice.key, ({ repeat }: { repeat: boolean }) => repeat || choose(choice)]),
+    ),
+    e: () => edit(id),
+  });
+  const finishByKey = (event: KeyboardEvent) => {
+    if (event.key === "Escape") edit(undefined);
+    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    approveDraft();
+  };
+
+  return (
+    <section className="card stack review-decision" aria-label="To decide">
+      {refusal && <Notice tone="bad">Your decision was not saved. {refusal} Please look again.</Notice>}
+      <div className="stack" aria-live="polite">
+        <EntryView entry={entry} onChoose={(choice) => inbox.decide([entry], choice)} />
+      </div>
+      {editing && (
+        <TextArea
+          label="Your wording"
+          hint="Enter approves it, and Esc cancels."
+          rows={3}
+          value={text}
+          autoFocus
+          onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
+          onChange={({ target }) => setDrafts({ ...drafts, [id]: target.value })}
+          onKeyDown={finishByKey}
+        />
+      )}
+      {editing ? (
+        <div className="row review-choices">
+          <Button look="primary" onClick={approveDraft}>
+            Approve this wording
+          </Button>
+          <Button onClick={() => edit(undefined)}>Cancel</Button>
+        </div>
+      ) : (
+        <div className="row review-choices">
+          {bulk && <strong>{counted(selection.length, "item")} selected</strong>}
+          {offered.map((choice, place) => (
+            <ChoiceButton
+              key={choice.key}
+              choice={choice}
+              look={place ? undefined : "primary"}
+              onClick={() => choose(choice)}
+            />
+          ))}
+          {text !== undefined && <ChoiceButton choice={{ key: "e", label: "Edit" }} onClick={() => edit(id)} />}
+          {bulk && (
+            <Button look="quiet" onClick={() => inbox.select([])}>
+              Clear the selection
+            </Button>
+          )}
+        </div>
+      )}
+    </section>
+  );
+}

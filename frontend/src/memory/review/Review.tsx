@@ -1,0 +1,107 @@
+import { useEffect, useState, useSyncExternalStore, type ReactElement } from "react";
+import { Link, useSearchParams } from "react-router";
+import { Empty, Loaded, Page, useSettled } from "../../ui";
+import "../memory.css";
+import { SpacePicker, useSpace } from "../space";
+import { useKeys } from "../useKeys";
+import { ChoiceButton } from "./ChoiceButton";
+import { idOf } from "./choices";
+import { Decision } from "./Decision";
+import { Inbox } from "./inbox";
+import { Queue } from "./Queue";
+import "./review.css";
+
+export default function Review(): ReactElement {
+  const { space } = useSpace();
+  return <SpaceReview key={space} />;
+}
+
+/** It goes round the router, so that moving through the list never interrupts a navigation. */
+function useEntryInAddress(id?: string): void {
+  const settled = useSettled(id, 400);
+  useEffect(() => {
+    const address = new URL(location.href);
+    if (settled) address.searchParams.set("at", settled);
+    else address.searchParams.delete("at");
+    history.replaceState(history.state, "", address);
+  }, [settled]);
+}
+
+function SpaceReview() {
+  const { space, within } = useSpace();
+  const [, setParams] = useSearchParams();
+  const [inbox] = useState(() => new Inbox(space, new URLSearchParams(location.search).get("at") ?? undefined));
+  const { entries, beyond, currentId, selected, steps, saving, error } = useSyncExternalStore(
+    inbox.subscribe,
+    () => inbox.state,
+  );
+  const { current } = inbox;
+  const selection = entries?.filter((entry) => selected.includes(idOf(entry))) ?? [];
+  const [waiting, lastStep] = [(entries?.length ?? 0) + beyond, steps.at(-1)];
+
+  useEntryInAddress(currentId);
+  useEffect(() => {
+    void inbox.read();
+    addEventListener("focus", inbox.read);
+    return () => removeEventListener("focus", inbox.read);
+  }, [inbox]);
+  const [down, up] = [() => inbox.move(1), () => inbox.move(-1)];
+  useKeys({
+    j: down,
+    k: up,
+    ArrowDown: down,
+    ArrowUp: up,
+    x: () => current && inbox.toggle(current),
+    u: () => inbox.undo(),
+    Escape: () => inbox.select([]),
+  });
+
+  const empty = (
+    <Empty
+      title="Nothing waits for you"
+      action={
+        <Link className="button" to={within("/memories")}>
+          Go to your memory
+        </Link>
+      }
+    >
+      What your agents store or want to change comes here for you to approve.
+    </Empty>
+  );
+  return (
+    <Page
+      title="Review"
+      description={
+        waiting > 0
+          ? `${waiting.toLocaleString("en")} waiting. Agents start each session with what you approve.`
+          : "Agents start each session with what you approve."
+      }
+      actions={<SpacePicker onChange={(chosen) => setParams(chosen ? { space: chosen } : {})} />}
+      wide
+    >
+      <div className="stack">
+        <div className="review-bar">
+          <small className="review-keys">
+            <kbd>J</kbd> <kbd>K</kbd> move <kbd>X</kbd> select <kbd>A</kbd> approve <kbd>R</kbd> reject <kbd>E</kbd>{" "}
+            edit
+          </small>
+          <small className="one-line grow" role="status" aria-busy={saving > 0}>
+            {lastStep?.summary}
+          </small>
+          {lastStep && <ChoiceButton choice={{ key: "u", label: "Undo" }} look="quiet" onClick={() => inbox.undo()} />}
+        </div>
+        <Loaded
+          query={{ data: current || waiting === 0 ? entries : undefined, error, refetch: inbox.read }}
+          empty={empty}
+        >
+          {(shown) => (
+            <div className="review">
+              <Decision inbox={inbox} entry={current!} selection={selection} />
+              <Queue inbox={inbox} entries={shown} selection={selection} />
+            </div>
+          )}
+        </Loaded>
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,19 @@
+import { useEffect, useEffectEvent } from "react";
+
+const TAKES_KEYS = "input:not([type=checkbox]), textarea, select, [role=dialog], [role=menu]";
+
+/** Single-key shortcuts, which rest while someone types or a dialog is open. */
+export function useKeys(keys: Record<string, ((event: KeyboardEvent) => void) | undefined>): void {
+  const press = useEffectEvent((event: KeyboardEvent) => {
+    const act = keys[event.key];
+    if (!act || event.metaKey || event.ctrlKey || event.altKey || event.defaultPrevented) return;
+    if ((event.target as Element).closest(TAKES_KEYS)) return;
+    event.preventDefault();
+    act(event);
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => press(event);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, []);
+}
