@@ -1,4 +1,4 @@
-"""Writes a database in claude-mem's form, from lines of text on stdin: make_claude_mem.py FILE ROWS."""
+"""Writes a database in claude-mem's form from lines on stdin: make_claude_mem.py FILE ROWS."""
 
 import json
 import random
