@@ -17,6 +17,14 @@ const server = process.env.CAIRN_URL ?? "http://127.0.0.1:7411";
 
 export default defineConfig({
   plugins: [compress],
-  build: { assetsInlineLimit: 0, reportCompressedSize: false, chunkSizeWarningLimit: 800 },
+  build: {
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 800,
+    rolldownOptions: {
+      // Libraries say "use client" for server rendering, which the console does not do.
+      onLog: (level, log, report) => log.code !== "MODULE_LEVEL_DIRECTIVE" && report(level, log),
+    },
+  },
   server: { proxy: { "^/(v1|mcp|\\.well-known|openapi|oauth/(?!.*authorize))": server } },
 });

@@ -46,18 +46,20 @@ export function useAction<Input = void>(
   });
 }
 
-/** All members, however many pages that takes. */
+/** A whole list, however many pages that takes. */
+export async function allPages<T>(load: (cursor?: string) => Promise<{ data?: Page<T> }>): Promise<T[]> {
+  const items: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await data(load(cursor));
+    items.push(...page.items);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor);
+  return items;
+}
+
 export function useMembers(): UseQueryResult<Schema<"Member">[]> {
-  const queryFn = async () => {
-    const members: Schema<"Member">[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await data(api.GET("/v1/members", { params: { query: { limit: 1000, cursor } } }));
-      members.push(...page.items);
-      cursor = page.next_cursor ?? undefined;
-    } while (cursor);
-    return members;
-  };
+  const queryFn = () => allPages((cursor) => api.GET("/v1/members", { params: { query: { limit: 1000, cursor } } }));
   return useQuery({ queryKey: ["members"], queryFn, staleTime: 60_000 });
 }
 

@@ -21,7 +21,7 @@ export function Crashed(): ReactElement {
   return (
     <Page title="Something went wrong">
       <Empty title="This page could not be shown" action={<Button onClick={() => location.reload()}>Reload</Button>}>
-        If Cairn has just been upgraded, reloading mends it.
+        The server may be out of reach, or have just been upgraded.
       </Empty>
     </Page>
   );

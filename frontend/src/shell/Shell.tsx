@@ -51,10 +51,13 @@ export function Shell(): ReactElement {
   const { pathname, search, hash } = useLocation();
   // Single sign-on comes back to the front page, with what went wrong in the fragment.
   const signIn = pathname === "/" ? `/sign-in${hash}` : `/sign-in?next=${encodeURIComponent(pathname + search)}`;
+  const session = useSession();
+  if (session.data && pathname !== "/") return <SignedIn />;
   return (
-    <Loaded query={useSession()}>
-      {(session) => (session && pathname !== "/" ? <SignedIn /> : <Navigate to={signIn} replace />)}
-    </Loaded>
+    <main className="page">
+      <title>Cairn</title>
+      <Loaded query={session}>{() => <Navigate to={signIn} replace />}</Loaded>
+    </main>
   );
 }
 
