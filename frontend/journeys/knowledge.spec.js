@@ -1,5 +1,5 @@
 import { button, choose, confirm, link, openTab, rows, tabs } from "./knowledge.controls.js";
-import { expect, inspect, test } from "./support/test.js";
+import { admin, expect, inspect, test } from "./support/test.js";
 
 const RUNBOOK = `## Before you start
 
@@ -33,9 +33,20 @@ async function engineering(owner, member, role) {
 }
 
 test("an owner creates a domain, decides who reads it through which agent, and deletes it", async ({ page, org }) => {
-  const [olga, erin, ravi, adam] = [org.owner(), org.person("erin"), org.person("ravi"), org.person("adam", "admin")];
+  const [olga, ravi, adam] = [org.owner(), org.person("ravi"), org.person("adam", "admin")];
+  const erin = admin("add-member", org.slug, "erin@acme.example");
+  const noor = admin("add-member", org.slug, "noor@acme.example");
+  const { member } = await olga.api("GET", "/v1/me");
+  for (const [id, name] of [
+    [member.id, "Olga Petrova"],
+    [erin, "Erin Walsh"],
+    [noor, "Noor Haddad"],
+    [ravi.id, "Ravi Menon"],
+  ])
+    await olga.api("PATCH", `/v1/members/${id}`, { name });
   const group = await olga.api("POST", "/v1/groups", { name: "Accounting" });
-  await olga.api("PUT", `/v1/groups/${group.id}/members/${ravi.id}`);
+  for (const id of [ravi.id, noor]) await olga.api("PUT", `/v1/groups/${group.id}/members/${id}`);
+  await olga.api("POST", "/v1/agents", { name: "claude-code" });
   await olga.api("POST", "/v1/agents", { name: "ledger-bot", allowed_members: [ravi.id] });
   await olga.api("POST", "/v1/agents", { name: "support-bot" });
   await olga.signIn();
@@ -56,6 +67,7 @@ test("an owner creates a domain, decides who reads it through which agent, and d
   for (const [kind, name, role] of [
     ["Members", "erin", "editor"],
     ["Groups", "Accounting", "reader"],
+    ["Agents", "claude-code"],
     ["Agents", "ledger-bot"],
   ]) {
     await button(page, "Give access").click();
@@ -67,11 +79,16 @@ test("an owner creates a domain, decides who reads it through which agent, and d
     await confirm(page, "Give access");
   }
   const readers = rows(page, "Who can read");
-  await expect(readers).toHaveText([/olga.*Owner.*No agent/, /erin.*Editor.*No agent/, /ravi.*Accounting.*ledger-bot/]);
+  await expect(readers).toHaveText([
+    /Olga.*Owner.*claude-codeExplain/,
+    /Erin.*Editor/,
+    /Noor.*Accounting.*claude-codeExplain/,
+    /Ravi.*Accounting.*claude-code.*ledger-bot/,
+  ]);
   await inspect(page, "domain-access");
   await page.getByLabel("Through an agent").selectOption("Through ledger-bot");
-  await expect(readers).toHaveText([/ravi/]);
-  await button(page, `Explain the access of ${ravi.email}`).click();
+  await expect(readers).toHaveText([/Ravi/]);
+  await button(page, "Explain the access of Ravi Menon").click();
   await dialog.getByLabel("Reading").selectOption("Through ledger-bot");
   await expect(dialog).toContainText("Can read. The agent and the member each hold a grant.");
   await dialog.getByLabel("Reading").selectOption("Through support-bot");
@@ -79,7 +96,7 @@ test("an owner creates a domain, decides who reads it through which agent, and d
   await inspect(page, "domain-explain");
   await confirm(page, "Close");
 
-  await choose(page, `Actions for ${erin.email}`, "Change role");
+  await choose(page, "Actions for Erin Walsh", "Change role");
   await dialog.getByLabel("Role").selectOption("owner");
   await confirm(page, "Change role");
   await choose(page, "Actions for Accounting", "Remove access");
@@ -89,7 +106,7 @@ test("an owner creates a domain, decides who reads it through which agent, and d
 
   await openTab(page, "Activity");
   await expect(rows(page, "Activity").first()).toContainText("Removed the access of the group Accounting");
-  await expect(rows(page, "Activity").nth(1)).toContainText(`Made ${erin.email} an owner`);
+  await expect(rows(page, "Activity").nth(1)).toContainText("Made Erin Walsh an owner");
   await inspect(page, "domain-activity");
 
   await openTab(page, "Settings");
@@ -292,6 +309,11 @@ test("a reader searches and reads, is offered no changes, and stored markup stay
   await openTab(page, "Access");
   await expect(page.getByText("Can read. The member holds a grant.")).toBeVisible();
   await inspect(page, "domain-own-access");
+  await choose(page, "Actions for the domain", "Make a selection for runs");
+  await button(page, "Make it").click();
+  const selection = await page.getByRole("group", { name: "selection" }).innerText();
+  const found = await ravi.api("POST", `/v1/knowledge/search?selection=${selection}`, { query: "deploy" });
+  expect(found.items[0].title).toBe("Deploy runbook");
 
   await page.goto("/domains/engineering/settings");
   await expect(page.getByText("This is not open to you")).toBeVisible();

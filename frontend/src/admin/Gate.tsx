@@ -8,7 +8,11 @@ import { Empty, Page } from "../ui";
 export default function Gate(): ReactElement {
   const { isAdmin, organization } = useMe();
   if (isAdmin) return <Outlet />;
-  const back = <Link className="button" to="/memories">Go to your memory</Link>;
+  const back = (
+    <Link className="button" to="/memories">
+      Go to your memory
+    </Link>
+  );
   return (
     <Page title="Admin">
       <Empty title="This is not open to you" action={back}>

@@ -7,7 +7,9 @@ type Props = { title: string; parent: [label: string, to: string]; query: Compon
 export function Missing({ title, parent, query }: Props): ReactElement {
   return (
     <Page title={title} parent={parent}>
-      <Loaded query={query}>{() => <Empty title="Nothing here">It has been removed, or the address is wrong.</Empty>}</Loaded>
+      <Loaded query={query}>
+        {() => <Empty title="Nothing here">It has been removed, or the address is wrong.</Empty>}
+      </Loaded>
     </Page>
   );
 }

@@ -4,7 +4,12 @@ import { bytes } from "../ui";
 
 export function StorageUse({ storage }: { storage: Schema<"Storage"> }): ReactElement {
   const { used_bytes: used, quota_bytes: quota } = storage;
-  if (quota == null) return <p><strong>{bytes(used)}</strong> used. The organization has no limit.</p>;
+  if (quota == null)
+    return (
+      <p>
+        <strong>{bytes(used)}</strong> used. The organization has no limit.
+      </p>
+    );
   const percent = used >= quota ? 100 : (100 * used) / quota;
   const tone = percent === 100 ? "bad" : percent >= 80 ? "warn" : "accent";
   return (

@@ -1,7 +1,15 @@
 import { useState, type ComponentProps, type ReactElement, type ReactNode } from "react";
 import { Checkbox, Input } from "../ui";
 
-export function Fields({ legend, hint, children }: { legend: string; hint?: string; children: ReactNode }): ReactElement {
+export function Fields({
+  legend,
+  hint,
+  children,
+}: {
+  legend: string;
+  hint?: string;
+  children: ReactNode;
+}): ReactElement {
   return (
     <fieldset className="admin-fields">
       <legend>{legend}</legend>
@@ -26,5 +34,15 @@ export function Reveal({ initially, children, ...checkbox }: RevealProps): React
 
 /** For the one-word names of agents, service accounts and types. */
 export function NameInput(props: ComponentProps<"input">): ReactElement {
-  return <Input label="Name" name="name" required maxLength={63} autoComplete="off" hint="Letters, digits, - and _, with no spaces." {...props} />;
+  return (
+    <Input
+      label="Name"
+      name="name"
+      required
+      maxLength={63}
+      autoComplete="off"
+      hint="Letters, digits, - and _, with no spaces."
+      {...props}
+    />
+  );
 }

@@ -5,7 +5,7 @@ import { Button, Form, Menu, Notice, Page, useDialog, type Question } from "../.
 import { Missing } from "../Missing";
 import { AgentFields, patchOf } from "./AgentFields";
 import { registeringClient } from "./registeringClient";
-import { BUILT_IN, describe, type Agent } from "./terms";
+import { BUILT_IN, describe, type Agent } from "../../directory/agents";
 
 const PARENT: [string, string] = ["Agents", "/admin/agents"];
 
@@ -19,7 +19,8 @@ export default function AgentPage(): ReactElement {
 function Found({ agent }: { agent: Agent }): ReactElement {
   const navigate = useNavigate();
   const [dialog, ask] = useDialog();
-  const change = (body: Schema<"AgentPatch">) => api.PATCH("/v1/agents/{id}", { params: { path: { id: agent.id } }, body });
+  const change = (body: Schema<"AgentPatch">) =>
+    api.PATCH("/v1/agents/{id}", { params: { path: { id: agent.id } }, body });
   const enable = useAction(() => change({ disabled: false }), "Enabled.");
   const allowClient = (client: string) => change({ allowed_clients: [...(agent.allowed_clients ?? []), client] });
   const disabling: Question = {
@@ -39,7 +40,9 @@ function Found({ agent }: { agent: Agent }): ReactElement {
   ];
   const actions = (
     <>
-      <Button onClick={() => (agent.disabled ? enable.mutate() : ask(disabling))}>{agent.disabled ? "Enable" : "Disable"}</Button>
+      <Button onClick={() => (agent.disabled ? enable.mutate() : ask(disabling))}>
+        {agent.disabled ? "Enable" : "Disable"}
+      </Button>
       <Menu label="More actions" items={menu} />
     </>
   );

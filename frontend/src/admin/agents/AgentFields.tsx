@@ -1,43 +1,77 @@
 import type { ReactElement } from "react";
 import type { Schema } from "../../api";
 import { Checkbox, Input, TextArea, type Values } from "../../ui";
-import { useEveryone } from "../directory";
+import { candidatesOf, useEveryone } from "../../directory/members";
 import { Fields, Reveal } from "../fields";
-import { MemberPicker } from "../MemberPicker";
-import { BUILT_IN, TOOL_GROUPS, type Agent } from "./terms";
+import { Picker } from "../../directory/Picker";
+import { BUILT_IN, TOOL_GROUPS, type Agent } from "../../directory/agents";
 
 export function patchOf({ optional, checked, all, list }: Values): Schema<"AgentPatch"> {
   return {
     description: optional("description"),
-    allowed_members: checked("limit_members") ? all("members") : null,
+    allowed_members: checked("limit_members") ? all("chosen") : null,
     allowed_clients: checked("limit_clients") ? list("clients") : null,
     disabled_tools: TOOL_GROUPS.map(([group]) => group).filter((group) => !all("tools").includes(group)),
-    memory: checked("memory") ? { store: "managed", read: "tool", write: checked("writes") ? "tool" : "disabled" } : null,
+    memory: checked("memory")
+      ? { store: "managed", read: "tool", write: checked("writes") ? "tool" : "disabled" }
+      : null,
   };
 }
 
 export function AgentFields({ agent }: { agent: Agent }): ReactElement {
   const { allowed_members: allowed, allowed_clients: clients } = agent;
   const candidates = useEveryone().filter(({ id, status }) => status !== "removed" || allowed?.includes(id));
-  const unlisted = agent.name === BUILT_IN ? "Otherwise any client can." : "Otherwise only tokens and your provider’s clients act as it.";
+  const unlisted =
+    agent.name === BUILT_IN
+      ? "Otherwise any client can."
+      : "Otherwise only tokens and your provider’s clients act as it.";
   return (
     <>
       <Input label="Description" name="description" maxLength={1000} defaultValue={agent.description ?? ""} />
       <Fields legend="Who may use it">
-        <Reveal name="limit_members" label="Only chosen members" hint="Otherwise every member may." initially={Boolean(allowed)}>
-          <MemberPicker among={candidates} initial={allowed ?? []} />
+        <Reveal
+          name="limit_members"
+          label="Only chosen members"
+          hint="Otherwise every member may."
+          initially={Boolean(allowed)}
+        >
+          <Picker among={candidatesOf(candidates)} initial={allowed ?? []} />
         </Reveal>
-        <Reveal key={clients?.join()} name="limit_clients" label="List the OAuth clients that may act as it" hint={unlisted} initially={Boolean(clients)}>
-          <TextArea label="Client ids" name="clients" rows={3} defaultValue={clients?.join("\n")} hint="One on each line. Where a client has a metadata URL, that is its id." />
+        <Reveal
+          key={clients?.join()}
+          name="limit_clients"
+          label="List the OAuth clients that may act as it"
+          hint={unlisted}
+          initially={Boolean(clients)}
+        >
+          <TextArea
+            label="Client ids"
+            name="clients"
+            rows={3}
+            defaultValue={clients?.join("\n")}
+            hint="One on each line. Where a client has a metadata URL, that is its id."
+          />
         </Reveal>
       </Fields>
       <Fields legend="Tools">
         {TOOL_GROUPS.map(([group, label, hint]) => (
-          <Checkbox key={group} name="tools" value={group} label={label} hint={hint} defaultChecked={!agent.disabled_tools.includes(group)} />
+          <Checkbox
+            key={group}
+            name="tools"
+            value={group}
+            label={label}
+            hint={hint}
+            defaultChecked={!agent.disabled_tools.includes(group)}
+          />
         ))}
       </Fields>
       <Fields legend="Its own memory">
-        <Reveal name="memory" label="Give it a separate space for each member" hint="Cairn keeps it apart from the member’s memory, and the agent reads it through its tools." initially={Boolean(agent.memory)}>
+        <Reveal
+          name="memory"
+          label="Give it a separate space for each member"
+          hint="Cairn keeps it apart from the member’s memory, and the agent reads it through its tools."
+          initially={Boolean(agent.memory)}
+        >
           <Checkbox name="writes" label="Let it write there" defaultChecked={agent.memory?.write !== "disabled"} />
         </Reveal>
       </Fields>

@@ -1,13 +1,18 @@
 import { ApiError } from "../../api";
 import { Input, Snippet, TextArea, type Question } from "../../ui";
-import type { Agent } from "./terms";
+import type { Agent } from "../../directory/agents";
 
 /** The OAuth endpoints are outside the typed API, and word their errors in their own way. */
 async function register(client_name: string, redirect_uris: string[]): Promise<string> {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ client_name, redirect_uris }) };
+  const request = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ client_name, redirect_uris }),
+  };
   const response = await fetch("/oauth/register", request).catch(() => undefined);
   const reply = await response?.json().catch(() => undefined);
-  if (!response?.ok) throw new ApiError({ status: response?.status, detail: reply?.error_description ?? reply?.detail });
+  if (!response?.ok)
+    throw new ApiError({ status: response?.status, detail: reply?.error_description ?? reply?.detail });
   return reply.client_id;
 }
 
@@ -19,7 +24,13 @@ export function registeringClient(agent: Agent, allow: (client: string) => Promi
     children: (
       <>
         <Input label="Client’s name" name="name" required />
-        <TextArea label="Redirect URIs" name="uris" rows={2} required hint="One on each line, from the client’s documentation." />
+        <TextArea
+          label="Redirect URIs"
+          name="uris"
+          rows={2}
+          required
+          hint="One on each line, from the client’s documentation."
+        />
       </>
     ),
     async onSubmit({ text, list }) {

@@ -13,16 +13,21 @@ export default function Audit(): ReactElement {
   const [params] = useSearchParams();
   const [filter, names] = [useFilter(), useNames()];
   const [dialog, ask] = useDialog();
-  const events = usePages(["audit", filter], (cursor) => api.GET("/v1/audit/events", { params: { query: { ...filter, cursor } } }));
+  const events = usePages(["audit", filter], (cursor) =>
+    api.GET("/v1/audit/events", { params: { query: { ...filter, cursor } } }),
+  );
   const checkpoint = useAction(async () => {
     const end = await data(api.GET("/v1/audit/checkpoint"));
     download(`${slug}-checkpoint-${end.position}.jsonl`, [JSON.stringify(end), "\n"]);
   }, "Keep the checkpoint somewhere other than Cairn’s server.");
-  const opening = (event: Schema<"Event">) => `?${new URLSearchParams({ ...Object.fromEntries(params), event: eventKey(event) })}`;
+  const opening = (event: Schema<"Event">) =>
+    `?${new URLSearchParams({ ...Object.fromEntries(params), event: eventKey(event) })}`;
   const actions = (
     <>
       {/* A link lets the browser stream a long log to disk. */}
-      <a className="button" href={`/v1/audit/export?${new URLSearchParams(filter)}`} download={`${slug}-audit.jsonl`}>Export</a>
+      <a className="button" href={`/v1/audit/export?${new URLSearchParams(filter)}`} download={`${slug}-audit.jsonl`}>
+        Export
+      </a>
       <Button onClick={() => checkpoint.mutate()}>Save a checkpoint</Button>
       <Button onClick={() => ask(checkingChain)}>Check the chain</Button>
     </>
@@ -37,9 +42,14 @@ export default function Audit(): ReactElement {
             rows={rows}
             rowKey={({ id }) => id}
             columns={{
-              Event: (event) => <Link to={opening(event)} replace preventScrollReset>{happening(event.action)}</Link>,
+              Event: (event) => (
+                <Link to={opening(event)} replace preventScrollReset>
+                  {happening(event.action)}
+                </Link>
+              ),
               By: names.actor,
-              Concerning: ({ target_id, space_id }) => [...new Set([names.of(target_id), names.of(space_id)])].filter(Boolean).join(" in ") || null,
+              Concerning: ({ target_id, space_id }) =>
+                [...new Set([names.of(target_id), names.of(space_id)])].filter(Boolean).join(" in ") || null,
               When: ({ occurred_at }) => <Time at={occurred_at} />,
             }}
           />

@@ -23,7 +23,11 @@ export function EventDetail({ loaded, names }: { loaded?: Event[]; names: Names 
   return (
     key && (
       <Dialog title={event ? happening(event.action) : "Event"} onClose={() => setKey("")}>
-        {event ? <Details event={event} names={names} /> : <Loaded query={nearby}>{() => <Empty title="There is no such event" />}</Loaded>}
+        {event ? (
+          <Details event={event} names={names} />
+        ) : (
+          <Loaded query={nearby}>{() => <Empty title="There is no such event" />}</Loaded>
+        )}
       </Dialog>
     )
   );
@@ -34,7 +38,9 @@ function plainly(value: unknown, names: Names): string {
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (Array.isArray(value)) return value.map((one) => plainly(one, names)).join(", ");
   if (typeof value !== "object") return names.of(String(value)) ?? String(value);
-  return Object.entries(value).map(([name, one]) => `${name}: ${plainly(one, names)}`).join(", ");
+  return Object.entries(value)
+    .map(([name, one]) => `${name}: ${plainly(one, names)}`)
+    .join(", ");
 }
 
 function Details({ event, names }: { event: Event; names: Names }): ReactElement {
@@ -54,8 +60,14 @@ function Details({ event, names }: { event: Event; names: Names }): ReactElement
         }}
       />
       <div className="row">
-        <Link className="button" to={`?action=${event.action}`}>Events of this kind</Link>
-        {event.target_id && <Link className="button" to={`?target=${event.target_id}`}>Events concerning the same</Link>}
+        <Link className="button" to={`?action=${event.action}`}>
+          Events of this kind
+        </Link>
+        {event.target_id && (
+          <Link className="button" to={`?target=${event.target_id}`}>
+            Events concerning the same
+          </Link>
+        )}
       </div>
       <details>
         <summary>The full record</summary>

@@ -27,7 +27,19 @@ export function useFilter(): Record<string, string> {
   return Object.fromEntries(Object.entries(filter).filter((entry): entry is [string, string] => Boolean(entry[1])));
 }
 
-function Choice({ param, label, any, choices, unlisted }: { param: string; label: string; any: string; choices: [string, string][]; unlisted?: (value: string) => string }): ReactElement {
+function Choice({
+  param,
+  label,
+  any,
+  choices,
+  unlisted,
+}: {
+  param: string;
+  label: string;
+  any: string;
+  choices: [string, string][];
+  unlisted?: (value: string) => string;
+}): ReactElement {
   const [value, set] = useParam(param);
   const all: [string, string][] = [["", any], ...choices];
   if (!all.some(([listed]) => listed === value)) all.push([value, unlisted?.(value) ?? "Unknown"]);

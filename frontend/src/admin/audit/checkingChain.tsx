@@ -7,7 +7,10 @@ type Outcome = Schema<"Verification"> & { checkpoints: number };
 
 function checkpointsIn(text: string): Checkpoint[] {
   try {
-    const all: Checkpoint[] = text.trim().split(/\s*\n\s*/).map((line) => JSON.parse(line));
+    const all: Checkpoint[] = text
+      .trim()
+      .split(/\s*\n\s*/)
+      .map((line) => JSON.parse(line));
     if (all.every(({ signature }) => signature)) return all;
   } catch {
     // It is refused below, like JSON of another shape.
@@ -36,11 +39,22 @@ export const checkingChain: Question = {
   title: "Check the chain",
   description: "Each event is sealed to the one before it. The check finds the first that was edited or removed.",
   submit: "Check",
-  children: <Input ref={picker} label="Checkpoints" type="file" multiple hint="Optional. Checkpoints that you saved earlier also show whether the log has been cut short since." />,
+  children: (
+    <Input
+      ref={picker}
+      label="Checkpoints"
+      type="file"
+      multiple
+      hint="Optional. Checkpoints that you saved earlier also show whether the log has been cut short since."
+    />
+  ),
   async onSubmit(): Promise<Outcome> {
     const texts = await Promise.all([...(picker.current?.files ?? [])].map((file) => file.text()));
-const checkpoints = texts.flatMap(checkpointsIn);
-    return { ...(await data(api.POST("/v1/audit/verify", { body: { checkpoints } }))), checkpoints: checkpoints.length };
+    const checkpoints = texts.flatMap(checkpointsIn);
+    return {
+      ...(await data(api.POST("/v1/audit/verify", { body: { checkpoints } }))),
+      checkpoints: checkpoints.length,
+    };
   },
   outcome,
 };

@@ -1,5 +1,5 @@
 import { useGet, type Schema } from "../../api";
-import { choicesOf, nameOf, useEveryone } from "../directory";
+import { choicesOf, nameOf, useEveryone } from "../../directory/members";
 
 type Choices = [id: string, name: string][];
 
@@ -12,9 +12,14 @@ export type Names = {
   actor: (event: Schema<"Event">) => string;
 };
 
-const NAMELESS: Record<string, string> = { operator: "The operator", system: "Cairn", anonymous: "Someone not signed in" };
+const NAMELESS: Record<string, string> = {
+  operator: "The operator",
+  system: "Cairn",
+  anonymous: "Someone not signed in",
+};
 
-const choices = (list?: { items: { id: string; name: string }[] }): Choices => list?.items.map(({ id, name }) => [id, name]) ?? [];
+const choices = (list?: { items: { id: string; name: string }[] }): Choices =>
+  list?.items.map(({ id, name }) => [id, name]) ?? [];
 
 export function useNames(): Names {
   const everyone = useEveryone();

@@ -1,6 +1,7 @@
 import { words } from "../../ui";
 
-const NOUNS = `agent audit capture connection credential device document domain entity grant graph group identity jobs keys
+const NOUNS =
+  `agent audit capture connection credential device document domain entity grant graph group identity jobs keys
   legal_hold lifecycle member memory migration oauth organization password proposal provider quota relation run session
   source tag trace vocabulary workspace`.split(/\s+/);
 
@@ -52,4 +53,6 @@ export function happening(action: string): string {
   return PHRASES[action] ?? `${nounLabel(noun)} ${IRREGULAR[verb] ?? verb.replace(/e?$/, "ed")}`;
 }
 
-export const SUBJECTS = NOUNS.map((noun): [string, string] => [`${noun}.`, nounLabel(noun)]).sort((a, b) => a[1].localeCompare(b[1]));
+export const SUBJECTS = NOUNS.map((noun): [string, string] => [`${noun}.`, nounLabel(noun)]).sort((a, b) =>
+  a[1].localeCompare(b[1]),
+);

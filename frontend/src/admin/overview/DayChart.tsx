@@ -23,7 +23,11 @@ export function DayChart({ title, counts, summary, pointed, onPoint }: Props): R
   const peak = Math.max(...counts.map(({ count }) => count));
   const x = scaleLinear([0, last], [0, 100]).clamp(true);
   const y = scaleLinear([0, Math.max(peak, 2)], [100, 0]).nice(2);
-  const shape = area<Count>((_, place) => x(place), y(0), ({ count }) => y(count)).curve(curveMonotoneX);
+  const shape = area<Count>(
+    (_, place) => x(place),
+    y(0),
+    ({ count }) => y(count),
+  ).curve(curveMonotoneX);
 
   const place = pointed ?? last;
   const current = counts[place]!;
@@ -48,7 +52,9 @@ export function DayChart({ title, counts, summary, pointed, onPoint }: Props): R
           {y.ticks(2).map((tick) => (
             <g key={tick}>
               <line x2="100%" y1={`${y(tick)}%`} y2={`${y(tick)}%`} />
-              <text x="100%" y={`${y(tick)}%`} dx={8} dy={4}>{compact.format(tick)}</text>
+              <text x="100%" y={`${y(tick)}%`} dx={8} dy={4}>
+                {compact.format(tick)}
+              </text>
             </g>
           ))}
           <svg viewBox="0 0 100 100" preserveAspectRatio="none">

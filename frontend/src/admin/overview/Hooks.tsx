@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactElement } from "react";
 import { api, type Schema } from "../../api";
-import { Badge, counted, Empty, Loaded, Section, Table, Time, words, type Tone } from "../../ui";
-import { allPages } from "../directory";
-import { Searchable } from "../Searchable";
+import { Badge, counted, Empty, Loaded, Section, Time, words, type Tone } from "../../ui";
+import { allPages } from "../../directory/members";
+import { SearchableTable } from "../../directory/SearchableTable";
 
 type Report = Schema<"HealthReport">;
 
@@ -33,38 +33,38 @@ export function Hooks(): ReactElement {
   const queryFn = () => allPages((query) => api.GET("/v1/capture/health", { params: { query } }));
   const reports = useQuery({ queryKey: ["hook health"], queryFn });
   const healthy = reports.data?.filter((report) => stateOf(report)[1] === "good").length;
-  const empty = <Empty title="No hooks have reported">A computer appears here once its member runs <code>cairn hook install</code>.</Empty>;
+  const empty = (
+    <Empty title="No hooks have reported">
+      A computer appears here once its member runs <code>cairn hook install</code>.
+    </Empty>
+  );
   return (
     <Section
       title="Capture hooks"
-      description={reports.data?.length ? `Healthy on ${healthy} of ${counted(reports.data.length, "computer")}.` : undefined}
+      description={
+        reports.data?.length ? `Healthy on ${healthy} of ${counted(reports.data.length, "computer")}.` : undefined
+      }
     >
       <Loaded query={reports} empty={empty}>
         {(all) => (
-          <Searchable
-            label="Search by member or state"
+          <SearchableTable
+            label="Hooks"
+            search="Search by member or state"
             rows={all.toSorted((a, b) => rank(a) - rank(b))}
             text={(report) => `${report.email} ${stateOf(report)[0]}`}
             empty={empty}
-          >
-            {(shown) => (
-              <Table
-                label="Hooks"
-                rows={shown}
-                rowKey={({ member_id, device_id }) => member_id + device_id}
-                columns={{
-                  Member: ({ email }) => email,
-                  State: (report) => <State report={report} />,
-                  Delivered: count("delivered"),
-                  Queued: count("queued"),
-                  "Failed tries": count("failed"),
-                  Rejected: count("rejected"),
-                  Lost: count("lost"),
-                  Reported: ({ reported_at }) => <Time at={reported_at} />,
-                }}
-              />
-            )}
-          </Searchable>
+            rowKey={({ member_id, device_id }) => member_id + device_id}
+            columns={{
+              Member: ({ email }) => email,
+              State: (report) => <State report={report} />,
+              Delivered: count("delivered"),
+              Queued: count("queued"),
+              "Failed tries": count("failed"),
+              Rejected: count("rejected"),
+              Lost: count("lost"),
+              Reported: ({ reported_at }) => <Time at={reported_at} />,
+            }}
+          />
         )}
       </Loaded>
     </Section>

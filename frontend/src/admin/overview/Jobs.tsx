@@ -22,9 +22,18 @@ export function Jobs(): ReactElement {
     <Section
       title="Background work"
       description="What waits to be indexed is already found by its words, and by its meaning afterwards."
-      actions={anyFailed && <Button look="primary" disabled={retry.isPending} onClick={() => retry.mutate()}>Retry failed jobs</Button>}
+      actions={
+        anyFailed && (
+          <Button look="primary" disabled={retry.isPending} onClick={() => retry.mutate()}>
+            Retry failed jobs
+          </Button>
+        )
+      }
     >
-      <Loaded query={jobs} empty={<Notice tone="good">Everything is indexed. Nothing is waiting, and nothing has failed.</Notice>}>
+      <Loaded
+        query={jobs}
+        empty={<Notice tone="good">Everything is indexed. Nothing is waiting, and nothing has failed.</Notice>}
+      >
         {({ items }) => (
           <Table
             label="Jobs"

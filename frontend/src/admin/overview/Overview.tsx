@@ -14,7 +14,14 @@ export default function Overview(): ReactElement {
       <div className="admin-sections">
         <Usage />
         <Jobs />
-        <Section title="Storage" actions={<Link className="button" to="/admin/settings/quotas">Set quotas</Link>}>
+        <Section
+          title="Storage"
+          actions={
+            <Link className="button" to="/admin/settings/quotas">
+              Set quotas
+            </Link>
+          }
+        >
           <Loaded query={storage}>{(storage) => <StorageUse storage={storage} />}</Loaded>
         </Section>
         <Hooks />

@@ -19,11 +19,18 @@ export function Usage(): ReactElement {
   const [asked, setDays] = useParam("days");
   const [view, setView] = useParam("view");
   const days = PERIODS.includes(asked) ? asked : "30";
-  const usage = useGet("get", "/v1/organization/usage", { params: { query: { days: Number(days) } } }, { placeholderData: keepPreviousData });
+  const usage = useGet(
+    "get",
+    "/v1/organization/usage",
+    { params: { query: { days: Number(days) } } },
+    { placeholderData: keepPreviousData },
+  );
   const asTable = view === "table";
   const actions = (
     <>
-      <Button look="quiet" onClick={() => setView(asTable ? "" : "table")}>{asTable ? "Show as charts" : "Show as a table"}</Button>
+      <Button look="quiet" onClick={() => setView(asTable ? "" : "table")}>
+        {asTable ? "Show as charts" : "Show as a table"}
+      </Button>
       <select aria-label="Period" value={days} onChange={({ target }) => setDays(target.value)}>
         {options(PERIODS.map((period) => [period, `Last ${period} days`]))}
       </select>
@@ -43,7 +50,14 @@ export function Usage(): ReactElement {
 
 function Unused(): ReactElement {
   return (
-    <Empty title="No use in this period" action={<Link className="button" to="/start">Connect an agent</Link>}>
+    <Empty
+      title="No use in this period"
+      action={
+        <Link className="button" to="/start">
+          Connect an agent
+        </Link>
+      }
+    >
       Charts appear once members or their agents store and recall.
     </Empty>
   );

@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
 import { useNavigate, useParams } from "react-router";
 import { api, refresh, useAction, useGet, useMembers, type Schema } from "../../api";
-import { Button, counted, Empty, Input, Loaded, Menu, Page, Table, toast, useDialog, type Question } from "../../ui";
-import { byName, nameOf, searchedText, type Member } from "../directory";
-import { MemberPicker } from "../MemberPicker";
+import { Button, counted, Empty, Input, Loaded, Menu, Page, toast, useDialog, type Question } from "../../ui";
+import { candidatesOf, byName, nameOf, searchedText, type Member } from "../../directory/members";
+import { atLeastOne, Picker } from "../../directory/Picker";
 import { Missing } from "../Missing";
-import { Searchable } from "../Searchable";
+import { SearchableTable } from "../../directory/SearchableTable";
 import { Person, Status } from "./parts";
 
 type Group = Schema<"Group">;
@@ -20,10 +20,10 @@ function adding(group: Group, candidates: Member[]): Question {
     title: `Add to ${group.name}`,
     description: "They gain every domain that is granted to the group.",
     submit: "Add",
-    children: <MemberPicker among={candidates} />,
-    async onSubmit({ all }) {
+    children: <Picker among={candidatesOf(candidates)} />,
+    async onSubmit(values) {
       try {
-        for (const member of all("members")) await add(group, member);
+        for (const member of atLeastOne(values)) await add(group, member);
       } catch (error) {
         // Some may have been added.
         void refresh();
@@ -74,31 +74,47 @@ function Found({ group }: { group: Group }): ReactElement {
     { label: "Delete", danger: true, onSelect: () => ask(deleting(group, () => navigate(PARENT[1]))) },
   ];
   return (
-    <Page title={group.name} parent={PARENT} description={counted(inside.size, "member")} actions={<Menu label="Actions for the group" items={menu} />}>
+    <Page
+      title={group.name}
+      parent={PARENT}
+      description={counted(inside.size, "member")}
+      actions={<Menu label="Actions for the group" items={menu} />}
+    >
       <Loaded query={useMembers()}>
         {(members) => (
-          <Searchable
-            label="Search the group"
+          <SearchableTable
+            label="Members of the group"
+            search="Search the group"
             rows={byName(members.filter(({ id }) => inside.has(id)))}
             text={searchedText}
-            action={<Button look="primary" onClick={() => ask(adding(group, members.filter(({ id }) => !inside.has(id))))}>Add members</Button>}
+            action={
+              <Button
+                look="primary"
+                onClick={() =>
+                  ask(
+                    adding(
+                      group,
+                      members.filter(({ id }) => !inside.has(id)),
+                    ),
+                  )
+                }
+              >
+                Add members
+              </Button>
+            }
             empty={<Empty title="Nobody is in this group">Add members, then grant the group a domain.</Empty>}
-          >
-            {(shown) => (
-              <Table
-                label="Members of the group"
-                rows={shown}
-                rowKey={({ id }) => id}
-                columns={{
-                  Member: (member) => <Person member={member} />,
-                  Status: (member) => <Status member={member} />,
-                  Actions: (member) => (
-                    <Menu label={`Actions for ${nameOf(member)}`} items={[{ label: "Take out of the group", onSelect: () => takeOut.mutate(member) }]} />
-                  ),
-                }}
-              />
-            )}
-          </Searchable>
+            rowKey={({ id }) => id}
+            columns={{
+              Member: (member) => <Person member={member} />,
+              Status: (member) => <Status member={member} />,
+              Actions: (member) => (
+                <Menu
+                  label={`Actions for ${nameOf(member)}`}
+                  items={[{ label: "Take out of the group", onSelect: () => takeOut.mutate(member) }]}
+                />
+              ),
+            }}
+          />
         )}
       </Loaded>
       {dialog}

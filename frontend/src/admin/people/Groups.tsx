@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import { Link, useNavigate } from "react-router";
 import { api, data, refresh, useGet } from "../../api";
-import { Button, counted, day, Empty, Input, Loaded, Table, useDialog } from "../../ui";
-import { Searchable } from "../Searchable";
+import { Button, counted, day, Empty, Input, Loaded, useDialog } from "../../ui";
+import { SearchableTable } from "../../directory/SearchableTable";
 
 export default function Groups(): ReactElement {
   const navigate = useNavigate();
@@ -22,26 +22,26 @@ export default function Groups(): ReactElement {
     <>
       <Loaded query={useGet("get", "/v1/groups")}>
         {({ items }) => (
-          <Searchable
-            label="Search groups"
+          <SearchableTable
+            label="Groups"
+            search="Search groups"
             rows={items}
             text={({ name }) => name}
-            action={<Button look="primary" onClick={create}>New group</Button>}
-            empty={<Empty title="No groups yet">A group lets a domain’s owners grant access to a whole team at once.</Empty>}
-          >
-            {(shown) => (
-              <Table
-                label="Groups"
-                rows={shown}
-                rowKey={({ id }) => id}
-                columns={{
-                  Group: ({ id, name }) => <Link to={id}>{name}</Link>,
-                  Size: ({ members }) => counted(members.length, "member"),
-                  Created: ({ created_at }) => day(created_at),
-                }}
-              />
-            )}
-          </Searchable>
+            action={
+              <Button look="primary" onClick={create}>
+                New group
+              </Button>
+            }
+            empty={
+              <Empty title="No groups yet">A group lets a domain’s owners grant access to a whole team at once.</Empty>
+            }
+            rowKey={({ id }) => id}
+            columns={{
+              Group: ({ id, name }) => <Link to={id}>{name}</Link>,
+              Size: ({ members }) => counted(members.length, "member"),
+              Created: ({ created_at }) => day(created_at),
+            }}
+          />
         )}
       </Loaded>
       {dialog}

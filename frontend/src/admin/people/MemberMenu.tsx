@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { api, data, queries, SESSION_KEY, useAction, useMe, useMembers, type Schema } from "../../api";
 import { counted, Input, Menu, Select, toast, type Question } from "../../ui";
-import { choicesOf, isErased, nameOf, type Member } from "../directory";
+import { choicesOf, isErased, nameOf, type Member } from "../../directory/members";
 import { RoleField } from "./parts";
 
 const at = ({ id }: Member) => ({ params: { path: { id } } });
@@ -16,7 +16,13 @@ function editing(member: Member, roleIsFixed: boolean): Question {
     done: "Saved.",
     children: (
       <>
-        <Input label="Name" name="name" defaultValue={member.name ?? ""} maxLength={255} required={member.service_account} />
+        <Input
+          label="Name"
+          name="name"
+          defaultValue={member.name ?? ""}
+          maxLength={255}
+          required={member.service_account}
+        />
         {!roleIsFixed && <RoleField role={member.role} />}
       </>
     ),
@@ -67,7 +73,8 @@ function handingOver(member: Member, heirs: Member[]): Question {
 function erasing(member: Member): Question {
   return {
     title: `Erase ${nameOf(member)}?`,
-    description: "Their memory, name, address and credentials are erased for good. Documents that they wrote in domains stay.",
+    description:
+      "Their memory, name, address and credentials are erased for good. Documents that they wrote in domains stay.",
     submit: "Erase for good",
     done: "Erased. The receipt is in the retention settings.",
     danger: true,

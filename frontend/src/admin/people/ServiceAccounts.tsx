@@ -1,10 +1,10 @@
 import type { ReactElement } from "react";
 import { Link, useNavigate } from "react-router";
 import { api, data, refresh, useMembers } from "../../api";
-import { Button, day, Empty, Loaded, Table, useDialog } from "../../ui";
-import { byName, nameOf } from "../directory";
+import { Button, day, Empty, Loaded, useDialog } from "../../ui";
+import { byName, nameOf } from "../../directory/members";
 import { NameInput } from "../fields";
-import { Searchable } from "../Searchable";
+import { SearchableTable } from "../../directory/SearchableTable";
 import { MemberMenu } from "./MemberMenu";
 import { Status } from "./parts";
 
@@ -29,27 +29,25 @@ export default function ServiceAccounts(): ReactElement {
     <>
       <Loaded query={useMembers()}>
         {(members) => (
-          <Searchable
-            label="Search service accounts"
+          <SearchableTable
+            label="Service accounts"
+            search="Search service accounts"
             rows={byName(members.filter(({ service_account }) => service_account))}
             text={nameOf}
-            action={<Button look="primary" onClick={create}>New service account</Button>}
+            action={
+              <Button look="primary" onClick={create}>
+                New service account
+              </Button>
+            }
             empty={<Empty title="No service accounts yet">{PURPOSE}</Empty>}
-          >
-            {(shown) => (
-              <Table
-                label="Service accounts"
-                rows={shown}
-                rowKey={({ id }) => id}
-                columns={{
-                  Account: (account) => <Link to={account.id}>{nameOf(account)}</Link>,
-                  Status: (account) => <Status member={account} />,
-                  Created: ({ created_at }) => day(created_at),
-                  Actions: (account) => <MemberMenu member={account} ask={ask} />,
-                }}
-              />
-            )}
-          </Searchable>
+            rowKey={({ id }) => id}
+            columns={{
+              Account: (account) => <Link to={account.id}>{nameOf(account)}</Link>,
+              Status: (account) => <Status member={account} />,
+              Created: ({ created_at }) => day(created_at),
+              Actions: (account) => <MemberMenu member={account} ask={ask} />,
+            }}
+          />
         )}
       </Loaded>
       {dialog}

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { api, data, useGet, type Schema } from "../../api";
 import { day, Input, Snippet, type Question } from "../../ui";
-import type { Member } from "../directory";
+import type { Member } from "../../directory/members";
 import { RoleField } from "./parts";
 
 const invite = (body: Schema<"NewInvitation">) => data(api.POST("/v1/invitations", { body }));
@@ -38,7 +38,12 @@ export const inviting: Question = {
     </>
   ),
   onSubmit: ({ text, optional }) =>
-    invite({ email: text("email"), name: optional("name"), role: text("role") as Schema<"Role">, external_id: optional("external_id") }),
+    invite({
+      email: text("email"),
+      name: optional("name"),
+      role: text("role") as Schema<"Role">,
+      external_id: optional("external_id"),
+    }),
   outcome,
 };
 

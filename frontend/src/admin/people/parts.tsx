@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { useMe, type Schema } from "../../api";
 import { Badge, Select, words } from "../../ui";
-import { addressOf, isErased, nameOf, type Member } from "../directory";
+import { addressOf, isErased, nameOf, type Member } from "../../directory/members";
 
 export function Person({ member }: { member: Member }): ReactElement {
   const isMe = useMe().member.id === member.id;

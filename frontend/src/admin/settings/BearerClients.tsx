@@ -9,9 +9,17 @@ export function bearerClientsOf({ all }: Values): Record<string, string> {
   return Object.fromEntries(all("bearer_client").map((client, place) => [client.trim(), agents[place]!]));
 }
 
-export function BearerClients({ initial, audience }: { initial: Record<string, string>; audience: string }): ReactElement {
+export function BearerClients({
+  initial,
+  audience,
+}: {
+  initial: Record<string, string>;
+  audience: string;
+}): ReactElement {
   const agents = useGet("get", "/v1/agents").data?.items.map(({ name }) => name);
-  const [rows, setRows] = useState(() => Object.entries(initial).map(([client, agent], key) => ({ key, client, agent })));
+  const [rows, setRows] = useState(() =>
+    Object.entries(initial).map(([client, agent], key) => ({ key, client, agent })),
+  );
   const add = () => setRows([...rows, { key: (rows.at(-1)?.key ?? 0) + 1, client: "", agent: "" }]);
   return (
     <Fields legend="Programs that bring the provider’s tokens">
@@ -19,11 +27,27 @@ export function BearerClients({ initial, audience }: { initial: Record<string, s
       {rows.map(({ key, client, agent }) => (
         <div key={key} className="row admin-pair">
           <Input label="Program’s client" name="bearer_client" required defaultValue={client} autoFocus={!client} />
-          <Select label="Acts as" name="bearer_agent" required defaultValue={agent} choices={[["", "Choose an agent"], ...(agents ?? [agent].filter(Boolean))]} />
-          <Button look="quiet" aria-label={`Remove ${client || "this program"}`} onClick={() => setRows(rows.filter((row) => row.key !== key))}><X /></Button>
+          <Select
+            label="Acts as"
+            name="bearer_agent"
+            required
+            defaultValue={agent}
+            choices={[["", "Choose an agent"], ...(agents ?? [agent].filter(Boolean))]}
+          />
+          <Button
+            look="quiet"
+            aria-label={`Remove ${client || "this program"}`}
+            onClick={() => setRows(rows.filter((row) => row.key !== key))}
+          >
+            <X />
+          </Button>
         </div>
       ))}
-      <div><Button onClick={add}><Plus /> Add a program</Button></div>
+      <div>
+        <Button onClick={add}>
+          <Plus /> Add a program
+        </Button>
+      </div>
       {rows.length > 0 && (
         <>
           <small>Their tokens must have this audience:</small>

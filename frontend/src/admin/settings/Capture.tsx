@@ -24,7 +24,10 @@ function save({ revision }: Policy, { checked, all, list, number }: Values): Pro
 
 export default function Capture(): ReactElement {
   return (
-    <Section title="Capture policy" description="What the hooks in members’ coding agents may send. Cairn keeps the facts and drops the text.">
+    <Section
+      title="Capture policy"
+      description="What the hooks in members’ coding agents may send. Cairn keeps the facts and drops the text."
+    >
       <Loaded query={useGet("get", "/v1/capture/policy")}>
         {(policy) => (
           <div className="admin-form">
@@ -42,22 +45,66 @@ function PolicyFields({ policy }: { policy: Policy }): ReactElement {
   const { platforms } = policy;
   return (
     <>
-      <Checkbox name="enabled" label="Allow capture" hint="Each member still opts in, by installing the hooks. When this is off, agents cannot submit conversations either." defaultChecked={policy.enabled} />
-      <Fields legend="What is sent" hint="Tool calls and their output never are, and known kinds of secrets are taken out first.">
+      <Checkbox
+        name="enabled"
+        label="Allow capture"
+        hint="Each member still opts in, by installing the hooks. When this is off, agents cannot submit conversations either."
+        defaultChecked={policy.enabled}
+      />
+      <Fields
+        legend="What is sent"
+        hint="Tool calls and their output never are, and known kinds of secrets are taken out first."
+      >
         <Checkbox name="prompts" label="The member’s prompts" defaultChecked={policy.prompts} />
         <Checkbox name="responses" label="The agent’s final responses" defaultChecked={policy.responses} />
       </Fields>
       <Fields legend="From where">
-        <Reveal name="limited" label="Only from chosen programs" hint="A program names itself. To bar one outright, disable its agent." initially={Boolean(platforms)}>
+        <Reveal
+          name="limited"
+          label="Only from chosen programs"
+          hint="A program names itself. To bar one outright, disable its agent."
+          initially={Boolean(platforms)}
+        >
           {Object.entries(PLATFORMS).map(([platform, label]) => (
-            <Checkbox key={platform} name="platforms" value={platform} label={label} defaultChecked={platforms?.includes(platform) ?? true} />
+            <Checkbox
+              key={platform}
+              name="platforms"
+              value={platform}
+              label={label}
+              defaultChecked={platforms?.includes(platform) ?? true}
+            />
           ))}
-          <Input name="others" label="Others" hint="Separated by commas." defaultValue={platforms?.filter((one) => !Object.hasOwn(PLATFORMS, one)).join(", ")} />
+          <Input
+            name="others"
+            label="Others"
+            hint="Separated by commas."
+            defaultValue={platforms?.filter((one) => !Object.hasOwn(PLATFORMS, one)).join(", ")}
+          />
         </Reveal>
       </Fields>
       <div className="columns">
-        <Input name="size" label="Longest turn, in KiB" hint="A longer one is cut." type="number" required min={1 / KIB} max={1024} step="any" defaultValue={policy.max_turn_bytes! / KIB} />
-        <Input name="days" label="Days of capture while offline" hint="How long a computer goes on queueing without hearing from Cairn." type="number" required min={0} max={30} step="any" defaultValue={policy.cache_seconds! / DAY} />
+        <Input
+          name="size"
+          label="Longest turn, in KiB"
+          hint="A longer one is cut."
+          type="number"
+          required
+          min={1 / KIB}
+          max={1024}
+          step="any"
+          defaultValue={policy.max_turn_bytes! / KIB}
+        />
+        <Input
+          name="days"
+          label="Days of capture while offline"
+          hint="How long a computer goes on queueing without hearing from Cairn."
+          type="number"
+          required
+          min={0}
+          max={30}
+          step="any"
+          defaultValue={policy.cache_seconds! / DAY}
+        />
       </div>
     </>
   );

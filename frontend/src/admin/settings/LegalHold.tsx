@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import { api, useGet, type Schema } from "../../api";
 import { Button, Checkbox, counted, Loaded, Notice, Section, useDialog, type Question } from "../../ui";
-import { isErased, nameOf, useEveryone, type Member } from "../directory";
+import { candidatesOf, isErased, nameOf, useEveryone, type Member } from "../../directory/members";
 import { Fields } from "../fields";
-import { MemberPicker } from "../MemberPicker";
+import { Picker } from "../../directory/Picker";
 
 type Hold = Schema<"LegalHold">;
 
@@ -19,19 +19,31 @@ function changing(hold: Hold, candidates: Member[]): Question {
       <>
         <Checkbox name="organization" label="Hold everything in the organization" defaultChecked={hold.organization} />
         <Fields legend="Hold these members’ memory">
-          <MemberPicker among={candidates} initial={hold.members} />
+          <Picker among={candidatesOf(candidates)} initial={hold.members} />
         </Fields>
       </>
     ),
-    onSubmit: ({ checked, all }) => api.PUT("/v1/organization/legal-hold", { body: { organization: checked("organization"), members: all("members") } }),
+    onSubmit: ({ checked, all }) =>
+      api.PUT("/v1/organization/legal-hold", {
+        body: { organization: checked("organization"), members: all("chosen") },
+      }),
   };
 }
 
-function Standing({ hold: { organization, members = [] }, everyone }: { hold: Hold; everyone: Member[] }): ReactElement {
+function Standing({
+  hold: { organization, members = [] },
+  everyone,
+}: {
+  hold: Hold;
+  everyone: Member[];
+}): ReactElement {
   if (organization) return <Notice tone="warn">Everything in the organization is on hold.</Notice>;
   if (members.length === 0) return <Notice>Nothing is on hold.</Notice>;
   const named = everyone.filter(({ id }) => members.includes(id)).map(nameOf);
-  const whose = named.length === members.length && named.length <= MOST_NAMED ? new Intl.ListFormat("en").format(named) : counted(members.length, "member");
+  const whose =
+    named.length === members.length && named.length <= MOST_NAMED
+      ? new Intl.ListFormat("en").format(named)
+      : counted(members.length, "member");
   return <Notice tone="warn">The memory of {whose} is on hold.</Notice>;
 }
 
@@ -39,7 +51,13 @@ export function LegalHold(): ReactElement {
   const hold = useGet("get", "/v1/organization/legal-hold");
   const everyone = useEveryone();
   const [dialog, ask] = useDialog();
-  const change = (hold: Hold) => ask(changing(hold, everyone.filter((member) => !isErased(member) || hold.members?.includes(member.id))));
+  const change = (hold: Hold) =>
+    ask(
+      changing(
+        hold,
+        everyone.filter((member) => !isErased(member) || hold.members?.includes(member.id)),
+      ),
+    );
   return (
     <Section
       title="Legal hold"

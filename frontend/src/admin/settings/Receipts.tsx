@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { api, useAction, useMe, usePages, type Schema } from "../../api";
 import { Button, download, Empty, Loaded, More, Section, Table, Time } from "../../ui";
-import { allPages } from "../directory";
+import { allPages } from "../../directory/members";
 
 const ERASED: Record<Schema<"Erased">, string> = {
   memory: "A memory or document",
@@ -13,19 +13,36 @@ const ERASED: Record<Schema<"Erased">, string> = {
   organization: "The organization",
 };
 
-const load = (query: { limit?: number; cursor?: string }) => api.GET("/v1/organization/erasures", { params: { query } });
+const load = (query: { limit?: number; cursor?: string }) =>
+  api.GET("/v1/organization/erasures", { params: { query } });
 
 export function Receipts(): ReactElement {
   const { slug } = useMe().organization;
   const receipts = usePages(["erasures"], (cursor) => load({ cursor }));
-  const save = useAction(async () => download(`${slug}-erasures.jsonl`, (await allPages(load)).map((receipt) => `${JSON.stringify(receipt)}\n`)));
+  const save = useAction(async () =>
+    download(
+      `${slug}-erasures.jsonl`,
+      (await allPages(load)).map((receipt) => `${JSON.stringify(receipt)}\n`),
+    ),
+  );
   return (
     <Section
       title="Erasure receipts"
       description="Oldest first. Keep a copy apart from the backups, so that the same can be erased again after a restore."
-      actions={Boolean(receipts.data?.length) && <Button disabled={save.isPending} onClick={() => save.mutate()}>Download all</Button>}
+      actions={
+        Boolean(receipts.data?.length) && (
+          <Button disabled={save.isPending} onClick={() => save.mutate()}>
+            Download all
+          </Button>
+        )
+      }
     >
-      <Loaded query={receipts} empty={<Empty title="Nothing has been erased">Each erasure leaves a receipt here, which holds no content.</Empty>}>
+      <Loaded
+        query={receipts}
+        empty={
+          <Empty title="Nothing has been erased">Each erasure leaves a receipt here, which holds no content.</Empty>
+        }
+      >
         {(rows) => (
           <Table
             label="Receipts"

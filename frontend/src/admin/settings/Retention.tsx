@@ -30,12 +30,32 @@ function Archiving({ settings }: { settings: Lifecycle }): ReactElement {
       <Form submit="Save" done="Saved." onSubmit={submit}>
         <Fields legend="Days unused before archiving, by layer" hint="A layer that is left empty is never archived.">
           <div className="admin-days">
-            {LAYERS.map((layer) => <Days key={layer} name={layer} label={words(layer)} days={settings.idle_days?.[layer]} />)}
+            {LAYERS.map((layer) => (
+              <Days key={layer} name={layer} label={words(layer)} days={settings.idle_days?.[layer]} />
+            ))}
           </div>
         </Fields>
         <div className="columns">
-          <Input name="half_life" label="Days for confidence to halve" type="number" required min={0.001} max={MOST_DAYS} step="any" defaultValue={settings.confidence_half_life_days} />
-          <Input name="threshold" label="Archive below a confidence of, in %" type="number" required min={0} max={100} step="any" defaultValue={threshold} />
+          <Input
+            name="half_life"
+            label="Days for confidence to halve"
+            type="number"
+            required
+            min={0.001}
+            max={MOST_DAYS}
+            step="any"
+            defaultValue={settings.confidence_half_life_days}
+          />
+          <Input
+            name="threshold"
+            label="Archive below a confidence of, in %"
+            type="number"
+            required
+            min={0}
+            max={100}
+            step="any"
+            defaultValue={threshold}
+          />
         </div>
       </Form>
     </div>
@@ -45,7 +65,8 @@ function Archiving({ settings }: { settings: Lifecycle }): ReactElement {
 function erasingAutomatically(settings: Lifecycle): Question {
   return {
     title: "Automatic erasure",
-    description: "What is already past these times is erased at the next daily pass, and cannot be brought back. Leave a field empty to erase nothing.",
+    description:
+      "What is already past these times is erased at the next daily pass, and cannot be brought back. Leave a field empty to erase nothing.",
     submit: "Save",
     done: "Saved.",
     danger: true,
@@ -67,7 +88,10 @@ export default function Retention(): ReactElement {
   const settings = lifecycle.data;
   return (
     <>
-      <Section title="Archiving" description="Unreviewed memories that go unused leave recall. Their members can restore them.">
+      <Section
+        title="Archiving"
+        description="Unreviewed memories that go unused leave recall. Their members can restore them."
+      >
         <Loaded query={lifecycle}>{(settings) => <Archiving settings={settings} />}</Loaded>
       </Section>
       {settings && (

@@ -1,13 +1,26 @@
 import { useState, type ReactElement } from "react";
 import { api, useGet, type Schema } from "../../api";
-import { Button, Checkbox, Form, Input, Loaded, Notice, Section, Snippet, useDialog, type Question, type Values } from "../../ui";
+import {
+  Button,
+  Checkbox,
+  Form,
+  Input,
+  Loaded,
+  Notice,
+  Section,
+  Snippet,
+  useDialog,
+  type Question,
+  type Values,
+} from "../../ui";
 import { Fields } from "../fields";
 import { BearerClients, bearerClientsOf } from "./BearerClients";
 import { OauthClients } from "./OauthClients";
 
 const turningOff: Question = {
   title: "Turn single sign-on off?",
-  description: "Members then sign in with passwords, and the provider’s tokens stop working. Anyone without a password needs a recovery link from the operator.",
+  description:
+    "Members then sign in with passwords, and the provider’s tokens stop working. Anyone without a password needs a recovery link from the operator.",
   submit: "Turn off",
   done: "Single sign-on is off.",
   danger: true,
@@ -34,7 +47,11 @@ export default function SignOn(): ReactElement {
     <>
       <Section
         title="OpenID Connect provider"
-        description={isOn ? "Single sign-on is on. Members link their identity on their account page." : "Let members sign in through Okta, Entra, Google or another provider."}
+        description={
+          isOn
+            ? "Single sign-on is on. Members link their identity on their account page."
+            : "Let members sign in through Okta, Entra, Google or another provider."
+        }
         actions={isOn && <Button onClick={() => ask(turningOff)}>Turn off</Button>}
       >
         <Loaded query={settings}>{(settings) => <ProviderForm key={String(isOn)} settings={settings} />}</Loaded>
@@ -45,7 +62,11 @@ export default function SignOn(): ReactElement {
   );
 }
 
-function ProviderForm({ settings: { provider, redirect_uri, bearer_audience } }: { settings: Schema<"SingleSignOn"> }): ReactElement {
+function ProviderForm({
+  settings: { provider, redirect_uri, bearer_audience },
+}: {
+  settings: Schema<"SingleSignOn">;
+}): ReactElement {
   const hadPasswords = provider?.allow_passwords ?? true;
   const [passwords, setPasswords] = useState(hadPasswords);
   return (
@@ -54,14 +75,43 @@ function ProviderForm({ settings: { provider, redirect_uri, bearer_audience } }:
         <Fields legend="Register this redirect URI with the provider">
           <Snippet label="redirect URI">{redirect_uri}</Snippet>
         </Fields>
-        <Input label="Issuer" name="issuer" type="url" required defaultValue={provider?.issuer} placeholder="https://login.example.com" hint={provider && "With another issuer, every member has to link their identity again."} />
+        <Input
+          label="Issuer"
+          name="issuer"
+          type="url"
+          required
+          defaultValue={provider?.issuer}
+          placeholder="https://login.example.com"
+          hint={provider && "With another issuer, every member has to link their identity again."}
+        />
         <div className="columns">
           <Input label="Client id" name="client_id" required defaultValue={provider?.client_id} autoComplete="off" />
-          <Input label="Client secret" name="client_secret" type="password" autoComplete="new-password" hint={provider && "Left empty, it is kept for the same issuer and client."} />
+          <Input
+            label="Client secret"
+            name="client_secret"
+            type="password"
+            autoComplete="new-password"
+            hint={provider && "Left empty, it is kept for the same issuer and client."}
+          />
         </div>
-        <Input label="Claim that identifies invited people" name="binding_claim" defaultValue={provider?.binding_claim ?? ""} hint="Optional. One that never changes, such as sub or Entra’s oid. People invited with its value need no link." />
-        <Checkbox label="Also allow passwords" name="allow_passwords" checked={passwords} onChange={() => setPasswords(!passwords)} hint="Keep this on until everyone has linked their identity." />
-        {hadPasswords && !passwords && <Notice tone="warn">Once you save, anyone who has not linked their identity cannot sign in. That includes you.</Notice>}
+        <Input
+          label="Claim that identifies invited people"
+          name="binding_claim"
+          defaultValue={provider?.binding_claim ?? ""}
+          hint="Optional. One that never changes, such as sub or Entra’s oid. People invited with its value need no link."
+        />
+        <Checkbox
+          label="Also allow passwords"
+          name="allow_passwords"
+          checked={passwords}
+          onChange={() => setPasswords(!passwords)}
+          hint="Keep this on until everyone has linked their identity."
+        />
+        {hadPasswords && !passwords && (
+          <Notice tone="warn">
+            Once you save, anyone who has not linked their identity cannot sign in. That includes you.
+          </Notice>
+        )}
         <BearerClients initial={provider?.bearer_clients ?? {}} audience={bearer_audience} />
       </Form>
     </div>

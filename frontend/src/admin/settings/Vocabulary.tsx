@@ -1,8 +1,17 @@
 import type { ReactElement } from "react";
 import { useGet } from "../../api";
 import { Button, Empty, Loaded, Menu, Section, Table, useDialog, type Question } from "../../ui";
-import { Searchable } from "../Searchable";
-import { BUILT_IN_TYPES, deletingTerm, deletingType, editingTerm, editingType, termKey, type EntityType, type Term } from "./vocabularyChanges";
+import { SearchableTable } from "../../directory/SearchableTable";
+import {
+  BUILT_IN_TYPES,
+  deletingTerm,
+  deletingType,
+  editingTerm,
+  editingType,
+  termKey,
+  type EntityType,
+  type Term,
+} from "./vocabularyChanges";
 
 type Props = { types: EntityType[]; terms: Term[]; ask: (question: Question) => void };
 
@@ -26,15 +35,29 @@ export default function Vocabulary(): ReactElement {
 }
 
 function RowMenu({ name, edit, remove }: { name: string; edit: () => void; remove: () => void }): ReactElement {
-  return <Menu label={`Actions for ${name}`} items={[{ label: "Edit", onSelect: edit }, { label: "Delete", danger: true, onSelect: remove }]} />;
+  return (
+    <Menu
+      label={`Actions for ${name}`}
+      items={[
+        { label: "Edit", onSelect: edit },
+        { label: "Delete", danger: true, onSelect: remove },
+      ]}
+    />
+  );
 }
 
 function Types({ types, terms, ask }: Props): ReactElement {
   const uses = ({ name }: EntityType) => terms.filter(({ type }) => type === name).length;
   return (
-    <Section title="Entity types" description={`Built in: ${BUILT_IN_TYPES.join(", ")}.`} actions={<Button onClick={() => ask(editingType())}>New type</Button>}>
+    <Section
+      title="Entity types"
+      description={`Built in: ${BUILT_IN_TYPES.join(", ")}.`}
+      actions={<Button onClick={() => ask(editingType())}>New type</Button>}
+    >
       {types.length === 0 ? (
-        <Empty title="No types of your own">Add the kinds of things that your work is about, such as customer or service.</Empty>
+        <Empty title="No types of your own">
+          Add the kinds of things that your work is about, such as customer or service.
+        </Empty>
       ) : (
         <Table
           label="Types"
@@ -44,7 +67,13 @@ function Types({ types, terms, ask }: Props): ReactElement {
             Type: ({ name }) => name,
             "Behaves like": ({ like }) => like ?? "project",
             Terms: uses,
-            Actions: (type) => <RowMenu name={type.name} edit={() => ask(editingType(type))} remove={() => ask(deletingType(type, uses(type)))} />,
+            Actions: (type) => (
+              <RowMenu
+                name={type.name}
+                edit={() => ask(editingType(type))}
+                remove={() => ask(deletingType(type, uses(type)))}
+              />
+            ),
           }}
         />
       )}
@@ -54,28 +83,31 @@ function Types({ types, terms, ask }: Props): ReactElement {
 
 function Terms({ types, terms, ask }: Props): ReactElement {
   return (
-    <Section title="Terms" description="Names that graphs should recognize in what is stored from now on. Every member can read them.">
-      <Searchable
-        label="Search terms"
+    <Section
+      title="Terms"
+      description="Names that graphs should recognize in what is stored from now on. Every member can read them."
+    >
+      <SearchableTable
+        label="Terms"
+        search="Search terms"
         rows={terms}
         text={(term) => `${termKey(term)} ${term.aliases?.join(" ")}`}
         action={<Button onClick={() => ask(editingTerm(types))}>New term</Button>}
         empty={<Empty title="No terms yet">Add your customers, products and projects, with their short names.</Empty>}
-      >
-        {(shown) => (
-          <Table
-            label="Terms"
-            rows={shown}
-            rowKey={termKey}
-            columns={{
-              Name: ({ name }) => name,
-              Type: ({ type }) => type,
-              "Also called": ({ aliases }) => aliases?.join(", ") || null,
-              Actions: (term) => <RowMenu name={term.name} edit={() => ask(editingTerm(types, term))} remove={() => ask(deletingTerm(term))} />,
-            }}
-          />
-        )}
-      </Searchable>
+        rowKey={termKey}
+        columns={{
+          Name: ({ name }) => name,
+          Type: ({ type }) => type,
+          "Also called": ({ aliases }) => aliases?.join(", ") || null,
+          Actions: (term) => (
+            <RowMenu
+              name={term.name}
+              edit={() => ask(editingTerm(types, term))}
+              remove={() => ask(deletingTerm(term))}
+            />
+          ),
+        }}
+      />
     </Section>
   );
 }

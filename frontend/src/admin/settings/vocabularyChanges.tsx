@@ -27,7 +27,13 @@ export function editingType(old?: EntityType): Question {
     children: (
       <>
         <NameInput defaultValue={old?.name} placeholder="customer" />
-        <Select label="Behaves like" name="like" choices={BUILT_IN_TYPES} defaultValue={old?.like ?? "project"} hint="It takes part in that type’s relations." />
+        <Select
+          label="Behaves like"
+          name="like"
+          choices={BUILT_IN_TYPES}
+          defaultValue={old?.like ?? "project"}
+          hint="It takes part in that type’s relations."
+        />
       </>
     ),
     onSubmit: ({ text }) =>
@@ -44,7 +50,11 @@ export function deletingType({ name }: EntityType, uses: number): Question {
     description: uses ? `This also deletes its ${counted(uses, "term")}.` : "No term has this type.",
     submit: "Delete",
     danger: true,
-    onSubmit: () => change(({ types, terms }) => ({ types: types.filter((type) => type.name !== name), terms: terms.filter(({ type }) => type !== name) })),
+    onSubmit: () =>
+      change(({ types, terms }) => ({
+        types: types.filter((type) => type.name !== name),
+        terms: terms.filter(({ type }) => type !== name),
+      })),
   };
 }
 
@@ -54,14 +64,38 @@ export function editingTerm(types: EntityType[], old?: Term): Question {
     submit: "Save",
     children: (
       <>
-        <Input label="Name" name="name" required maxLength={100} defaultValue={old?.name} placeholder="Northwind Traders" />
-        <Select label="Type" name="type" choices={[...types.map(({ name }) => name), ...BUILT_IN_TYPES]} defaultValue={old?.type} />
-        <TextArea label="Also called" name="aliases" rows={3} defaultValue={old?.aliases?.join("\n")} hint="One on each line." />
+        <Input
+          label="Name"
+          name="name"
+          required
+          maxLength={100}
+          defaultValue={old?.name}
+          placeholder="Northwind Traders"
+        />
+        <Select
+          label="Type"
+          name="type"
+          choices={[...types.map(({ name }) => name), ...BUILT_IN_TYPES]}
+          defaultValue={old?.type}
+        />
+        <TextArea
+          label="Also called"
+          name="aliases"
+          rows={3}
+          defaultValue={old?.aliases?.join("\n")}
+          hint="One on each line."
+        />
       </>
     ),
     onSubmit({ text }) {
       // Names can hold commas, so only lines part them.
-      const term = { name: text("name"), type: text("type"), aliases: text("aliases").split(/\s*\n\s*/).filter(Boolean) };
+      const term = {
+        name: text("name"),
+        type: text("type"),
+        aliases: text("aliases")
+          .split(/\s*\n\s*/)
+          .filter(Boolean),
+      };
       return change(({ terms }) => {
         const others = without(terms, old);
         if (others.some((other) => termKey(other) === termKey(term))) throw new Error("That term is listed already.");

@@ -1,10 +1,12 @@
 import type { ReactElement } from "react";
 import { api, useMe, type Schema } from "../../api";
+import { addressOf, candidatesOf, nameOf } from "../../directory/members";
+import { atLeastOne, Picker } from "../../directory/Picker";
+import { useFirstRows } from "../../directory/useFirstRows";
 import { Badge, Button, counted, Empty, Menu, Section, Table, useDialog, words, type Values } from "../../ui";
 import { useDomain } from "../domains/domain";
-import { memberName, type Directory } from "./directory";
-import { candidates, GranteeField, GrantFields, RoleField } from "./GrantFields";
-import { useFirstRows } from "./useFirstRows";
+import type { Directory } from "./directory";
+import { GrantFields, RoleField } from "./GrantFields";
 
 type Grant = Schema<"Grant">;
 
@@ -15,13 +17,17 @@ export function Grants({ grants, directory }: { grants: Grant[]; directory: Dire
   const { slug, visibility, can_manage } = useDomain();
   const me = useMe().member.id;
   const [dialog, ask] = useDialog();
+  // The server names a member by their address.
+  const named = (grant: Grant) => {
+    const member = directory.members.find(({ id }) => id === grant.id);
+    return member ? { ...grant, name: nameOf(member) } : grant;
+  };
   const [rows, more] = useFirstRows(
-    KINDS.flatMap((kind) => grants.filter((grant) => grant.kind === kind)),
+    KINDS.flatMap((kind) => grants.filter((grant) => grant.kind === kind)).map(named),
     10,
   );
 
   const grant = async (kind: Grant["kind"], ids: string[], role: string) => {
-    if (ids.length === 0) throw new Error("Choose at least one.");
     const body = { role: role as Grant["role"] };
     for (const id of ids)
       await api.PUT("/v1/domains/{slug}/grants/{kind}/{id}", { params: { path: { slug, kind, id } }, body });
@@ -32,15 +38,15 @@ export function Grants({ grants, directory }: { grants: Grant[]; directory: Dire
       children: <GrantFields directory={directory} grants={grants} />,
       submit: "Give access",
       onSubmit: (values: Values) =>
-        grant(values.text("kind") as Grant["kind"], values.all("grantee"), values.optional("role") ?? "reader"),
+        grant(values.text("kind") as Grant["kind"], atLeastOne(values), values.optional("role") ?? "reader"),
     });
   const appoint = () =>
     ask({
       title: "Appoint an owner",
       description: "An owner reads everything here, and decides who else can. The other owners see that you did this.",
-      children: <GranteeField among={candidates(directory, "members")} />,
+      children: <Picker among={candidatesOf(directory.members)} />,
       submit: "Appoint",
-      onSubmit: (values) => grant("members", values.all("grantee"), "owner"),
+      onSubmit: (values) => grant("members", atLeastOne(values), "owner"),
     });
   const ownGrantWarning = ({ id, role }: Grant) =>
     role === "owner" && (id === me || directory.groups.some((group) => group.id === id && group.members.includes(me)))
@@ -116,8 +122,8 @@ function Holder({ grant, directory }: { grant: Grant; directory: Directory }): R
   const standing = directory.agents.find(holds)?.disabled ? "disabled" : (member?.status ?? "active");
   return (
     <>
-      {member ? memberName(member) : grant.name} {standing !== "active" && <Badge tone="warn">{words(standing)}</Badge>}
-      {member?.name && <small>{member.email}</small>}
+      {grant.name} {standing !== "active" && <Badge tone="warn">{words(standing)}</Badge>}
+      {member && addressOf(member) && <small>{addressOf(member)}</small>}
       {group && <small>{counted(group.members.length, "member")}</small>}
     </>
   );

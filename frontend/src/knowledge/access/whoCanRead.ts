@@ -1,5 +1,6 @@
 import type { Schema } from "../../api";
-import { memberName, type Directory } from "./directory";
+import { nameOf } from "../../directory/members";
+import type { Directory } from "./directory";
 
 export const ROLES = ["reader", "editor", "owner"] as const;
 
@@ -36,7 +37,6 @@ export function readersOf(isOpen: boolean, grants: Schema<"Grant">[], directory:
     })
     .sort(
       (one, other) =>
-        ROLES.indexOf(other.role) - ROLES.indexOf(one.role) ||
-        memberName(one.member).localeCompare(memberName(other.member)),
+        ROLES.indexOf(other.role) - ROLES.indexOf(one.role) || nameOf(one.member).localeCompare(nameOf(other.member)),
     );
 }

@@ -4,7 +4,7 @@ import { Link, Navigate } from "react-router";
 import { api, useAction, useActorName, usePages } from "../../api";
 import { Badge, Button, Empty, Loaded, Menu, More, Table, Time, useDialog, useParam } from "../../ui";
 import { documentAddress, domainAddress, useDomain } from "../domains/domain";
-import { SearchBox } from "../SearchBox";
+import { SearchBox } from "../../directory/SearchBox";
 import { erasing, restore, type Document } from "./document";
 import { SearchResults } from "./SearchResults";
 

@@ -1,14 +1,16 @@
 import { Waypoints } from "lucide-react";
 import type { ReactElement } from "react";
 import { Link, Outlet } from "react-router";
-import { Page, Tabs } from "../../ui";
+import { Menu, Page, Tabs, useDialog } from "../../ui";
 import { domainAddress, useDomain } from "./domain";
 import { DomainBadges } from "./DomainBadges";
+import { makingSelection } from "./makingSelection";
 
 export default function DomainTabs(): ReactElement {
   const domain = useDomain();
   const { can_read, can_write, can_manage } = domain;
   const home = domainAddress(domain.slug);
+  const [dialog, ask] = useDialog();
   return (
     <Page
       title={domain.name}
@@ -22,6 +24,10 @@ export default function DomainTabs(): ReactElement {
               <Waypoints /> Graph
             </Link>
           )}
+          <Menu
+            label="Actions for the domain"
+            items={[can_read && { label: "Make a selection for runs", onSelect: () => ask(makingSelection(domain)) }]}
+          />
         </>
       }
     >
@@ -38,6 +44,7 @@ export default function DomainTabs(): ReactElement {
         ]}
       />
       <Outlet context={domain} />
+      {dialog}
     </Page>
   );
 }

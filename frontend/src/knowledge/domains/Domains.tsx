@@ -5,7 +5,7 @@ import { Link } from "react-router";
 import { useGet, useMe } from "../../api";
 import { Button, Empty, Loaded, options, Page, useParam } from "../../ui";
 import { SearchResults } from "../documents/SearchResults";
-import { SearchBox } from "../SearchBox";
+import { SearchBox } from "../../directory/SearchBox";
 import { domainAddress, type Domain } from "./domain";
 import { DomainBadges } from "./DomainBadges";
 import { NewDomain } from "./NewDomain";

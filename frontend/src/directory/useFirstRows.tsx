@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from "react";
-import { Button } from "../../ui";
+import { Button } from "../ui";
 
 const STEP = 50;
 

@@ -1,7 +1,8 @@
-import type { Schema } from "../../api";
+import type { Schema } from "../api";
 
 export type Agent = Schema<"Agent">;
 
+/** It stands for any MCP client, and so can hold no grant. */
 export const BUILT_IN = "mcp";
 
 export const TOOL_GROUPS: [group: Schema<"ToolGroup">, label: string, hint: string][] = [
@@ -13,5 +14,8 @@ export const TOOL_GROUPS: [group: Schema<"ToolGroup">, label: string, hint: stri
 ];
 
 export function describe({ name, description }: Agent): string | undefined {
-  return description ?? (name === BUILT_IN ? "Built in. Personal tokens and unlisted OAuth clients act as it over MCP." : undefined);
+  return (
+    description ??
+    (name === BUILT_IN ? "Built in. Personal tokens and unlisted OAuth clients act as it over MCP." : undefined)
+  );
 }

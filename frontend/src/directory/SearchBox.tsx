@@ -1,3 +1,4 @@
+import "./directory.css";
 import { useEffect, useRef, type ReactElement } from "react";
 import { useParam } from "../ui";
 
@@ -13,7 +14,7 @@ export function SearchBox({ label }: { label: string }): ReactElement {
     <input
       ref={input}
       type="search"
-      className="knowledge-search"
+      className="search-box"
       aria-label={label}
       placeholder={label}
       onChange={(event) => setQuery(event.target.value)}
