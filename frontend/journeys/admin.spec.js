@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { button, choose, confirm, link, rows } from "./knowledge.controls.js";
+import { button, choose, confirm, link, rows } from "./support/controls.js";
 import { admin, expect, inspect, test as base } from "./support/test.js";
 
 const PRIVATE = "quokka";

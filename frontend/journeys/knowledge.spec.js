@@ -1,4 +1,4 @@
-import { button, choose, confirm, link, openTab, rows, tabs } from "./knowledge.controls.js";
+import { button, choose, confirm, link, rows } from "./support/controls.js";
 import { admin, expect, inspect, test } from "./support/test.js";
 
 const RUNBOOK = `## Before you start
@@ -23,6 +23,8 @@ const MARKUP = `Pasted from the vendor's site.
 [Claim your prize](javascript:window.ran=true) or read the [status page](https://status.example.com).
 
 ![Tracking pixel](https://tracker.example.com/pixel.png)`;
+
+const tabs = (page) => page.getByRole("navigation", { name: "Domain" }).getByRole("link");
 
 /** A restricted domain of the owner's, with a runbook in it and one grant. */
 async function engineering(owner, member, role) {
@@ -63,7 +65,7 @@ test("an owner creates a domain, decides who reads it through which agent, and d
   await confirm(page, "Create");
   await expect(page.getByText("No documents yet")).toBeVisible();
 
-  await openTab(page, "Access");
+  await link(page, "Access").click();
   for (const [kind, name, role] of [
     ["Members", "erin", "editor"],
     ["Groups", "Accounting", "reader"],
@@ -104,12 +106,12 @@ test("an owner creates a domain, decides who reads it through which agent, and d
   await expect(readers).toHaveCount(0);
   expect((await ravi.api("GET", "/v1/domains")).items).toEqual([]);
 
-  await openTab(page, "Activity");
+  await link(page, "Activity").click();
   await expect(rows(page, "Activity").first()).toContainText("Removed the access of the group Accounting");
   await expect(rows(page, "Activity").nth(1)).toContainText("Made Erin Walsh an owner");
   await inspect(page, "domain-activity");
 
-  await openTab(page, "Settings");
+  await link(page.getByRole("main"), "Settings").click();
   await page.getByLabel("Slug").fill("finance");
   await page.getByLabel("Description").fill("");
   await page.getByLabel("Labels").fill("money, internal");
@@ -136,7 +138,7 @@ test("an owner creates a domain, decides who reads it through which agent, and d
   await button(page, "Appoint an owner").click();
   await dialog.getByRole("checkbox", { name: "olga" }).check();
   await confirm(page, "Appoint");
-  await openTab(page, "Activity");
+  await link(page, "Activity").click();
   await expect(rows(page, "Activity").first()).toContainText("As an admin, appointed");
 });
 
@@ -243,14 +245,14 @@ test("an editor writes, loses no typing, goes back in history, and decides on pr
     const memory = await olga.api("POST", "/v1/memories", { title, text });
     await olga.api("POST", "/v1/domains/engineering/proposals", { memory_id: memory.id });
   }
-  await openTab(page, "Proposals");
+  await link(page, "Proposals").click();
   await expect(page.getByRole("article")).toHaveCount(2);
   await inspect(page, "domain-proposals");
   await button(page.getByRole("article", { name: "Staging resets" }), "Accept").click();
   await button(page.getByRole("article", { name: "Lunch" }), "Decline").click();
   await confirm(page, "Decline");
   await expect(page.getByText("No proposals are waiting")).toBeVisible();
-  await openTab(page, "Documents");
+  await link(page, "Documents").click();
   await expect(rows(page, "Documents")).toHaveText([/Staging resets/, /Deploy runbook/]);
   await inspect(page, "domain-documents");
 });
@@ -303,10 +305,10 @@ test("a reader searches and reads, is offered no changes, and stored markup stay
   await inspect(page, "document-inert");
 
   await link(page, "← Engineering").click();
-  await openTab(page, "Proposals");
+  await link(page, "Proposals").click();
   await button(page, "Take back").click();
   await expect(page.getByText("You have proposed nothing here")).toBeVisible();
-  await openTab(page, "Access");
+  await link(page, "Access").click();
   await expect(page.getByText("Can read. The member holds a grant.")).toBeVisible();
   await inspect(page, "domain-own-access");
   await choose(page, "Actions for the domain", "Make a selection for runs");

@@ -1,4 +1,4 @@
-import { button, choose, confirm, link, openTab, rows } from "./knowledge.controls.js";
+import { button, choose, confirm, link, rows } from "./support/controls.js";
 import { NOTION_TOKEN } from "./support/notion.js";
 import { expect, inspect, test } from "./support/test.js";
 
@@ -36,7 +36,7 @@ test("an editor uploads files to a domain, and connects Notion", async ({ page, 
   await expect(item(page, "hours.txt")).toContainText("Stored");
   await inspect(page, "domain-upload");
 
-  await openTab(page, "Sources");
+  await link(page.getByRole("main"), "Sources").click();
   await expect(page.getByText("Nothing is connected")).toBeVisible();
   await choose(page, "Connect", "A folder");
   await expect(dialog).toContainText("cairn sync path/to/folder --domain support");
@@ -62,7 +62,7 @@ test("an editor uploads files to a domain, and connects Notion", async ({ page, 
   await expect(rows(page, "Connected sources")).toHaveText([/Team wiki.*Synced.*Every day/]);
   await inspect(page, "domain-sources");
 
-  await openTab(page, "Documents");
+  await link(page.getByRole("main"), "Documents").click();
   await link(page, "Incident process").click();
   await expect(link(page, "https://notion.test/0")).toBeVisible();
   await expect(link(page, "Edit")).toHaveCount(0);
@@ -72,7 +72,7 @@ test("an editor uploads files to a domain, and connects Notion", async ({ page, 
   await choose(page, "More actions", "Disconnect");
   await dialog.getByLabel("Keep it").check();
   await confirm(page, "Disconnect");
-  await openTab(page, "Documents");
+  await link(page.getByRole("main"), "Documents").click();
   await link(page, "Incident process").click();
   await expect(link(page, "Edit")).toBeVisible();
 });

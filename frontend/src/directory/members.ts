@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
-import { api, data, useMembers, type Schema } from "../api";
+import { allPages, api, useMembers, type Schema } from "../api";
 import type { Candidate } from "./Picker";
 
 export type Member = Schema<"Member">;
@@ -29,16 +29,9 @@ export const candidatesOf = (members: Member[]): Candidate[] =>
     detail: addressOf(member) + (member.status === "removed" ? " (removed)" : ""),
   }));
 
-export async function allPages<T>(
-  load: (query: { limit: number; cursor?: string }) => Promise<{ data?: { items: T[]; next_cursor?: string | null } }>,
-  cursor?: string,
-): Promise<T[]> {
-  const { items, next_cursor } = await data(load({ limit: 1000, cursor }));
-  return next_cursor ? items.concat(await allPages(load, next_cursor)) : items;
-}
-
 export function useRemovedMembers(): UseQueryResult<Member[]> {
-  const queryFn = () => allPages((page) => api.GET("/v1/members", { params: { query: { ...page, removed: true } } }));
+  const queryFn = () =>
+    allPages((cursor) => api.GET("/v1/members", { params: { query: { limit: 1000, cursor, removed: true } } }));
   return useQuery({ queryKey: ["removed members"], queryFn, staleTime: 60_000 });
 }
 

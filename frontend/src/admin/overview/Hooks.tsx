@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactElement } from "react";
-import { api, type Schema } from "../../api";
+import { allPages, api, type Schema } from "../../api";
 import { Badge, counted, Empty, Loaded, Section, Time, words, type Tone } from "../../ui";
-import { allPages } from "../../directory/members";
 import { SearchableTable } from "../../directory/SearchableTable";
 
 type Report = Schema<"HealthReport">;
@@ -30,7 +29,8 @@ function count(name: "delivered" | "queued" | "failed" | "rejected" | "lost"): (
 }
 
 export function Hooks(): ReactElement {
-  const queryFn = () => allPages((query) => api.GET("/v1/capture/health", { params: { query } }));
+  const queryFn = () =>
+    allPages((cursor) => api.GET("/v1/capture/health", { params: { query: { limit: 1000, cursor } } }));
   const reports = useQuery({ queryKey: ["hook health"], queryFn });
   const healthy = reports.data?.filter((report) => stateOf(report)[1] === "good").length;
   const empty = (

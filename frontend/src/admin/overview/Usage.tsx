@@ -1,7 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState, type ReactElement } from "react";
 import { Link } from "react-router";
-import { useGet } from "../../api";
+import { useGet, type Schema } from "../../api";
 import { Button, Empty, Loaded, options, Section, Table, useParam } from "../../ui";
 import { DayChart, shortDay } from "./DayChart";
 
@@ -13,7 +13,7 @@ const MEASURES = [
   ["active_members", "Active members"],
 ] as const;
 
-type Day = { day: string } & Record<(typeof MEASURES)[number][0], number>;
+type Day = Schema<"DailyUse">;
 
 export function Usage(): ReactElement {
   const [asked, setDays] = useParam("days");

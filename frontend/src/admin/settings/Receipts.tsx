@@ -1,7 +1,6 @@
 import type { ReactElement } from "react";
-import { api, useAction, useMe, usePages, type Schema } from "../../api";
+import { allPages, api, useAction, useMe, usePages, type Schema } from "../../api";
 import { Button, download, Empty, Loaded, More, Section, Table, Time } from "../../ui";
-import { allPages } from "../../directory/members";
 
 const ERASED: Record<Schema<"Erased">, string> = {
   memory: "A memory or document",
@@ -13,12 +12,11 @@ const ERASED: Record<Schema<"Erased">, string> = {
   organization: "The organization",
 };
 
-const load = (query: { limit?: number; cursor?: string }) =>
-  api.GET("/v1/organization/erasures", { params: { query } });
+const load = (cursor?: string) => api.GET("/v1/organization/erasures", { params: { query: { cursor } } });
 
 export function Receipts(): ReactElement {
   const { slug } = useMe().organization;
-  const receipts = usePages(["erasures"], (cursor) => load({ cursor }));
+  const receipts = usePages(["erasures"], load);
   const save = useAction(async () =>
     download(
       `${slug}-erasures.jsonl`,
