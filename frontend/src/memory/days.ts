@@ -1,10 +1,14 @@
 /** As a date field holds it, in the local time zone. */
 export const dateOf = (time: number | string): string => new Date(time).toLocaleDateString("sv");
 
-/** The last moment of a local day, or nothing if the text is no date. */
-export function endOf(date: string): string | undefined {
-  const end = new Date(`${date}T23:59:59.999`);
-  return /^[1-9]\d{3}-\d\d-\d\d$/.test(date) && !isNaN(end.getTime()) ? end.toISOString() : undefined;
+function momentOn(date: string, time: string): string | undefined {
+  const moment = new Date(`${date}T${time}`);
+  return /^[1-9]\d{3}-\d\d-\d\d$/.test(date) && !isNaN(moment.getTime()) ? moment.toISOString() : undefined;
 }
+
+/** The first moment of a local day, or nothing if the text is no date. */
+export const startOf = (date: string): string | undefined => momentOn(date, "00:00");
+
+export const endOf = (date: string): string | undefined => momentOn(date, "23:59:59.999");
 
 export const DAY = 86_400_000;

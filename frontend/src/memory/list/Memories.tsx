@@ -2,10 +2,10 @@ import { Plus } from "lucide-react";
 import type { ReactElement } from "react";
 import { Link, useNavigate, useSearchParams } from "react-router";
 import { api, data } from "../../api";
-import { Button, day, Empty, Notice, Page, useDialog } from "../../ui";
-import "../memory.css";
+import { Button, day, Empty, Notice, useDialog } from "../../ui";
 import { MemoryFields, written } from "../MemoryFields";
-import { SpacePicker, useSpace } from "../space";
+import { MemoryTabs } from "../MemoryTabs";
+import { useSpace } from "../space";
 import { useKeys } from "../useKeys";
 import { FilterBar } from "./FilterBar";
 import { Listing } from "./Listing";
@@ -24,7 +24,7 @@ function step(by: number): void {
 }
 
 export default function Memories(): ReactElement {
-  const [params, setParams] = useSearchParams();
+  const [params] = useSearchParams();
   const { space, within } = useSpace();
   const { filters, narrowed, clear } = useFilters();
   const [dialog, ask] = useDialog();
@@ -63,15 +63,11 @@ export default function Memories(): ReactElement {
     </Empty>
   );
   const actions = (
-    <>
-      <SpacePicker onChange={(chosen) => setParams(chosen ? { space: chosen } : {})} />
       <Button look="primary" aria-keyshortcuts="n" onClick={create}>
         <Plus /> New memory
-      </Button>
-    </>
-  );
+</Button>  );
   return (
-    <Page title="Memory" description="What you and your agents have stored. It is private to you." actions={actions}>
+    <MemoryTabs actions={actions}>
       <div className="stack">
         <div onKeyDown={(event) => event.key === "ArrowDown" && (event.preventDefault(), down())}>
           <SearchBox unavailable={filters.forgotten ? "Forgotten memories cannot be searched" : undefined} />
@@ -90,6 +86,6 @@ export default function Memories(): ReactElement {
         )}
       </div>
       {dialog}
-    </Page>
+    </MemoryTabs>
   );
 }

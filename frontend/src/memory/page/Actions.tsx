@@ -5,6 +5,7 @@ import { Button, counted, download, Input, Menu, Select, toast, useDialog, words
 import { opening, STATUSES, type Memory } from "../labels";
 import { useSpace } from "../space";
 import { useKeys } from "../useKeys";
+import { useUndo } from "../useUndo";
 import { useTarget } from "./target";
 
 function exportAs(format: "md" | "json", memory: Memory): void {
@@ -29,10 +30,7 @@ export function Actions({ memory, onEdit }: { memory: Memory; onEdit?: () => voi
   useKeys({ e: onEdit });
 
   const restore = useAction(() => api.POST("/v1/memories/{id}/restore", { params }), "Restored.");
-  const undo = useAction(
-    (id: string) => api.POST("/v1/changes/{id}/undo", { params: { ...params, path: { id } } }),
-    "Undone.",
-  );
+  const undo = useUndo();
   const reinforce = useAction(() => api.POST("/v1/memories/{id}/reinforce", { params }), "Reinforced.");
   const reject = useAction(() =>
     api.POST("/v1/memories/{id}/review", { params, body: { decision: "reject", revision } }),

@@ -6,18 +6,18 @@ import { headline, type Memory } from "../labels";
 import { MemoryLink } from "../MemoryLink";
 import { picked, Picker } from "../Picker";
 import { useSpace } from "../space";
+import { useFirstFew } from "../useFirstFew";
 import { TYPING_PAUSE, useRecall } from "../useRecall";
 import { useTarget } from "./target";
 
 type Link = Pick<Schema<"Link">, "from_id" | "relation" | "to_id">;
 
 const ROUTE = "/v1/memories/{id}/links/{relation}/{target}";
-const AT_A_TIME = 10;
 
 export function Links({ memory }: { memory: Memory }): ReactElement {
   const params = useTarget(memory.id);
   const links = useGet("get", "/v1/memories/{id}/links", { params });
-  const [shown, setShown] = useState(AT_A_TIME);
+  const [shown, more] = useFirstFew(links.data?.items ?? []);
   const [dialog, ask] = useDialog();
 
   const naming = ({ from_id, relation, to_id }: Link) => ({
@@ -49,9 +49,9 @@ export function Links({ memory }: { memory: Memory }): ReactElement {
       }
     >
       <Loaded query={links} empty={<p className="muted">Not linked to any other memory.</p>}>
-        {({ items }) => (
+        {() => (
           <ul className="plain-list">
-            {items.slice(0, shown).map((link) => {
+            {shown.map((link) => {
               const outward = link.from_id === memory.id;
               return (
                 <li key={link.from_id + link.relation + link.to_id} className="memory-item">
@@ -70,14 +70,10 @@ export function Links({ memory }: { memory: Memory }): ReactElement {
                 </li>
               );
             })}
-            {items.length > shown && (
-              <li>
-                <Button onClick={() => setShown(shown + AT_A_TIME)}>Show more</Button>
-              </li>
-            )}
           </ul>
         )}
       </Loaded>
+      {more}
       {dialog}
     </Section>
   );

@@ -68,12 +68,12 @@ function Shown({ memory, parent }: { memory: Memory; parent: [string, string] })
 }
 
 function About({ memory }: { memory: Memory }) {
-  const [{ space }, actorName] = [useSpace(), useActorName()];
+  const [{ within }, actorName] = [useSpace(), useActorName()];
   const filtered = (name: string, value: string) => (
     <Link
       key={value}
       className="badge"
-      to={`/memories?${new URLSearchParams({ ...(space && { space }), [name]: value })}`}
+      to={within("/memories", { [name]: value })}
     >
       {value}
     </Link>

@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactElement } from "react";
-import { api, useActorName, usePages, type Pages } from "../../api";
-import { Loaded, More, Section, Time, words } from "../../ui";
+import { api, usePages, type Pages } from "../../api";
+import { Loaded, More, Section } from "../../ui";
 import { Changes } from "../Changes";
-import { opening, REASONS, type Memory } from "../labels";
+import { opening, type Memory } from "../labels";
 import { wholeText } from "../reading";
+import { RevisionLine } from "../RevisionLine";
 import { useSpace } from "../space";
 
 export function useRevisions(id: string): Pages<Memory> {
@@ -15,7 +16,6 @@ export function useRevisions(id: string): Pages<Memory> {
 }
 
 export function Revisions({ revisions }: { revisions: Pages<Memory> }): ReactElement {
-  const actorName = useActorName();
   return (
     <Section title="History">
       <Loaded query={revisions}>
@@ -27,13 +27,7 @@ export function Revisions({ revisions }: { revisions: Pages<Memory> }): ReactEle
               if (!before && revisions.hasNextPage) return null;
               return (
                 <li key={revision.revision}>
-                  <p className="muted">
-                    <strong className="memory-change">
-                      {revision.change === "closed" ? "Superseded" : words(revision.change)}
-                    </strong>{" "}
-                    by {actorName(revision.updated_by_member, revision.updated_by_agent)}
-                    {revision.reason && `, because ${REASONS[revision.reason]}`} · <Time at={revision.updated_at} />
-                  </p>
+                  <RevisionLine revision={revision} />
                   {before ? (
                     <Difference before={before} after={revision} />
                   ) : (

@@ -1,5 +1,5 @@
 import { useEffect, useState, useSyncExternalStore, type ReactElement } from "react";
-import { Link, useSearchParams } from "react-router";
+import { Link } from "react-router";
 import { Empty, Loaded, Page, useSettled } from "../../ui";
 import "../memory.css";
 import { SpacePicker, useSpace } from "../space";
@@ -29,7 +29,6 @@ function useEntryInAddress(id?: string): void {
 
 function SpaceReview() {
   const { space, within } = useSpace();
-  const [, setParams] = useSearchParams();
   const [inbox] = useState(() => new Inbox(space, new URLSearchParams(location.search).get("at") ?? undefined));
   const { entries, beyond, currentId, selected, steps, saving, error } = useSyncExternalStore(
     inbox.subscribe,
@@ -76,7 +75,7 @@ function SpaceReview() {
           ? `${waiting.toLocaleString("en")} waiting. Agents start each session with what you approve.`
           : "Agents start each session with what you approve."
       }
-      actions={<SpacePicker onChange={(chosen) => setParams(chosen ? { space: chosen } : {})} />}
+      actions={<SpacePicker />}
       wide
     >
       <div className="stack">

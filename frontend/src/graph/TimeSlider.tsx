@@ -1,0 +1,64 @@
+import { useEffect, useEffectEvent, useState, type ReactElement } from "react";
+import { DateField } from "../memory/DateField";
+import { dateOf, DAY } from "../memory/days";
+import { Button, day, useParam } from "../ui";
+import { useDrawing } from "./canvas/useDrawing";
+import { useTimeline } from "./reading";
+import { useView } from "./view";
+
+const SHORTEST_REACH = 30;
+const PAUSE_BEFORE_DRAWING = 80;
+
+const noon = (date: string) => new Date(`${date}T12:00`).getTime();
+const daysFromToday = (time: string) => Math.round((noon(dateOf(time)) - noon(dateOf(Date.now()))) / DAY);
+const dayAt = (days: number) => noon(dateOf(Date.now())) + days * DAY;
+
+/** Days back to the oldest thing known. Timelines tell of relations that have ended, which today's graph does not. */
+function useFirstDay(): number {
+  const { entity } = useView();
+  const today = useDrawing([]).data;
+  const timelines = [useTimeline(today?.entities[0]?.id), useTimeline(entity)];
+  const times = [
+    ...(today?.relations.map(({ valid_from }) => valid_from) ?? []),
+    ...timelines.map(({ data }) => data?.items[0]?.at),
+  ];
+  return Math.min(-SHORTEST_REACH, ...times.flatMap((time) => (time ? [daysFromToday(time)] : [])));
+}
+
+export function TimeSlider(): ReactElement {
+  const { validAt } = useView();
+  const [date, setDate] = useParam("date");
+  const chosen = validAt ? Math.min(0, daysFromToday(validAt)) : 0;
+  const first = Math.min(useFirstDay(), chosen);
+
+  // The thumb runs ahead of the address, since browsers limit how often that may change.
+  const [held, hold] = useState<number>();
+  if (held === chosen) hold(undefined);
+  const commit = useEffectEvent((days: number) => setDate(days < 0 ? dateOf(dayAt(days)) : ""));
+  useEffect(() => {
+    if (held === undefined) return;
+    const timer = setTimeout(() => commit(held), PAUSE_BEFORE_DRAWING);
+    return () => clearTimeout(timer);
+  }, [held]);
+
+  const shown = held ?? chosen;
+  return (
+    <div className="row graph-time">
+      <small>{day(dayAt(first))}</small>
+      <input
+        type="range"
+        className="grow"
+        aria-label="Time"
+        aria-valuetext={shown < 0 ? day(dayAt(shown)) : "Now"}
+        min={first}
+        max={0}
+        value={shown}
+        onChange={({ target }) => hold(target.valueAsNumber)}
+      />
+      <Button look="quiet" disabled={!date} onClick={() => setDate("")}>
+        Now
+      </Button>
+      <DateField date={date || dateOf(Date.now())} onChange={setDate} />
+    </div>
+  );
+}

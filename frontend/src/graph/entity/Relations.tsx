@@ -1,0 +1,91 @@
+import { useState, type ReactElement } from "react";
+import { api, type Schema } from "../../api";
+import { dateOf, startOf } from "../../memory/days";
+import { Badge, counted, day, Input, Menu, useDialog, type Question } from "../../ui";
+import { EntityButton } from "../EntityButton";
+import { period, relationKey, sentence, verb, type Relation } from "../terms";
+import { useCanCorrect, useScope, useView } from "../view";
+import { Citation } from "./Citation";
+
+export function Relations({ entity }: { entity: Schema<"EntityView"> }): ReactElement {
+  const { validAt } = useView();
+  const [dialog, ask] = useDialog();
+  return (
+    <>
+      {entity.relations.length === 0 && (
+        <p className="muted">It is related to nothing {validAt ? `on ${day(validAt)}` : "at present"}.</p>
+      )}
+      <ul className="plain-list entity-relations" aria-label="Relations">
+        {entity.relations.map((relation) => (
+          <Row key={relationKey(relation)} relation={relation} outward={relation.subject.id === entity.id} ask={ask} />
+        ))}
+      </ul>
+      {entity.truncated && <small>Only its first 200 relations each way, and 200 mentions, are shown.</small>}
+      {dialog}
+    </>
+  );
+}
+
+function Row({ relation, outward, ask }: { relation: Relation; outward: boolean; ask: (question: Question) => void }) {
+  const [query, canCorrect] = [useScope(), useCanCorrect()];
+  const [open, setOpen] = useState(false);
+  const { subject, object, valid_from, valid_until, memories, citations } = relation;
+  const triple = { subject: subject.id, relation: relation.relation, object: object.id };
+
+  const end = () =>
+    ask({
+      title: "End this relation",
+      description: `“${sentence(relation)}” stays in the graph’s past.`,
+      submit: "End",
+      children: (
+        <Input
+          label="No longer true from"
+          name="until"
+          type="date"
+          min={valid_from ? dateOf(valid_from) : undefined}
+          defaultValue={dateOf(Date.now())}
+          required
+        />
+      ),
+      onSubmit: (values) => {
+        const until = values.text("until");
+        // It may have begun earlier today.
+        const valid_until = until === dateOf(Date.now()) ? new Date().toISOString() : startOf(until);
+        return api.POST("/v1/graph/relations", { params: { query }, body: { ...triple, valid_from, valid_until } });
+      },
+    });
+  const strike = () =>
+    ask({
+      title: "Strike this relation?",
+      description: `“${sentence(relation)}” goes from the graph and its past. What it rests on is not changed.`,
+      submit: "Strike",
+      danger: true,
+      onSubmit: () =>
+        api.DELETE("/v1/graph/relations/{subject}/{relation}/{object}", { params: { path: triple, query } }),
+    });
+
+  const sources = query.domain ? counted(citations, "document") : counted(citations, "memory", "memories");
+  return (
+    <li>
+      <div className="grow">
+        {outward && <span className="muted">{verb(relation.relation)} </span>}
+        <EntityButton entity={outward ? object : subject} />
+        {!outward && <span className="muted"> {verb(relation.relation)} this</span>}{" "}
+        {!relation.reviewed && <Badge tone="warn">Unreviewed</Badge>}
+        <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+          <summary>{[sources, period(relation)].filter(Boolean).join(" · ")}</summary>
+          {open && memories.map((id) => <p key={id}><Citation id={id} /></p>)}
+        </details>
+      </div>
+      {canCorrect && (
+        <Menu
+          label={`Correct “${sentence(relation)}”`}
+          items={[
+            !valid_until && { label: "It has ended…", onSelect: end },
+            { label: "It was never so…", onSelect: strike, danger: true },
+          ]}
+        />
+      )}
+    </li>
+  );
+}

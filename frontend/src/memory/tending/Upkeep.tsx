@@ -1,0 +1,130 @@
+import { useState, type ReactElement } from "react";
+import { api, data, useAction, useGet, usePages, type Schema } from "../../api";
+import { Button, counted, Empty, Loaded, More, Notice, Section, Time } from "../../ui";
+import { DAY } from "../days";
+import { REASONS } from "../labels";
+import { MemoryLink } from "../MemoryLink";
+import { MemoryTabs } from "../MemoryTabs";
+import { useSpace } from "../space";
+import { useFirstFew } from "../useFirstFew";
+import { useUndo } from "../useUndo";
+
+type Report = Schema<"Report">;
+
+const PREVIEW_DAYS = 30;
+
+const DEEDS: Record<Schema<"Deed">, string> = {
+  closed: "Superseded",
+  rejected: "Rejected",
+  asked: "Sent to review",
+  derived: "Written",
+  archived: "Archived",
+  pruned: "Erased",
+};
+
+const TRIGGERS: Record<Schema<"Trigger">, string> = {
+  write: "After a write",
+  schedule: "The daily pass",
+  request: "At your request",
+};
+
+export default function Upkeep(): ReactElement {
+  const { space } = useSpace();
+  const [preview, setPreview] = useState<Report>();
+  const reports = usePages(["lifecycle runs", space], (cursor) =>
+    api.GET("/v1/lifecycle/runs", { params: { query: { space, cursor, limit: 10 } } }),
+  );
+  const pass = (body: Schema<"RunRequest">) =>
+    data(api.POST("/v1/lifecycle/runs", { params: { query: { space } }, body }));
+  const run = useAction(() => pass({}).then(() => setPreview(undefined)), "The pass is done.");
+  const lookAhead = useAction(() =>
+    pass({ dry_run: true, at: new Date(Date.now() + PREVIEW_DAYS * DAY).toISOString() }).then(setPreview),
+  );
+  const busy = run.isPending || lookAhead.isPending;
+  const actions = (
+    <>
+      <Button disabled={busy} onClick={() => lookAhead.mutate()}>
+        Look {PREVIEW_DAYS} days ahead
+      </Button>
+      <Button disabled={busy} onClick={() => run.mutate()}>
+        Run now
+      </Button>
+    </>
+  );
+  return (
+    <MemoryTabs>
+      <FailedJobs />
+      <Section
+        title="Passes"
+        description="Cairn closes duplicates, sums up episodes and archives what goes unused."
+        actions={actions}
+      >
+        {preview && (
+          <section className="card stack" aria-label="Preview">
+            <strong>What a pass would do in {PREVIEW_DAYS} days</strong>
+            <Deeds report={preview} />
+          </section>
+        )}
+        <Loaded query={reports} empty={<Empty title="No pass has run yet">One runs every day.</Empty>}>
+          {(all) => (
+            <ol className="thread" aria-label="Reports">
+              {all.map((report) => (
+                <li key={report.id}>
+                  <p className="muted">
+                    <strong className="memory-change">{TRIGGERS[report.trigger]}</strong> ·{" "}
+                    <Time at={report.started_at} />
+                  </p>
+                  <Deeds report={report} />
+                </li>
+              ))}
+            </ol>
+          )}
+        </Loaded>
+        <More pages={reports} />
+      </Section>
+    </MemoryTabs>
+  );
+}
+
+function FailedJobs() {
+  const params = { query: { space: useSpace().space } };
+  const failed = useGet("get", "/v1/indexing", { params }).data?.failed ?? 0;
+  const retry = useAction(() => api.POST("/v1/indexing/retry", { params }), "Queued again.");
+  return (
+    failed > 0 && (
+      <Notice tone="warn">
+        {counted(failed, "background job")} failed, so some memories may be found only by their words.
+        <Button onClick={() => retry.mutate()}>Try again</Button>
+      </Notice>
+    )
+  );
+}
+
+function Deeds({ report }: { report: Report }) {
+  const [deeds, more] = useFirstFew(report.actions, 5);
+  const undo = useUndo();
+  return (
+    <>
+      {deeds.length === 0 && <p className="muted">Nothing to do.</p>}
+      {deeds.map(({ action, reason, memory_id, change_id }, place) => (
+        <div key={place} className="memory-item">
+          <div className="grow">
+            {!(report.dry_run && action === "derived") && <MemoryLink id={memory_id} />}
+            <p>
+              <small>
+                {DEEDS[action]}, because {REASONS[reason]}
+              </small>
+            </p>
+          </div>
+          {change_id && (
+            <Button look="quiet" onClick={() => undo.mutate(change_id)}>
+              Undo
+            </Button>
+          )}
+        </div>
+      ))}
+      {more}
+      {report.more && <small>It left some work for the next pass.</small>}
+    </>
+  );
+}
