@@ -2,6 +2,7 @@
 """Prints the licence notices of the crates and npm packages that Cairn is built from."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -28,7 +29,7 @@ version, in the package registry of its language. The texts that they come with 
 @dataclass(frozen=True, order=True)
 class Library:
     title: str
-    licence: str
+    terms: str
     texts: frozenset[str]
 
 
@@ -38,10 +39,10 @@ def run(command: str, folder: Path = ROOT) -> str:
 
 def notice_files(folder: Path) -> Iterator[bytes]:
     """Also those of what a library bundles, such as C sources or the zipped Swagger UI."""
-    for path in folder.rglob("*"):
-        is_own = "node_modules" not in path.relative_to(folder).parts
-        if NOTICE_NAME.match(path.name) and is_own and path.is_file():
-            yield path.read_bytes()
+    for parent, folders, names in os.walk(folder):
+        if "node_modules" in folders:
+            folders.remove("node_modules")
+        yield from (Path(parent, name).read_bytes() for name in names if NOTICE_NAME.match(name))
     for path in folder.glob("res/*.zip"):
         with zipfile.ZipFile(path) as archive:
             for member in archive.infolist():
@@ -49,19 +50,25 @@ def notice_files(folder: Path) -> Iterator[bytes]:
                     yield archive.read(member)
 
 
-def library(title: str, licence: str | None, folder: Path) -> Library:
-    texts = (file.decode(errors="replace").replace("\r\n", "\n") for file in notice_files(folder))
-    return Library(title, licence or "see its text", frozenset(text.strip("\n") for text in texts))
+def library(title: str, licence: str | None, authors: list[str], folder: Path) -> Library:
+    files = (file.decode(errors="replace").replace("\r\n", "\n") for file in notice_files(folder))
+    texts = frozenset(file.strip("\n") for file in files)
+    terms = licence or "see its text"
+    if authors and not texts:
+        terms += f", by {', '.join(authors)}"
+    return Library(title, terms, texts)
 
 
 def crates() -> Iterator[Library]:
-    tree = run("cargo tree --locked -p cairn-server -p cairn-cli --edges normal --prefix none")
+    # Build dependencies count, since some put files of their own into the program.
+    tree = run("cargo tree --locked -p cairn-server -p cairn-cli --edges no-dev --prefix none")
     shipped = {" ".join(line.split()[:2]) for line in tree.splitlines()}
     metadata = run("cargo metadata --locked --format-version 1 --filter-platform host-tuple")
     for crate in json.loads(metadata)["packages"]:
         title = f"{crate['name']} v{crate['version']}"
         if crate["source"] and title in shipped:
-            yield library(f"{title} (Rust)", crate["license"], Path(crate["manifest_path"]).parent)
+            folder = Path(crate["manifest_path"]).parent
+            yield library(f"{title} (Rust)", crate["license"], crate["authors"], folder)
 
 
 def npm_packages() -> Iterator[Library]:
@@ -74,14 +81,14 @@ def npm_packages() -> Iterator[Library]:
         for path, package in lock["packages"].items():
             if path and (copy / path).is_dir():
                 title = f"{path.rpartition('node_modules/')[2]} v{package['version']} (npm)"
-                yield library(title, package.get("license"), copy / path)
+                yield library(title, package.get("license"), [], copy / path)
 
 
 def main() -> None:
     lines = [PREFACE]
     titles_by_text: dict[str, list[str]] = defaultdict(list)
     for each in sorted({*crates(), *npm_packages()}):
-        lines.append(f"{each.title}: {each.licence}")
+        lines.append(f"{each.title}: {each.terms}")
         for text in sorted(each.texts):
             titles_by_text[text].append(each.title)
     for text, titles in titles_by_text.items():
