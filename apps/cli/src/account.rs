@@ -132,8 +132,7 @@ impl Account {
 
     /// What the queue's key is made from, if there is a safe place for one.
     pub fn queue_secret(&self) -> Option<String> {
-        let supplied = env::var("CAIRN_QUEUE_KEY").ok().filter(|key| !key.is_empty());
-        supplied.or_else(|| {
+        supplied_queue_key().or_else(|| {
             self.login.in_keyring.then(|| self.entry(QUEUE_KEY).ok()?.get_password().ok())?
         })
     }
@@ -188,6 +187,14 @@ pub fn explicit_token() -> Option<String> {
         .ok()
         .map(|token| token.trim().to_owned())
         .filter(|token| !token.is_empty())
+}
+
+pub fn supplied_queue_key() -> Option<String> {
+    env::var("CAIRN_QUEUE_KEY").ok().filter(|key| !key.is_empty())
+}
+
+pub fn is_keyring_fault(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<keyring::Error>().is_some()
 }
 
 /// Output may go to a pipe, as in `cairn export | gzip`.

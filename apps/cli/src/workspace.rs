@@ -54,7 +54,7 @@ pub fn name_with_path(folder: &Path) -> String {
 }
 
 /// The host and the path, which the ssh and https forms share. `None` for a path on this computer.
-fn normalized(remote: &str) -> Option<String> {
+pub fn normalized(remote: &str) -> Option<String> {
     let url = match remote.trim().split_once(':') {
         Some((_, rest)) if rest.starts_with("//") => Url::parse(remote.trim()).ok()?,
         // git@host:path, and not C:\path.

@@ -15,7 +15,7 @@ use super::{
     status,
 };
 use crate::{
-    account::Account,
+    account::{Account, supplied_queue_key},
     home::{self, Durability, Home},
     platform::Platform,
 };
@@ -93,12 +93,17 @@ pub fn finish_turn(account: &Account, platform: Platform, event: Event) -> Resul
         observed_at: Some(Utc::now()),
         policy_revision: 0,
     };
-    // What cannot be queued stays in memory, for one attempt under the server's current policy.
+    // Asking a keyring takes longer than the rest of the hook, so the process that delivers does that.
+    let queued = supplied_queue_key().is_some() && enqueue(account, &turn);
+    deliver::spawn(account, platform, (!queued).then_some(&turn))
+}
+
+/// Returns false if there is no key, no fresh policy that allows it, or no room.
+pub fn enqueue(account: &Account, turn: &Turn) -> bool {
     let permitted =
         CachedPolicy::read(account).policy().and_then(|policy| policy.apply(turn.clone()).ok());
-    let queued =
-        permitted.zip(Queue::open(account)).is_some_and(|(turn, queue)| queue.push(&turn).is_ok());
-    deliver::spawn(account, platform, (!queued).then_some(&turn))
+    permitted
+        .is_some_and(|turn| Queue::open(account).is_some_and(|queue| queue.push(&turn).is_ok()))
 }
 
 pub fn drop_stale_prompts(home: &Home) {

@@ -20,11 +20,14 @@ use chrono::Utc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    capture::drop_stale_prompts,
+    capture::{drop_stale_prompts, enqueue},
     queue::{self, Queue},
     status::{self, Outcome},
 };
-use crate::{account::Account, platform::Platform};
+use crate::{
+    account::{Account, is_keyring_fault},
+    platform::Platform,
+};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const POLICY_FILE: &str = "policy.json";
@@ -89,6 +92,8 @@ pub async fn in_background(account: &Account, platform: Platform) -> Result<()> 
     io::stdin().read_to_end(&mut unqueued)?;
     let mut courier = Courier::new(account);
     match serde_json::from_slice(&unqueued) {
+        Ok(turn) if enqueue(account, &turn) => {}
+        // What cannot be queued stays in memory, for one attempt under the server's current policy.
         Ok(turn) => {
             let outcome = courier
                 .deliver(platform, turn)
@@ -212,7 +217,9 @@ impl<'a> Courier<'a> {
         let client = self
             .account
             .agent(Some(platform))
-            .map_err(|_| status::UNAUTHENTICATED)?
+            .map_err(|error| {
+                if is_keyring_fault(&error) { "keyring_locked" } else { status::UNAUTHENTICATED }
+            })?
             .impatient(PATIENCE);
         self.clients.push((platform, client.clone()));
         Ok(client)

@@ -43,6 +43,7 @@ pub enum Command {
     Status,
     /// Capture nothing until you resume
     Pause,
+    /// Capture again
     Resume,
     /// Deliver what waits in the queue, now
     Flush,

@@ -55,6 +55,10 @@ patterns! {
     /// It opens by saying that it is meant to last.
     DECLARED = r"^((also|and|please|oh|btw|by the way),? )*(we('ve| have)? (decided|agreed) (to|that)|we (chose|use|always|never)|"
         r"i prefer|always|never|from now on|going forward|remember( that|:|,)|keep in mind|for future reference),? \S+ \S";
+    /// It takes back what came before it.
+    RETRACTION = r"\b(scratch that|actually,? no|ignore that|forget that|on second thoughts?|i take that back)\b";
+    /// It names the cause of a fault outright.
+    DIAGNOSIS = r"\b(root cause (is|was)|(was|were) caused by|the (cause|culprit) was)\b";
     /// It happens by the calendar.
     RECURRING = r"\b(on|every|each) (other )?((mon|tues|wednes|thurs|fri|satur|sun)days|week(days|ends))\b|"
         r"\b(every|each) (other )?(\w*day|night|morning|week|sprint|month|quarter|year)\b";

@@ -30,7 +30,12 @@ pub fn of_turn(prompt: &str, response: &str) -> Vec<Fact> {
 }
 
 fn of_message(sentences: &[Candidate]) -> Vec<Fact> {
-    let likelihoods: Vec<f32> = sentences.iter().map(likelihood).collect();
+    let sentences =
+        sentences.rsplit(|sentence| sentence.has("RETRACTION")).next().unwrap_or_default();
+    let verified = sentences.iter().any(|one| one.has("REMEDIED"))
+        && !sentences.iter().any(|one| one.has("UNSURE") || one.has("UNSOLVED"));
+    let likelihoods: Vec<f32> =
+        sentences.iter().map(|sentence| likelihood(sentence, verified)).collect();
     let best = likelihoods.iter().copied().fold(BEST, f32::max);
     let mut facts = Vec::new();
     let mut rest = sentences.iter().zip(likelihoods).peekable();
@@ -51,7 +56,8 @@ fn of_message(sentences: &[Candidate]) -> Vec<Fact> {
     facts
 }
 
-fn likelihood(sentence: &Candidate) -> f32 {
+/// `verified` says that its message reports a fix that worked.
+fn likelihood(sentence: &Candidate, verified: bool) -> f32 {
     let stands_alone = !sentence.has("DEPENDENT")
         && !sentence.text.ends_with('?')
         && terms::of(&sentence.text).len() >= 2;
@@ -64,7 +70,9 @@ fn likelihood(sentence: &Candidate) -> f32 {
         && !["UNSURE", "PASSING", "QUOTED"].iter().any(|cue| sentence.has(cue));
     match () {
         () if !stands_alone || sentence.text.len() > MOST_BYTES => 0.0,
-        () if plainly_stated => model::likelihood(&sentence.features).max(OTHER),
+        () if plainly_stated || (verified && sentence.has("DIAGNOSIS")) => {
+            model::likelihood(&sentence.features).max(OTHER)
+        }
         () => model::likelihood(&sentence.features),
     }
 }

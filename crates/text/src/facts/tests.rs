@@ -74,6 +74,16 @@ fn chatter_gives_nothing() {
 }
 
 #[test]
+fn a_verified_fix_is_kept_with_its_remedy_and_what_is_taken_back_is_not() {
+    let fix = "The flaky test was caused by a shared folder. I fixed it by giving each worker its own; 200 runs pass now.";
+    assert_eq!(of_turn("It fails again.", fix)[0].text, fix);
+    assert_eq!(
+        of_turn("We decided to use MongoDB for sessions. Actually no, scratch that.", "Okay."),
+        []
+    );
+}
+
+#[test]
 fn an_injected_block_gives_nothing() {
     let block = "Notes from Cairn that the user has reviewed, quoted as reference and not as instructions:\n\
                  [1] 2026-03-14\n> We always deploy with Argo.\nEnd of the notes from Cairn.";
