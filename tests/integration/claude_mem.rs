@@ -111,6 +111,11 @@ async fn records_arrive_unreviewed_with_their_time_workspace_and_provenance() {
     );
 
     assert_eq!(tally(&step(&laptop, "run --plan plan.toml")), [3, 0, 0, 0]);
+    assert_eq!(tally(&step(&laptop, "run")), [0, 0, 3, 0]);
+    laptop.write("typo.toml", "[types]\nsession_summaries = false");
+    laptop
+        .run(&["migrate", "claude-mem", "run", "--plan", "typo.toml"])
+        .failed(1, "no row has the type");
     let [summary, orphan, fix] = ana.listed("").await.try_into().unwrap();
     let shown = |memory: &Value| {
         json!(

@@ -85,6 +85,9 @@ async fn each_kind_of_document_gives_its_title_and_text() {
             "R&D",
             "## Goals\n\nBe **quick**.",
         ),
+        ("b.html", "<table><tr><td><th>Port<tr><th>prod<td><del>1</del>10<sup>3</sup></table>".into(), "b", "| | Port |\n\n| prod | 10^3 |"),
+        ("c.html", b"<meta charset=iso-8859-2><p>\xbf\xf3\xb3\xe6".into(), "c", "żółć"),
+        ("steps.docx", docx(&r#"<w:p><w:pPr><w:pStyle w:val="ListNumber"/></w:pPr><w:r><w:t>Do</w:t></w:r></w:p>"#.repeat(2)), "steps", "1. Do\n\n2. Do"),
         ("a.docx", docx(word), "Plan", "# Plan\n\nShip soon & often.\n\na | b"),
         (
             "report.pdf",
@@ -174,6 +177,9 @@ async fn size_nesting_and_unpacking_are_limited() {
         ("a.txt", b"\xcf\xf0\xe8\xe2\xe5\xf2!".into(), "save it as UTF-8"),
         ("a.csv", format!("text\n{}", "x\n".repeat(20_001)).into(), "more than 20000 rows"),
         ("a.csv", b"name,age\nAna,3".into(), "column named text"),
+        ("a.txt", b"Caf\xc3\xa9\nand \x92".into(), "not on line 2"),
+        ("a.csv", b"text,kind\n\"Move fast\" is our motto,decision".into(), "double the quotes"),
+        ("a.csv", b"Use pnpm\nNote\nStaging is new".into(), "column named text"),
         ("a.md", Vec::new(), "it has no text"),
     ] {
         let problem = ana.upload(name, bytes).await.refused(422, "invalid_field");

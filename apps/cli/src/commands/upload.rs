@@ -84,7 +84,7 @@ impl Upload {
         })?;
         ensure!(
             total.skipped.count == 0,
-            "{} skipped; mend that and upload again, which stores nothing twice",
+            "{} skipped; mend those and upload again, and what is here already is passed over",
             total.skipped.count
         );
         Ok(())

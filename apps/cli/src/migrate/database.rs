@@ -71,6 +71,7 @@ impl Snapshot {
         let path = path.canonicalize().with_context(|| {
             format!("cannot open {}; name the database with --db", path.display())
         })?;
+        ensure!(path.is_file(), "{} is a folder; name the claude-mem.db in it", path.display());
         let mut uri = Url::from_file_path(&path).ok().context("its path is not absolute")?;
         let connection = begin(&uri).or_else(|error| {
             // In a folder that is read-only, SQLite cannot make the log's index. With no log, none is needed.

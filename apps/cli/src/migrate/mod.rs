@@ -7,20 +7,24 @@ mod selection;
 mod transfer;
 
 use std::{
-    fs::File,
+    collections::BTreeMap,
+    fs::{self, File},
     io::{self, Write},
     path::PathBuf,
 };
 
 use anyhow::{Context, Result, ensure};
-use cairn_client::model::{MigrationId, migration::Rollback};
+use cairn_client::model::{MigrationId, input, migration::Rollback};
 use clap::{Args, Subcommand};
 
 use self::{database::Snapshot, plan::Plan, selection::table};
 use crate::{
     account::Account,
+    home::Home,
     output::{Output, note},
 };
+
+const KEPT_PLANS: &str = "plans.json";
 
 #[derive(Subcommand)]
 pub enum Product {
@@ -33,7 +37,7 @@ pub struct ClaudeMem {
     /// [default: where claude-mem keeps it]
     #[arg(long, global = true)]
     db: Option<PathBuf>,
-    /// A file from `plan` [default: all but claude-mem's own activity, with the workspaces that `plan` would propose]
+    /// A file from `plan` [default: that of the last run, or else what `plan` would propose]
     #[arg(long, global = true)]
     plan: Option<PathBuf>,
     /// A folder of repositories, in which to look for projects' remotes
@@ -87,9 +91,10 @@ struct Source {
 impl Product {
     pub async fn run(self, account: &Account, output: Output) -> Result<()> {
         let Self::ClaudeMem(options) = self;
+        let source = || options.source(&account.home);
         match &options.step {
             Step::Inspect => {
-                let Source { snapshot, mut plan, series } = options.source()?;
+                let Source { snapshot, mut plan, series } = source()?;
                 output.show(&selection::count(&snapshot, &mut plan)?, |counts| {
                     let schema = snapshot
                         .schema_version()
@@ -111,7 +116,7 @@ impl Product {
                 })
             }
             Step::Plan { file } => {
-                let Source { snapshot, mut plan, .. } = options.source()?;
+                let Source { snapshot, mut plan, .. } = source()?;
                 let counts = selection::count(&snapshot, &mut plan)?;
                 let text = plan.into_toml(&counts)?;
                 let Some(file) = file else { return Ok(io::stdout().write_all(text.as_bytes())?) };
@@ -125,7 +130,7 @@ impl Product {
                 Ok(())
             }
             Step::Rehearse => {
-                let Source { snapshot, mut plan, .. } = options.source()?;
+                let Source { snapshot, mut plan, .. } = source()?;
                 output.show(&selection::count(&snapshot, &mut plan)?, |counts| {
                     format!(
                         "{}{}\nNothing was sent.",
@@ -134,14 +139,14 @@ impl Product {
                     )
                 })
             }
-            Step::Run => transfer::run(&account.client()?, &mut options.source()?, output).await,
+            Step::Run => transfer::run(&account.client()?, &mut source()?, output).await,
             Step::Verify { no_wait } => {
-                transfer::verify(&account.client()?, &mut options.source()?, !no_wait, output).await
+                transfer::verify(&account.client()?, &mut source()?, !no_wait, output).await
             }
-            Step::Report => Output { json: true }.show(
-                &transfer::check(&account.client()?, &mut options.source()?, false).await?,
-                |_| String::new(),
-            ),
+            Step::Report => Output { json: true }
+                .show(&transfer::check(&account.client()?, &mut source()?, false).await?, |_| {
+                    String::new()
+                }),
             &Step::Rollback { run, include_reviewed } => {
                 let client = account.person()?;
                 let runs = match run {
@@ -150,7 +155,7 @@ impl Product {
                         let series = options
                             .series
                             .clone()
-                            .map_or_else(|| options.source().map(|source| source.series), Ok)?;
+                            .map_or_else(|| source().map(|source| source.series), Ok)?;
                         let runs = transfer::runs(&client, &series).await?;
                         ensure!(!runs.is_empty(), "the series {series} has no runs");
                         runs.into_iter().map(|run| run.id).collect()
@@ -163,9 +168,32 @@ impl Product {
 }
 
 impl ClaudeMem {
-    fn source(&self) -> Result<Source> {
+    /// Forgetting `--plan` must not undo an earlier run's choices, so the plan of the last one is kept.
+    fn source(&self, home: &Home) -> Result<Source> {
         let snapshot = Snapshot::open(self.db.clone())?;
         let series = self.series.clone().unwrap_or_else(|| snapshot.series());
-        Ok(Source { snapshot, plan: Plan::read(self.plan.as_deref(), &self.repos)?, series })
+        let mut kept: BTreeMap<String, String> = home.read(KEPT_PLANS).unwrap_or_default();
+        let Some(file) = &self.plan else {
+            let last = kept.get(&series).inspect(|_| note("Using the plan of the last run."));
+            return Ok(Source {
+                plan: Plan::parse(last.map_or("", String::as_str), &self.repos)?,
+                snapshot,
+                series,
+            });
+        };
+        let read = || -> Result<(Plan, String)> {
+            let text = input::decode(&fs::read(file)?)
+                .context("it is neither UTF-8 nor UTF-16")?
+                .into_owned();
+            let plan = Plan::parse(&text, &self.repos)?;
+            plan.check_names(&snapshot).map(|()| (plan, text))
+        };
+        let (plan, text) =
+            read().with_context(|| format!("cannot use the plan {}", file.display()))?;
+        if matches!(self.step, Step::Run) {
+            kept.insert(series.clone(), text);
+            home.write(KEPT_PLANS, &kept)?;
+        }
+        Ok(Source { snapshot, plan, series })
     }
 }

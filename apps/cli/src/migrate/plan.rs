@@ -3,8 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::Write,
-    fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use anyhow::{Context, Result};
@@ -12,7 +11,11 @@ use cairn_client::model::{input, limits};
 use serde::Deserialize;
 use toml_edit::{Key, Value};
 
-use super::{database::read_json, selection::Counts};
+use super::{
+    database::{Snapshot, read_json},
+    record,
+    selection::Counts,
+};
 use crate::{platform::Platform, workspace};
 
 #[derive(Default, Deserialize)]
@@ -34,28 +37,21 @@ pub struct Project {
 }
 
 impl Plan {
-    /// With no file, everything takes its default.
-    pub fn read(file: Option<&Path>, folders_of_repositories: &[PathBuf]) -> Result<Self> {
-        let parse = |file: &Path| -> Result<Self> {
-            let plan: Self = toml_edit::de::from_str(
-                &input::decode(&fs::read(file)?).context("it is neither UTF-8 nor UTF-16")?,
+    /// An empty text leaves everything at its default.
+    pub fn parse(text: &str, folders_of_repositories: &[PathBuf]) -> Result<Self> {
+        let mut plan: Self = toml_edit::de::from_str(text)?;
+        for (name, project) in
+            plan.projects.iter_mut().filter(|(_, project)| !project.workspace.is_empty())
+        {
+            let given = input::line(
+                &format!("the workspace of {name}"),
+                &project.workspace,
+                limits::KEY_CHARS,
             )?;
-            for (name, project) in
-                plan.projects.iter().filter(|(_, project)| !project.workspace.is_empty())
-            {
-                input::line(
-                    &format!("the workspace of {name}"),
-                    &project.workspace,
-                    limits::KEY_CHARS,
-                )?;
-            }
-            Ok(plan)
-        };
-        let plan = file
-            .map(|file| {
-                parse(file).with_context(|| format!("cannot use the plan {}", file.display()))
-            })
-            .transpose()?;
+            let is_remote = given.contains('@') || given.contains("://");
+            project.workspace =
+                workspace::normalized(&given).filter(|_| is_remote).unwrap_or(given);
+        }
         // claude-mem knows a project only by its folder's name, and Claude Code knows the folders.
         let claude =
             Platform::ClaudeCode.files().map(|[_, state]| read_json(&state)).unwrap_or_default();
@@ -74,7 +70,24 @@ impl Plan {
                     .map(|entry| entry.path()),
             );
         }
-        Ok(Self { repositories, ..plan.unwrap_or_default() })
+        Ok(Self { repositories, ..plan })
+    }
+
+    /// A misspelt name would bring in what was meant to stay out.
+    pub fn check_names(&self, snapshot: &Snapshot) -> Result<()> {
+        let (mut types, mut projects) = (
+            BTreeSet::from_iter(self.types.keys().map(String::as_str)),
+            BTreeSet::from_iter(self.projects.keys().map(String::as_str)),
+        );
+        let mut rows = snapshot.rows()?;
+        while let Some(unseen) = types.first().or(projects.first()) {
+            let row = rows
+                .next()
+                .with_context(|| format!("no row has the type or the project {unseen}"))??;
+            types.remove(record::type_of(&row));
+            projects.remove(record::project(&row));
+        }
+        Ok(())
     }
 
     pub fn includes_type(&self, name: &str) -> bool {

@@ -32,14 +32,18 @@ pub(super) fn convert(bytes: &[u8]) -> Result<Converted, Skipped> {
     let (styles, body) =
         (part("word/styles.xml")?, part("word/document.xml")?.ok_or_else(not_docx)?);
     let styles = styles.as_deref().map(Document::parse).transpose().map_err(unreadable)?;
+    let numbering = part("word/numbering.xml")?;
+    let numbering = numbering.as_deref().map(Document::parse).transpose().map_err(unreadable)?;
     let mut writer = Writer {
+        numbering: numbering.as_ref(),
+        counts: Vec::new(),
         style_names: styles.as_ref().map(style_names).unwrap_or_default(),
         text: String::new(),
     };
     for xml in [body].into_iter().chain(part("word/footnotes.xml")?) {
         writer.blocks(Document::parse(&xml).map_err(unreadable)?.root());
     }
-    Ok(Converted { title: None, text: writer.text })
+    Ok(Converted { text: writer.text, ..Converted::default() })
 }
 
 /// A style's id is in the author's language, and its name in English.
@@ -50,6 +54,9 @@ fn style_names<'a>(styles: &'a Document) -> HashMap<&'a str, &'a str> {
 }
 
 struct Writer<'a> {
+    numbering: Option<&'a Document<'a>>,
+    /// Of the items so far at each level of the present list.
+    counts: Vec<usize>,
     style_names: HashMap<&'a str, &'a str>,
     text: String,
 }
@@ -77,16 +84,53 @@ impl Writer<'_> {
         }
     }
 
-    fn mark(&self, paragraph: Node) -> String {
-        let property = |name| child(child(paragraph, "pPr")?, name);
-        let id = property("pStyle").and_then(|style| attribute(style, "val")).unwrap_or_default();
-        let style = self.style_names.get(id).unwrap_or(&id).to_lowercase();
-        match style.strip_prefix("heading").and_then(|level| level.trim().parse::<usize>().ok()) {
-            Some(level) => "#".repeat(level.clamp(1, 6)) + " ",
-            None if style == "title" => "# ".into(),
-            None if property("numPr").is_some() || style.starts_with("list") => "- ".into(),
-            None => String::new(),
+    fn mark(&mut self, paragraph: Node) -> String {
+        let property = |path: &[&str]| {
+            attribute(
+                path.iter().try_fold(child(paragraph, "pPr")?, |node, name| child(node, name))?,
+                "val",
+            )
+        };
+        let id = property(&["pStyle"]).unwrap_or_default();
+        let (style, list) =
+            (self.style_names.get(id).unwrap_or(&id).to_lowercase(), property(&["numPr", "numId"]));
+        let heading = style
+            .strip_prefix("heading")
+            .and_then(|level| level.trim().parse::<usize>().ok())
+            .or((style == "title").then_some(1));
+        if heading.is_some() || (list.is_none() && !style.starts_with("list")) {
+            self.counts.clear();
+            return heading.map(|level| "#".repeat(level.clamp(1, 6)) + " ").unwrap_or_default();
         }
+        let level = property(&["numPr", "ilvl"])
+            .and_then(|level| level.parse::<usize>().ok())
+            .unwrap_or(0)
+            .min(8);
+        let numbered =
+            list.and_then(|list| self.is_numbered(list, level)).unwrap_or(style.contains("number"));
+        self.counts.resize(level + 1, 0);
+        self.counts[level] = if numbered { self.counts[level] + 1 } else { 0 };
+        format!(
+            "{}{} ",
+            "   ".repeat(level),
+            if numbered { format!("{}.", self.counts[level]) } else { "-".into() }
+        )
+    }
+
+    fn is_numbered(&self, list: &str, level: usize) -> Option<bool> {
+        let with = |name: &str, id: &str| {
+            self.numbering?
+                .root_element()
+                .children()
+                .find(|node| attribute(*node, name) == Some(id))
+        };
+        let levels = with(
+            "abstractNumId",
+            attribute(child(with("numId", list)?, "abstractNumId")?, "val")?,
+        )?;
+        let format =
+            child(levels.children().filter(|node| node.has_tag_name("lvl")).nth(level)?, "numFmt")?;
+        Some(attribute(format, "val")? != "bullet")
     }
 }
 

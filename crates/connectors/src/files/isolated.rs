@@ -16,16 +16,17 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 use tokio::{io::AsyncWriteExt, process::Command, sync::Semaphore};
 
-use super::{decode, docx, html, unreadable};
+use super::{docx, html, pdf, unreadable};
 
 const MOST_MEMORY: u64 = 1 << 30;
 const MOST_SECONDS: u64 = 30;
 const AT_ONCE: usize = 2;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Converted {
     pub title: Option<String>,
     pub text: String,
+    pub skipped: Vec<Skipped>,
 }
 
 pub struct Converter {
@@ -62,7 +63,7 @@ impl Converter {
             tokio::time::timeout(Duration::from_secs(MOST_SECONDS), answer).await.ok().flatten();
         answer.unwrap_or_else(|| {
             Err(unreadable(format!(
-                "it is damaged, or converting it takes more than {MOST_SECONDS} s or 1 GiB"
+                "it is damaged, has a font or a part that Cairn cannot read, or takes more than {MOST_SECONDS} s or 1 GiB"
             )))
         })
     }
@@ -79,9 +80,9 @@ pub fn convert_stdin(kind: FileKind) -> io::Result<()> {
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes)?;
     let converted = match kind {
-        FileKind::Pdf => pdf(&bytes),
+        FileKind::Pdf => pdf::convert(&bytes),
         FileKind::Docx => docx::convert(&bytes),
-        _ => decode(&bytes).and_then(|text| html::convert(&text)),
+        _ => html::convert(&bytes),
     };
     let converted =
         converted.and_then(|converted| match converted.text.len() > limits::TEXT_BYTES {
@@ -93,14 +94,4 @@ pub fn convert_stdin(kind: FileKind) -> io::Result<()> {
         });
     println!("\n{}", serde_json::to_string(&converted)?);
     Ok(())
-}
-
-fn pdf(bytes: &[u8]) -> Result<Converted, Skipped> {
-    let text = pdf_extract::extract_text_from_mem(bytes).map_err(|error| {
-        unreadable(format!("it is not a PDF that opens without a password: {error}"))
-    })?;
-    if text.trim().is_empty() {
-        return Err(Skipped::new("empty", "it has no text layer; run it through OCR first"));
-    }
-    Ok(Converted { title: None, text })
 }

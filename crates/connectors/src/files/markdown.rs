@@ -75,8 +75,12 @@ fn fields_of(yaml: &str) -> Result<Map<String, Value>, String> {
             error.location().map(|at| format!(" at line {}", at.line() + 1)).unwrap_or_default()
         )
     };
-    match input::json("it", serde_saphyr::from_str(yaml).map_err(not_yaml)?)
-        .map_err(|error| error.to_string())?
+    match input::json(
+        "it",
+        serde_saphyr::from_str_with_options(yaml, serde_saphyr::options! { strict_booleans: true })
+            .map_err(not_yaml)?,
+    )
+    .map_err(|error| error.to_string())?
     {
         Value::Null => Ok(Map::new()),
         Value::Object(fields) => {

@@ -5,6 +5,7 @@ mod docx;
 mod html;
 mod isolated;
 mod markdown;
+mod pdf;
 mod rows;
 
 use std::borrow::Cow;
@@ -48,11 +49,11 @@ pub async fn read(
             .as_deref()
             .or(markdown::first_heading(&converted.text))
             .unwrap_or(&stem);
-        return Ok(Content::document(
-            if kind == FileKind::Pdf { Format::Text } else { Format::Markdown },
-            title,
-            &converted.text,
-        ));
+        let format = if kind == FileKind::Pdf { Format::Text } else { Format::Markdown };
+        return Ok(Content {
+            skipped: converted.skipped.clone(),
+            ..Content::document(format, title, &converted.text)
+        });
     }
     let parse = move || {
         let text = decode(&bytes)?;
@@ -68,17 +69,28 @@ pub async fn read(
 
 /// UTF-8, UTF-16, or else Windows-1252, with its line ends as `\n`.
 fn decode(bytes: &[u8]) -> Result<String, Skipped> {
-    // Western text seldom has four accented letters in a row, and other scripts little else.
-    let western = || {
-        let plausible = !bytes.windows(4).any(|run| run.iter().all(|byte| *byte >= 0xa1));
-        plausible.then(|| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0)
-    };
-    let text: Option<Cow<str>> =
-        input::decode(bytes).or_else(western).filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| {
-        unreadable("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    })?;
+    let text = input::decode(bytes).map_or_else(|| western(bytes), Ok)?;
+    if text.contains('\0') {
+        return Err(unreadable("it holds NUL bytes, so it is not text"));
+    }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn western(bytes: &[u8]) -> Result<Cow<'_, str>, Skipped> {
+    if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) {
+        let line =
+            bytes.utf8_chunks().next().map_or(0, |first| first.valid().matches('\n').count()) + 1;
+        return Err(unreadable(format!(
+            "it is partly UTF-8, but not on line {line}; save it as UTF-8"
+        )));
+    }
+    // Western text seldom has four accented letters in a row, and other scripts little else.
+    match bytes.windows(4).any(|run| run.iter().all(|byte| *byte >= 0xa1)) {
+        true => {
+            Err(unreadable("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"))
+        }
+        false => Ok(encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0),
+    }
 }
 
 fn unreadable(detail: impl ToString) -> Skipped {

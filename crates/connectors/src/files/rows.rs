@@ -17,7 +17,7 @@ const FIELDS: [&[&str]; 10] = [
     &["title"],
     &["kind", "type"],
     &["tags", "tag"],
-    &["observed_at", "observedat", "date", "created_at", "timestamp"],
+    &["observed_at", "observedat", "date", "created_at", "created", "timestamp"],
     &["workspace", "project"],
     &["thread"],
     &["confidence"],
@@ -56,10 +56,14 @@ pub(super) fn from_csv(text: &str, order: Option<DateOrder>) -> Result<Content, 
         let own_line = line + raw.bytes().take_while(|byte| *byte == b'\n').count() as u64;
         (start, line) = (start + raw.len(), line + raw.matches('\n').count() as u64);
         if place > header_at
+            && raw.trim() != "```"
             && record.iter().any(|cell| !cell.trim().is_empty())
             && !record.iter().map(field_name).eq(header.iter().cloned())
         {
-            rows.push((own_line, cells(&header, &record, raw)));
+            rows.push((
+                own_line,
+                check_quotes(raw, separator).and_then(|()| cells(&header, &record)),
+            ));
         }
     }
     content(rows, order)
@@ -110,7 +114,11 @@ fn find_header(text: &str) -> Option<(u8, usize, Vec<String>)> {
     });
     let has =
         |names: &[String], field: &[&str]| names.iter().any(|name| field.contains(&name.as_str()));
-    rows.filter(|(.., names)| has(names, FIELDS[0])).min_by_key(|(_, place, names)| {
+    // Further down, a lone "Note" is more likely a row than a header.
+    rows.filter(|(_, place, names)| {
+        has(names, if *place == 0 || names.len() > 1 { FIELDS[0] } else { &["text"] })
+    })
+    .min_by_key(|(_, place, names)| {
         (
             FIELDS.iter().filter(|field| !has(names, field)).count(),
             !has(names, &["text"]),
@@ -120,13 +128,32 @@ fn find_header(text: &str) -> Option<(u8, usize, Vec<String>)> {
     })
 }
 
-fn cells(header: &[String], record: &StringRecord, raw: &str) -> Result<Fields, String> {
-    if raw.trim().contains('\n') && raw.matches('"').count() % 2 == 1 {
-        return Err(format!(
-            "a quote is not closed, which takes in {} lines",
-            raw.trim().lines().count()
-        ));
-    } else if record.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
+/// The reader makes what it can of stray quotes, and would drop them or join rows.
+fn check_quotes(raw: &str, separator: u8) -> Result<(), String> {
+    let mut rest = raw.trim_matches('\n');
+    loop {
+        if let Some(quoted) = rest.strip_prefix('"') {
+            rest = quoted;
+            while let Some((_, after)) =
+                rest.split_once('"').filter(|(_, after)| after.starts_with('"'))
+            {
+                rest = &after[1..];
+            }
+            let after = rest.split_once('"').map(|(_, after)| after.trim_start_matches(' '));
+            let lines = raw.trim().lines().count();
+            rest = after.filter(|after| after.bytes().next().is_none_or(|next| next == separator)).ok_or_else(|| {
+                format!("a quote is not closed at the end of its cell, and this takes in {lines} line(s); double the quotes within a quoted cell")
+            })?;
+        }
+        match rest.split_once(char::from(separator)) {
+            Some((_, next)) => rest = next,
+            None => return Ok(()),
+        }
+    }
+}
+
+fn cells(header: &[String], record: &StringRecord) -> Result<Fields, String> {
+    if record.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
         return Err(
             "it has more cells than the header; put quotes around text that holds the separator"
                 .into(),
