@@ -4,5 +4,4 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { files: ["tests/**/*.js"], languageOptions: { globals: globals.node } },
-  { files: ["crates/**/*.js"], languageOptions: { globals: globals.browser } },
 ];

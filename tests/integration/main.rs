@@ -11,6 +11,7 @@ mod capture;
 mod claude_mem;
 mod cli;
 mod connections;
+mod console;
 mod credentials;
 mod decisions;
 mod documents;

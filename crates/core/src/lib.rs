@@ -31,6 +31,7 @@ pub mod source;
 pub mod space;
 pub mod tag;
 mod text_enum;
+pub mod usage;
 pub mod workspace;
 
 pub use caller::{Acting, Actor, Audience, Caller, Standing};

@@ -1,11 +1,11 @@
 //! REST and MCP. A handler turns a credential into a caller and calls one service function.
 
 mod auth;
+mod console;
 mod cookies;
 mod extract;
 mod mcp;
 mod oauth;
-mod pages;
 mod problem;
 mod rate;
 mod request;
@@ -63,8 +63,8 @@ pub fn router(services: Services) -> Router {
     rest.route("/mcp/{org}", any(mcp::endpoint))
         .merge(docs)
         .merge(oauth::routes())
-        .merge(pages::routes())
-        .fallback(async || ApiError(Error::NotFound("route")))
+        .merge(console::routes())
+        .fallback(console::fallback)
         .method_not_allowed_fallback(async || {
             problem::response(
                 StatusCode::METHOD_NOT_ALLOWED,

@@ -14,9 +14,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    App, auth,
+    App, auth, console,
     extract::{self, Body, SmallBody},
-    pages,
     problem::{ApiError, ApiResult},
 };
 
@@ -98,7 +97,7 @@ async fn authorize(State(app): State<App>, _: At, uri: Uri) -> Response {
         Ok(()) => StatusCode::OK,
         Err(_) => StatusCode::BAD_REQUEST,
     };
-    (status, pages::sign_in()).into_response()
+    (status, console::page()).into_response()
 }
 
 async fn token(

@@ -1,7 +1,13 @@
-//! How far background work has come, and retrying what failed.
+//! How much is used, how far background work has come, and retrying what failed.
 
-use cairn_core::{Actor, Caller, Result, SpaceId, audit::NewEvent, memory::Indexing};
-use cairn_policy::Action;
+use cairn_core::{
+    Actor, Caller, Result, SpaceId,
+    audit::NewEvent,
+    input,
+    memory::Indexing,
+    usage::{Backlog, DailyUse},
+};
+use cairn_policy::{Action, Resource};
 use cairn_store::{Store, Tx};
 use serde_json::json;
 
@@ -21,6 +27,28 @@ impl Memories {
         retry(tx, Some(&spaces)).await?;
         self.work_queued.notify_one();
         self.indexing(caller).await
+    }
+
+    pub async fn daily_use(&self, caller: &Caller, days: Option<u16>) -> Result<Vec<DailyUse>> {
+        self.policy.require(caller, Action::Inspect, Resource::Organization)?;
+        self.store
+            .begin(caller)
+            .await?
+            .daily_use(input::within("days", days.unwrap_or(30), 1..=365)?.into())
+            .await
+    }
+
+    /// Over all of the organization's spaces, and without saying whose.
+    pub async fn backlog(&self, caller: &Caller) -> Result<Vec<Backlog>> {
+        self.policy.require(caller, Action::Inspect, Resource::Organization)?;
+        self.store.begin(caller).await?.backlog().await
+    }
+
+    pub async fn retry_backlog(&self, caller: &Caller) -> Result<Vec<Backlog>> {
+        self.policy.require(caller, Action::Manage, Resource::Organization)?;
+        retry(self.store.begin(caller).await?, None).await?;
+        self.work_queued.notify_one();
+        self.backlog(caller).await
     }
 
     /// For the operator: queues all failed work again, and returns the number of jobs.

@@ -10,6 +10,7 @@ mod retention;
 pub mod schema;
 pub mod space;
 mod tx;
+mod usage;
 
 use std::{
     collections::HashSet,

@@ -33,6 +33,7 @@ mod scratchpad;
 mod sign_in;
 mod sources;
 mod tags;
+mod usage;
 mod workspaces;
 
 use axum::{
@@ -159,6 +160,7 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
         .merge(groups::routes())
         .merge(agents::routes())
         .merge(organization::routes())
+        .merge(usage::routes())
         .merge(audit::routes())
         .merge(health::routes())
         .split_for_parts();
