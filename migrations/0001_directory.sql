@@ -58,6 +58,11 @@ CREATE TABLE members (
     service_account boolean NOT NULL CHECK (NOT service_account OR role = 'member'),
     -- The value of the provider's binding claim by which an invited member is recognized.
     external_id     text,
+    -- Whether they have ever had access. Until then, lifting a suspension makes them invited again.
+    joined          boolean NOT NULL CHECK (joined OR status <> 'active'),
+    -- Their attributes as the identity provider has set them.
+    scim            jsonb,
+    user_name       text GENERATED ALWAYS AS (lower(coalesce(scim ->> 'userName', email))) STORED,
     created_at      timestamptz NOT NULL DEFAULT now(),
     removed_at      timestamptz,
     erased_at       timestamptz,
@@ -65,13 +70,16 @@ CREATE TABLE members (
 );
 -- Someone who returns after removal is a new member, with none of the old one's memory.
 CREATE UNIQUE INDEX members_email ON members (org_id, email) WHERE status <> 'removed';
+CREATE UNIQUE INDEX members_user_name ON members (org_id, user_name) WHERE status <> 'removed';
 CREATE UNIQUE INDEX members_external_id ON members (org_id, external_id) WHERE status <> 'removed';
+CREATE INDEX members_service_accounts ON members (org_id) WHERE service_account;
 
 CREATE TABLE groups (
-    org_id     uuid NOT NULL REFERENCES organizations,
-    id         uuid NOT NULL,
-    name       text NOT NULL,
-    created_at timestamptz NOT NULL DEFAULT now(),
+    org_id      uuid NOT NULL REFERENCES organizations,
+    id          uuid NOT NULL,
+    name        text NOT NULL,
+    external_id text,
+    created_at  timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (org_id, id)
 );
 CREATE UNIQUE INDEX groups_name ON groups (org_id, lower(name));
@@ -103,7 +111,7 @@ CREATE TABLE agents (
     UNIQUE (org_id, name)
 );
 
--- Every secret that Cairn hands out: tokens, browser sessions, runs, one-time links and OAuth's.
+-- Every secret that Cairn hands a member: tokens, browser sessions, runs, one-time links and OAuth's.
 CREATE TABLE credentials (
     org_id       uuid NOT NULL,
     id           uuid NOT NULL,
@@ -132,6 +140,17 @@ CREATE TABLE credentials (
     FOREIGN KEY (org_id, agent_id) REFERENCES agents
 );
 CREATE INDEX credentials_member ON credentials (org_id, member_id, expires_at);
+
+CREATE TABLE scim_tokens (
+    org_id       uuid NOT NULL REFERENCES organizations,
+    id           uuid NOT NULL,
+    name         text NOT NULL,
+    secret_hash  bytea NOT NULL,
+    created_at   timestamptz NOT NULL DEFAULT now(),
+    last_used_at timestamptz,
+    PRIMARY KEY (org_id, id),
+    UNIQUE (org_id, secret_hash)
+);
 
 -- A terminal that waits for a person to let it in.
 CREATE TABLE device_logins (

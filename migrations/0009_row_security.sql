@@ -17,7 +17,7 @@ BEGIN
         'llm_usage', 'tombstones', 'erasures', 'settings', 'device_logins', 'hook_health',
         'former_workspaces', 'tags', 'entities', 'entity_keys', 'mentions',
         'claims', 'relations', 'scratchpads', 'traces', 'connections', 'sync_runs', 'sync_items',
-        'migration_runs', 'migrated_records']
+        'migration_runs', 'migrated_records', 'scim_tokens']
     LOOP
         EXECUTE format('ALTER TABLE %I ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', tenant_table);
         -- Restrictive, so that no policy below can reach past the organization.
@@ -109,13 +109,29 @@ CREATE FUNCTION caller_manages_role(role text) RETURNS boolean LANGUAGE sql STAB
     RETURN caller_manages() AND (role <> 'owner' OR caller_actor() = 'operator' OR caller_role() = 'owner');
 
 CREATE POLICY add ON members FOR INSERT WITH CHECK (caller_manages_role(role));
--- Nobody becomes invited again, or a service account: either would let an admin act as them.
-CREATE POLICY change ON members FOR UPDATE USING (caller_manages_role(role)) WITH CHECK (
-    caller_manages_role(role) AND service_account = (stored_member(id)).service_account
-    AND (status <> 'invited' OR (stored_member(id)).status = 'invited'));
+CREATE POLICY change ON members FOR UPDATE USING (caller_manages_role(role));
+-- Nobody who has joined becomes invited again, or a service account: either would let an admin act as them.
+CREATE POLICY stay_themselves ON members AS RESTRICTIVE FOR UPDATE USING (true) WITH CHECK (
+    service_account = (stored_member(id)).service_account
+    AND joined >= (stored_member(id)).joined AND (status <> 'invited' OR NOT joined));
 CREATE POLICY accept_invitation ON members FOR UPDATE
     USING (caller_actor() = 'anonymous' AND status = 'invited')
     WITH CHECK (caller_actor() = 'anonymous' AND status = 'active');
+
+-- An identity provider adds people, ends their access and keeps groups. It gives nobody a role.
+
+CREATE POLICY check_or_manage ON scim_tokens
+    USING (caller_actor() = 'anonymous' OR (SELECT caller_manages_role('owner')));
+CREATE POLICY provision ON groups USING (caller_actor() = 'provisioner');
+CREATE POLICY provision ON group_members USING (caller_actor() = 'provisioner');
+CREATE POLICY provision_new ON members FOR INSERT WITH CHECK (
+    caller_actor() = 'provisioner' AND role = 'member' AND NOT joined AND NOT service_account);
+CREATE POLICY provision ON members FOR UPDATE USING (caller_actor() = 'provisioner' AND NOT service_account)
+    WITH CHECK (caller_actor() = 'provisioner' AND role = (stored_member(id)).role);
+CREATE POLICY provision ON spaces FOR INSERT WITH CHECK (caller_actor() = 'provisioner' AND kind = 'private');
+CREATE POLICY provision_read ON credentials FOR SELECT USING (caller_actor() = 'provisioner');
+CREATE POLICY provision_revoke ON credentials FOR UPDATE USING (caller_actor() = 'provisioner')
+    WITH CHECK (caller_actor() = 'provisioner' AND revoked_at IS NOT NULL);
 
 -- Signing in. An anonymous caller is one whose credential is being checked.
 
@@ -276,7 +292,8 @@ DECLARE
 BEGIN
     FOREACH personal IN ARRAY ARRAY[
         'members', 'groups', 'agents', 'credentials', 'passwords', 'password_attempts', 'identities',
-        'identity_providers', 'domain_proposals', 'settings', 'device_logins', 'hook_health', 'connections']
+        'identity_providers', 'domain_proposals', 'settings', 'device_logins', 'hook_health', 'connections',
+        'scim_tokens']
     LOOP
         EXECUTE format('CREATE POLICY erase ON %I USING ((SELECT caller_setting(''cairn.access'') = ''erase''))', personal);
     END LOOP;

@@ -46,6 +46,7 @@ mod reconciling;
 mod review;
 mod row_security;
 mod runs;
+mod scim;
 mod scratchpad;
 mod sign_in;
 mod sources;

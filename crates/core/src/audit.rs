@@ -52,7 +52,7 @@ pub struct Event {
     pub id: EventId,
     pub occurred_at: DateTime<Utc>,
     pub action: String,
-    /// person, agent, operator, system or anonymous.
+    /// person, agent, operator, provisioner, system or anonymous.
     pub actor: String,
     pub member_id: Option<MemberId>,
     pub agent_id: Option<AgentId>,

@@ -18,6 +18,8 @@ pub enum Actor {
     Member(Acting),
     /// Runs the server. Manages the directory and reads no memory.
     Operator,
+    /// An organization's identity provider, by its SCIM token. Manages members and groups.
+    Provisioner(CredentialId),
     /// Background work, confined to one space or to none.
     System(Option<SpaceId>),
     /// Someone whose credential is still being checked.
@@ -102,12 +104,20 @@ impl Caller {
         self.acting().and_then(|acting| acting.agent)
     }
 
+    pub fn credential(&self) -> Option<CredentialId> {
+        match self.actor {
+            Actor::Provisioner(token) => Some(token),
+            _ => self.acting()?.credential,
+        }
+    }
+
     /// The actor's name in the policy, in row-level security and in the audit log.
     pub fn actor_name(&self) -> &'static str {
         match self.actor {
             Actor::Member(Acting { agent: None, .. }) => "person",
             Actor::Member(_) => "agent",
             Actor::Operator => "operator",
+            Actor::Provisioner(_) => "provisioner",
             Actor::System(_) => "system",
             Actor::Anonymous => "anonymous",
         }

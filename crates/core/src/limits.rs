@@ -69,3 +69,11 @@ pub const ORIGIN_CHARS: usize = 1000;
 pub const CONNECTIONS: usize = 100;
 /// A run or an upload lists this many of the things that it skipped, and counts them all.
 pub const SKIPS_LISTED: usize = 200;
+/// In one organization.
+pub const SCIM_TOKENS: usize = 20;
+pub const SCIM_FILTER_BYTES: usize = 2000;
+pub const SCIM_FILTER_DEPTH: usize = 16;
+/// In one PATCH.
+pub const SCIM_OPERATIONS: usize = 1000;
+pub const SCIM_EMAILS: usize = 20;
+pub const SCIM_GROUP_MEMBERS: usize = 100_000;

@@ -18,7 +18,7 @@ use crate::{
 const PAGE: &str = include_str!(concat!(env!("OUT_DIR"), "/console/dist/index.html"));
 /// Each also under its name with `.gz`.
 static ASSETS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
-const NOT_SCREENS: [&str; 4] = ["/v1/", "/mcp/", "/oauth/", "/.well-known/"];
+const NOT_SCREENS: [&str; 5] = ["/v1/", "/scim/", "/mcp/", "/oauth/", "/.well-known/"];
 
 /// The addresses that Cairn itself hands out answer whatever the client accepts.
 pub fn routes() -> Router<App> {

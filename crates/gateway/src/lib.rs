@@ -10,6 +10,7 @@ mod problem;
 mod rate;
 mod request;
 mod rest;
+mod scim;
 
 use std::sync::Arc;
 
@@ -63,6 +64,7 @@ pub fn router(services: Services) -> Router {
     rest.route("/mcp/{org}", any(mcp::endpoint))
         .merge(docs)
         .merge(oauth::routes())
+        .nest("/scim/v2", scim::routes())
         .merge(console::routes())
         .fallback(console::fallback)
         .method_not_allowed_fallback(async || {

@@ -2,7 +2,7 @@
 
 use axum::{
     Json,
-    http::{HeaderValue, StatusCode, header},
+    http::{HeaderName, HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use cairn_client::wire::Problem;
@@ -44,18 +44,22 @@ impl IntoResponse for ApiError {
         let Self(error) = self;
         let (status, problem) = of(&error);
         let mut response = send(status, problem);
-        let advice = match error {
-            Error::Unauthenticated(_) => {
-                Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer realm=\"cairn\"")))
-            }
-            Error::Throttled { retry_after, .. } => {
-                Some((header::RETRY_AFTER, (retry_after.as_secs() + 1).into()))
-            }
-            Error::Unavailable(_) => Some((header::RETRY_AFTER, 1.into())),
-            _ => None,
-        };
-        response.headers_mut().extend(advice);
+        response.headers_mut().extend(advice(&error));
         response
+    }
+}
+
+/// The header that tells a client what to do about an error.
+pub fn advice(error: &Error) -> Option<(HeaderName, HeaderValue)> {
+    match error {
+        Error::Unauthenticated(_) => {
+            Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer realm=\"cairn\"")))
+        }
+        Error::Throttled { retry_after, .. } => {
+            Some((header::RETRY_AFTER, (retry_after.as_secs() + 1).into()))
+        }
+        Error::Unavailable(_) => Some((header::RETRY_AFTER, 1.into())),
+        _ => None,
     }
 }
 

@@ -31,11 +31,7 @@ impl Rates {
 
     /// The credential comes first, so that a runaway one does not use up its organization's share.
     pub(crate) fn admit(&self, caller: &Caller) -> Result<()> {
-        self.credentials.admit(&(
-            caller.acting().and_then(|acting| acting.credential),
-            caller.member(),
-            caller.agent(),
-        ))?;
+        self.credentials.admit(&(caller.credential(), caller.member(), caller.agent()))?;
         self.organizations.admit(&caller.org)
     }
 

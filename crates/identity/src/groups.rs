@@ -16,8 +16,10 @@ impl Identity {
     }
 
     pub async fn create_group(&self, caller: &Caller, new: GroupName) -> Result<Group> {
-        let tx = self.begin(caller, Action::Manage).await?;
-        name(tx, GroupId::generate(), &new.name, "group.create").await
+        let mut tx = self.begin(caller, Action::Manage).await?;
+        let id = GroupId::generate();
+        name(&mut tx, id, &new.name, "group.create").await?;
+        commit(tx, id).await
     }
 
     pub async fn rename_group(
@@ -28,14 +30,13 @@ impl Identity {
     ) -> Result<Group> {
         let mut tx = self.begin(caller, Action::Manage).await?;
         find(&mut tx, id).await?;
-        name(tx, id, &new.name, "group.rename").await
+        name(&mut tx, id, &new.name, "group.rename").await?;
+        commit(tx, id).await
     }
 
     pub async fn delete_group(&self, caller: &Caller, id: GroupId) -> Result<()> {
         let mut tx = self.begin(caller, Action::Manage).await?;
-        find(&mut tx, id).await?;
-        record(&mut tx, id, NewEvent::new("group.delete")).await?;
-        tx.delete_group(id).await?;
+        delete(&mut tx, id).await?;
         tx.commit().await
     }
 
@@ -50,9 +51,7 @@ impl Identity {
         find(&mut tx, id).await?;
         members::present(&mut tx, member).await?;
         set_member(&mut tx, id, member, belongs).await?;
-        let group = find(&mut tx, id).await?;
-        tx.commit().await?;
-        Ok(group)
+        commit(tx, id).await
     }
 }
 
@@ -69,18 +68,27 @@ pub(crate) async fn set_member(
     record(tx, group, NewEvent::new(action).with(json!({ "member": member }))).await
 }
 
-async fn name(mut tx: Tx, id: GroupId, name: &str, action: &'static str) -> Result<Group> {
+pub(crate) async fn name(tx: &mut Tx, id: GroupId, name: &str, action: &'static str) -> Result<()> {
     let name = input::line("name", name, limits::KEY_CHARS)?;
     if !tx.save_group(id, &name).await? {
         return Err(Error::conflict("name_taken", format!("a group named {name} exists")));
     }
-    record(&mut tx, id, NewEvent::new(action)).await?;
+    record(tx, id, NewEvent::new(action)).await
+}
+
+pub(crate) async fn delete(tx: &mut Tx, id: GroupId) -> Result<()> {
+    find(tx, id).await?;
+    record(tx, id, NewEvent::new("group.delete")).await?;
+    tx.delete_group(id).await
+}
+
+async fn commit(mut tx: Tx, id: GroupId) -> Result<Group> {
     let group = find(&mut tx, id).await?;
     tx.commit().await?;
     Ok(group)
 }
 
-async fn find(tx: &mut Tx, id: GroupId) -> Result<Group> {
+pub(crate) async fn find(tx: &mut Tx, id: GroupId) -> Result<Group> {
     tx.groups(Some(id)).await?.pop().ok_or(Error::NotFound("group"))
 }
 

@@ -105,18 +105,7 @@ impl Identity {
         change(&mut after)?;
 
         self.require_power_over(caller, [before.role, after.role])?;
-        if owners == [id] && (after.role, after.status) != (Role::Owner, MemberStatus::Active) {
-            return Err(Error::conflict(
-                "last_owner",
-                "the last owner must stay; make another owner first",
-            ));
-        }
-        if after.status == MemberStatus::Removed {
-            for group in tx.groups_of(id).await? {
-                groups::set_member(&mut tx, group, id, false).await?;
-            }
-        }
-        let after = save(&mut tx, &after, action).await?;
+        let after = save_change(&mut tx, &owners, &after, action).await?;
         tx.commit().await?;
         Ok(after)
     }
@@ -155,6 +144,28 @@ pub(crate) async fn insert(tx: &mut Tx, member: &Member) -> Result<Member> {
     let member = tx.insert_member(member).await?.ok_or_else(|| taken(member))?;
     tx.record(event("member.add", &member)).await?;
     Ok(member)
+}
+
+/// Saves a member who was locked together with `owners`. One who is removed leaves every group.
+pub(crate) async fn save_change(
+    tx: &mut Tx,
+    owners: &[MemberId],
+    member: &Member,
+    action: &'static str,
+) -> Result<Member> {
+    if owners == [member.id] && (member.role, member.status) != (Role::Owner, MemberStatus::Active)
+    {
+        return Err(Error::conflict(
+            "last_owner",
+            "the last owner must stay; make another owner first",
+        ));
+    }
+    if member.status == MemberStatus::Removed {
+        for group in tx.groups_of(member.id).await? {
+            groups::set_member(tx, group, member.id, false).await?;
+        }
+    }
+    save(tx, member, action).await
 }
 
 pub(crate) async fn save(tx: &mut Tx, member: &Member, action: &'static str) -> Result<Member> {

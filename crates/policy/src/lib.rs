@@ -31,6 +31,8 @@ pub enum Action {
     Inspect,
     /// Start a run.
     Run,
+    /// Keep members and groups in step with an identity provider.
+    Provision,
 }
 
 impl Action {
@@ -43,6 +45,7 @@ impl Action {
             Self::Appoint => "appoint",
             Self::Inspect => "inspect",
             Self::Run => "run",
+            Self::Provision => "provision",
         }
     }
 }

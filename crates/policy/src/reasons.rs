@@ -18,6 +18,7 @@ impl Decision {
             "no_agent_grant" => "the member holds a grant, but the agent does not",
             "no_member_grant" => "the member holds no grant, directly or through a group",
             "person_only" => "only a person can do this, not an agent",
+            "provisioning_only" => "a SCIM token can only provision members and groups",
             "not_an_editor" => "this needs an editor or an owner of the domain",
             "not_a_domain_owner" => "this needs an owner of the domain",
             "not_an_admin" => "this needs an admin of the organization",

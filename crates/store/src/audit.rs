@@ -48,7 +48,7 @@ impl Tx {
         )
         .bind(EventId::generate())
         .bind(event.action)
-        .bind(self.caller.acting().and_then(|acting| acting.credential))
+        .bind(self.caller.credential())
         .bind(event.space)
         .bind(event.target)
         .bind(self.caller.request_id.clone())

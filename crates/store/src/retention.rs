@@ -125,8 +125,8 @@ impl Store {
         let mut tx = self.begin_system(org).await?;
         tx.allow_erasure().await?;
         for sql in [
-            "UPDATE members SET email = id || '@erased.invalid', name = NULL, external_id = NULL, status = 'removed',
-                                removed_at = coalesce(removed_at, now())
+            "UPDATE members SET email = id || '@erased.invalid', name = NULL, external_id = NULL, scim = NULL,
+                                status = 'removed', removed_at = coalesce(removed_at, now())
              WHERE org_id = $1 AND id = coalesce($2, id)",
             "DELETE FROM credentials WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             "DELETE FROM passwords WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
@@ -155,6 +155,7 @@ impl Tx {
             "DELETE FROM groups WHERE org_id = $1",
             "DELETE FROM agents WHERE org_id = $1",
             "DELETE FROM identity_providers WHERE org_id = $1",
+            "DELETE FROM scim_tokens WHERE org_id = $1",
             "DELETE FROM settings WHERE org_id = $1",
             "DELETE FROM device_logins WHERE org_id = $1",
             "DELETE FROM password_attempts WHERE org_id = $1",

@@ -10,6 +10,8 @@ pub struct Group {
     pub id: GroupId,
     pub name: String,
     pub members: Vec<MemberId>,
+    /// The identity provider's id for it, if SCIM has set one.
+    pub external_id: Option<String>,
     pub created_at: DateTime<Utc>,
 }
 

@@ -4,6 +4,7 @@ mod agent;
 mod credential;
 mod group;
 mod member;
+mod scim_token;
 mod storage;
 mod tools;
 
@@ -11,6 +12,7 @@ pub use agent::*;
 pub use credential::*;
 pub use group::*;
 pub use member::*;
+pub use scim_token::*;
 use serde::{Deserialize, Serialize};
 pub use storage::*;
 pub use tools::*;

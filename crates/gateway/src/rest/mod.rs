@@ -29,6 +29,7 @@ mod organization;
 mod reasoning;
 mod recall;
 mod review;
+mod scim_tokens;
 mod scratchpad;
 mod sign_in;
 mod sources;
@@ -160,6 +161,7 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
         .merge(groups::routes())
         .merge(agents::routes())
         .merge(organization::routes())
+        .merge(scim_tokens::routes())
         .merge(usage::routes())
         .merge(audit::routes())
         .merge(health::routes())

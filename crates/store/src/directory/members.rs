@@ -8,8 +8,8 @@ impl Tx {
     pub async fn insert_member(&mut self, member: &Member) -> Result<Option<Member>> {
         let insert = self.query_as(
             "WITH member AS (
-                 INSERT INTO members (org_id, id, email, name, role, status, service_account, external_id)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING *
+                 INSERT INTO members (org_id, id, email, name, role, status, service_account, external_id, joined)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $6 = 'active') ON CONFLICT DO NOTHING RETURNING *
              ), space AS (
                  INSERT INTO spaces (org_id, id, kind, member_id) SELECT org_id, $9, 'private', id FROM member
              )
@@ -26,10 +26,11 @@ impl Tx {
         Ok(insert.fetch_optional(self.connection()).await?)
     }
 
-    /// `None` if the external id is taken.
+    /// `None` if the email address or the external id is taken.
     pub async fn update_member(&mut self, member: &Member) -> Result<Option<Member>> {
         let update = self.query_as(
-            "UPDATE members SET name = $3, role = $4, status = $5, external_id = $6,
+            "UPDATE members SET name = $3, role = $4, external_id = $6, email = $7,
+                                status = CASE WHEN $5 = 'active' AND NOT joined THEN 'invited' ELSE $5 END,
                                 removed_at = CASE WHEN $5 = 'removed' THEN now() END
              WHERE org_id = $1 AND id = $2 RETURNING *",
         );
@@ -38,13 +39,14 @@ impl Tx {
             .bind(&member.name)
             .bind(member.role)
             .bind(member.status)
-            .bind(&member.external_id);
+            .bind(&member.external_id)
+            .bind(&member.email);
         unless_taken(update.fetch_one(self.connection()).await)
     }
 
     /// Makes an invited member active, and returns them as they then are.
     pub async fn activate_member(&mut self, id: MemberId) -> Result<Option<Member>> {
-        let activate = self.query("UPDATE members SET status = 'active' WHERE org_id = $1 AND id = $2 AND status = 'invited'");
+        let activate = self.query("UPDATE members SET status = 'active', joined = true WHERE org_id = $1 AND id = $2 AND status = 'invited'");
         activate.bind(id).execute(self.connection()).await?;
         self.member(id).await
     }

@@ -9,12 +9,14 @@ mod groups;
 mod keys;
 mod members;
 mod organizations;
+mod provisioning;
 mod settings;
 mod sign_in;
 
 pub use credentials::{CredentialRow, Holder};
 pub use devices::DeviceLogin;
 pub use keys::WrappedKey;
+pub use provisioning::{Person, Who};
 pub use sign_in::StoredProvider;
 
 /// `None` if a statement failed because a unique name was taken.
