@@ -3,6 +3,10 @@
 -- Every key of a tenant table starts with org_id, so the schema shards by organization.
 -- Enumerations are text: under row-level security, enum comparisons cannot use an index.
 
+-- Servers of an earlier release refuse this schema. A migration that they could not work with
+-- replaces this function, and never names a release later than the one before its own.
+CREATE FUNCTION oldest_usable_release() RETURNS text LANGUAGE sql STABLE RETURN '0.1.0';
+
 -- What the current transaction was opened for. A setting that was used before reads as ''.
 CREATE FUNCTION caller_setting(name text) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
     RETURN nullif(current_setting(name, true), '');

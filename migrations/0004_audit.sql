@@ -30,5 +30,7 @@ CREATE TABLE audit_heads (
     org_id    uuid PRIMARY KEY REFERENCES organizations,
     position  bigint NOT NULL,
     mac       bytea NOT NULL,
-    signature bytea NOT NULL
+    signature bytea NOT NULL,
+    -- The signed end of what retention has dropped, so that cutting events off the start shows too.
+    dropped   jsonb
 );

@@ -310,4 +310,6 @@ CREATE POLICY read ON events FOR SELECT USING (
     OR space_id = (SELECT entered_space(false) WHERE caller_actor() = 'person'
                    AND member_holds(caller_setting('cairn.space')::uuid, '{owner}')));
 CREATE POLICY chain ON events FOR UPDATE USING (caller_actor() = 'system' AND position IS NULL) WITH CHECK (true);
+CREATE POLICY expire ON events FOR DELETE USING (
+    caller_actor() = 'system' AND position IS NOT NULL AND occurred_at < now() - interval '30 days');
 CREATE POLICY chain ON audit_heads USING (caller_actor() IN ('system', 'operator'));

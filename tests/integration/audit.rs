@@ -125,7 +125,7 @@ async fn requests_do_not_wait_for_the_chain_and_cannot_change_it() {
     let mut runtime = shared().runtime_role().await;
     let as_system = format!("SET cairn.org = '{}'; SET cairn.actor = 'system'", org.id);
     sqlx::raw_sql(AssertSqlSafe(as_system)).execute(&mut runtime).await.unwrap();
-    for forbidden in ["DELETE FROM events", "UPDATE events SET action = 'x'", "TRUNCATE events"] {
+    for forbidden in ["UPDATE events SET action = 'x'", "TRUNCATE events"] {
         assert!(
             sqlx::raw_sql(forbidden)
                 .execute(&mut runtime)
@@ -138,4 +138,6 @@ async fn requests_do_not_wait_for_the_chain_and_cannot_change_it() {
     let rechained =
         sqlx::raw_sql("UPDATE events SET mac = '' WHERE position = 1").execute(&mut runtime).await;
     assert_eq!(rechained.unwrap().rows_affected(), 0);
+    let deleted = sqlx::raw_sql("DELETE FROM events").execute(&mut runtime).await;
+    assert_eq!(deleted.unwrap().rows_affected(), 0);
 }

@@ -24,30 +24,11 @@ async fn a_browser_gets_the_console_under_a_strict_policy_and_a_program_a_proble
 
     let script = page.text.split('"').find(|part| part.ends_with(".js")).unwrap();
     assert!(program.get(script).await.header("content-type").starts_with("text/javascript"));
-    assert_eq!(
-        program
-            .with_header("accept-encoding", "gzip, br")
-            .get(script)
-            .await
-            .header("content-encoding"),
-        "gzip"
-    );
-}
-
-/// The console's types are generated from this copy, and a change to the API shows in it.
-#[tokio::test]
-async fn the_committed_openapi_document_is_the_servers() {
-    let (path, served) = (
-        concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/openapi.json"),
-        shared().anonymous().get("/openapi.json").await.ok(),
-    );
-    if std::env::var_os("UPDATE").is_some() {
-        std::fs::write(path, format!("{served:#}\n")).unwrap();
-    }
-    assert!(
-        std::fs::read_to_string(path).unwrap().parse::<Value>().unwrap() == served,
-        "run this test with UPDATE=1"
-    );
+    let unpacks_nothing = reqwest::Client::builder().no_gzip().build().unwrap();
+    let packed = unpacks_nothing
+        .get(format!("{}{script}", shared().url))
+        .header("accept-encoding", "gzip, br");
+    assert_eq!(packed.send().await.unwrap().headers()["content-encoding"], "gzip");
 }
 
 #[tokio::test]

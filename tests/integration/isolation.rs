@@ -22,10 +22,13 @@ enum Reach {
     Admin,
     /// Is for admins, and names something in the organization.
     AdminOf,
+    /// The same two, for the organization's owners alone.
+    Boss,
+    BossOf,
     /// Is refused to everyone on a server with the default settings, without a cookie, or unconfirmed.
     Closed,
 }
-use Reach::{Admin, AdminOf, Closed, Governed, Hidden, Own, Public};
+use Reach::{Admin, AdminOf, Boss, BossOf, Closed, Governed, Hidden, Own, Public};
 
 /// In an order in which the owner can run them all. Braces in a body are filled in as in a path.
 #[rustfmt::skip]
@@ -170,6 +173,9 @@ fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("GET /v1/audit/checkpoint", none(), Admin),
         ("POST /v1/audit/verify", json!({}), Admin),
         ("GET /v1/organization/storage", none(), Admin),
+        ("GET /v1/organization/scim-tokens", none(), Boss),
+        ("POST /v1/organization/scim-tokens", json!({ "name": "x" }), Boss),
+        ("DELETE /v1/organization/scim-tokens/{id}", none(), BossOf),
         ("GET /v1/organization/usage", none(), Admin),
         ("GET /v1/organization/jobs", none(), Admin),
         ("POST /v1/organization/jobs/retry", none(), Admin),
@@ -308,6 +314,8 @@ async fn no_operation_gives_anything_to_another_caller() {
         id(&owner.post("/v1/connections", json!({ "kind": "folder", "name": "Heron" })).await.ok());
     let migration = id(&owner.post("/v1/migrations", json!({ "series": "Heron" })).await.ok());
     let group = id(&owner.post("/v1/groups", json!({ "name": "team" })).await.ok());
+    let scim_token =
+        id(&boss.post("/v1/organization/scim-tokens", json!({ "name": "x" })).await.ok());
     let bosses_agent = ours.agent(&boss, "codex");
     let agent = bosses_agent.agent_id().await;
     owner.indexed().await;
@@ -335,6 +343,7 @@ async fn no_operation_gives_anything_to_another_caller() {
             ("proposals/{id}", format!("proposals/{}", proposals[1])),
             ("documents/{id}", format!("documents/{document}")),
             ("credentials/{id}", format!("credentials/{credential}")),
+            ("scim-tokens/{id}", format!("scim-tokens/{scim_token}")),
             ("groups/{id}", format!("groups/{group}")),
             ("{kind}/{id}", format!("groups/{group}")),
             ("agents/{id}", format!("agents/{agent}")),
@@ -379,9 +388,9 @@ async fn no_operation_gives_anything_to_another_caller() {
             Own => [SUCCESS, SUCCESS, &[200, 201, 204, 403], SUCCESS],
             Hidden => [&[404], &[404], &[403, 404], &[404]],
             Governed => [&[404], if method == "GET" { &[200] } else { &[403] }, &[404], &[404]],
-            Admin => [&[403], SUCCESS, &[403], SUCCESS],
+            Admin | Boss => [&[403], SUCCESS, &[403], SUCCESS],
             // The admin's success is the control below.
-            AdminOf => [&[403], &[], &[403], &[404]],
+            AdminOf | BossOf => [&[403], &[], &[403], &[404]],
             Closed | Public => [&[403, 404, 422]; 4],
         };
         for (other, expected) in
@@ -405,7 +414,7 @@ async fn no_operation_gives_anything_to_another_caller() {
                 );
             }
         }
-        let control = send(&owner).await;
+        let control = send(if matches!(reach, Boss | BossOf) { &boss } else { &owner }).await;
         assert_eq!(
             control.status < 300,
             reach != Closed,

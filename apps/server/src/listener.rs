@@ -9,16 +9,17 @@ use anyhow::{Context, Result, bail};
 use axum::Router;
 use axum_server::{
     Handle,
-    accept::NoDelayAcceptor,
     tls_rustls::{RustlsAcceptor, RustlsConfig},
 };
+use cairn_core::limits;
 use hyper_util::rt::TokioTimer;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use crate::connections::Gate;
+
 /// How long requests get to finish at shutdown.
 const DRAIN: Duration = Duration::from_secs(10);
-const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 
 pub struct Listener {
     socket: TcpListener,
@@ -50,24 +51,37 @@ impl Listener {
         local_url(&self.socket.local_addr()?.to_string(), self.tls.is_some())
     }
 
+    pub fn is_on_loopback(&self) -> Result<bool> {
+        Ok(self.socket.local_addr()?.ip().is_loopback())
+    }
+
     /// Serves until `stop`, and then until the requests under way are answered.
-    pub async fn serve(self, router: Router, stop: CancellationToken) -> Result<()> {
+    pub async fn serve(
+        self,
+        router: Router,
+        client_timeout: Duration,
+        stop: CancellationToken,
+    ) -> Result<()> {
         let handle = Handle::new();
-        let mut server = axum_server::from_tcp(self.socket)?.handle(handle.clone());
-        server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+        let server = axum_server::from_tcp(self.socket)?.handle(handle.clone());
+        let mut server = server.first_request_timeout(client_timeout);
+        server
+            .http_builder()
+            .http1()
+            .timer(TokioTimer::new())
+            .header_read_timeout(client_timeout)
+            .max_buf_size(limits::HEADER_BYTES);
         tokio::spawn(async move {
             stop.cancelled().await;
             handle.graceful_shutdown(Some(DRAIN));
         });
         let service = router.into_make_service_with_connect_info::<SocketAddr>();
+        let gate = Gate::new(client_timeout);
         match self.tls {
             Some(tls) => {
-                server
-                    .acceptor(RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor::new()))
-                    .serve(service)
-                    .await?
+                server.acceptor(RustlsAcceptor::new(tls).acceptor(gate)).serve(service).await?
             }
-            None => server.acceptor(NoDelayAcceptor::new()).serve(service).await?,
+            None => server.acceptor(gate).serve(service).await?,
         }
         Ok(())
     }

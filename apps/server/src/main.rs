@@ -1,7 +1,10 @@
 //! `cairn-server`: configuration, wiring and operator commands.
 
 mod admin;
+mod backup;
+mod connections;
 mod database;
+mod doctor;
 mod erasure;
 mod json_lines;
 mod listener;
@@ -40,6 +43,12 @@ enum Command {
     Install(Box<ModelSettings>),
     /// Bring the database's schema up to date without serving
     Migrate,
+    /// Write the whole database to a new folder, beside a running server or without one
+    Backup(backup::Backup),
+    /// Fill an empty data folder or database from a backup
+    Restore(backup::Restore),
+    /// Check the settings, the database, the keys and the models, and change nothing
+    Doctor(Box<ServeSettings>),
     /// Manage organizations, members, tokens and keys, beside a running server or without one
     #[command(subcommand)]
     Admin(admin::Command),
@@ -62,8 +71,8 @@ async fn main() -> ExitCode {
 }
 
 async fn run(Cli { storage, site, command }: Cli) -> Result<()> {
-    logging::start(if matches!(command, Command::Up(_)) { "info" } else { "error" })?;
-    match command {
+    let traces = logging::start(if matches!(command, Command::Up(_)) { "info" } else { "error" })?;
+    let outcome = match command {
         Command::Up(settings) => up::run(&storage, &site, &settings).await,
         Command::Install(models) => {
             database::install(&storage).await?;
@@ -72,5 +81,12 @@ async fn run(Cli { storage, site, command }: Cli) -> Result<()> {
         Command::Convert { kind } => Ok(cairn_connectors::files::convert_stdin(kind)?),
         Command::Migrate => database::Database::prepare(&storage).await.map(drop),
         Command::Admin(command) => admin::run(&storage, &site, command).await,
+        Command::Backup(backup) => backup.run(&storage).await,
+        Command::Restore(restore) => restore.run(&storage).await,
+        Command::Doctor(settings) => doctor::run(&storage, &site, &settings).await,
+    };
+    if let Some(Err(error)) = traces.map(|traces| traces.shutdown()) {
+        tracing::warn!(%error, "the last traces were not exported");
     }
+    outcome
 }

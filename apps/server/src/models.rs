@@ -100,18 +100,23 @@ async fn fetch(
 
 /// Tries once to load a local model. Cairn serves without it, so a failure is only reported.
 pub async fn load(embedder: &Embedder, storage: &Storage, settings: &ModelSettings) {
-    let attempt = async {
-        if let Embedder::Local(local) = embedder {
-            let (runtime, folder) = fetch(storage, settings, &settings.embedding_model).await?;
-            local.load(&runtime, &folder).await?;
-        }
-        anyhow::Ok(())
-    };
-    if let Err(error) = attempt.await {
+    if let Err(error) = try_to_load(embedder, storage, settings).await {
         tracing::error!(
             "no embedding model, so recall goes by words alone until one loads: {error:#}"
         );
     }
+}
+
+pub async fn try_to_load(
+    embedder: &Embedder,
+    storage: &Storage,
+    settings: &ModelSettings,
+) -> Result<()> {
+    if let Embedder::Local(local) = embedder {
+        let (runtime, folder) = fetch(storage, settings, &settings.embedding_model).await?;
+        local.load(&runtime, &folder).await?;
+    }
+    Ok(())
 }
 
 pub async fn keep_trying(embedder: &Embedder, storage: &Storage, settings: &ModelSettings) {

@@ -2,16 +2,19 @@
 
 use std::{
     net::IpAddr,
+    num::NonZeroU16,
     path::{self, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
 use axum::http::HeaderValue;
-use cairn_gateway::Rates;
+use cairn_gateway::{MetricsAccess, Rates};
 use cairn_inference::local::{DEFAULT_MODEL, DEFAULT_RERANKER, DEFAULT_TAG_MODEL};
+use cairn_keys::MasterKeys;
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use ipnet::IpNet;
-use url::Url;
+use url::{Host, Url};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Storage")]
@@ -66,10 +69,28 @@ pub struct Site {
     /// The storage quota that a new organization gets [default: none]
     #[arg(long, env = "CAIRN_STORAGE_QUOTA_MB", global = true)]
     storage_quota_mb: Option<u32>,
+    /// How many days audit events are kept, at least 30; 0 keeps them for good
+    #[arg(long, env = "CAIRN_AUDIT_DAYS", global = true, default_value_t = 400, value_parser = audit_days)]
+    audit_days: u16,
 }
 
 #[derive(Args)]
 pub struct ServeSettings {
+    /// What this process does
+    #[arg(long, env = "CAIRN_ROLE", default_value = "all")]
+    pub role: Role,
+    /// A streaming replica to search on, as the role of CAIRN_DATABASE_URL
+    #[arg(long, env = "CAIRN_REPLICA_DATABASE_URL", hide_env_values = true)]
+    pub replica_database_url: Option<String>,
+    /// The bearer token for /metrics [default: open if Cairn is only on loopback, and else closed]
+    #[arg(long, env = "CAIRN_METRICS_TOKEN", hide_env_values = true)]
+    metrics_token: Option<String>,
+    /// The most requests that this process works on at once; more get 503
+    #[arg(long, env = "CAIRN_MAX_REQUESTS", default_value_t = 256, value_parser = clap::value_parser!(u16).range(1..))]
+    pub max_requests: u16,
+    /// How long a client may keep a connection waiting
+    #[arg(long, env = "CAIRN_CLIENT_TIMEOUT_SECONDS", default_value_t = 75, value_parser = clap::value_parser!(u16).range(1..))]
+    client_timeout_seconds: u16,
     /// The listener's certificate chain, as a PEM file. With it, Cairn speaks HTTPS
     #[arg(long, env = "CAIRN_TLS_CERT", requires = "tls_key")]
     pub tls_cert: Option<PathBuf>,
@@ -162,6 +183,15 @@ pub struct ModelSettings {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Role {
+    All,
+    /// Answers requests, and leaves jobs to workers
+    Api,
+    /// Works on jobs, and answers only /healthz, /readyz and /metrics
+    Worker,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Provider {
     /// In this process, on ONNX Runtime
     Local,
@@ -201,6 +231,13 @@ impl Storage {
         self.models_dir.clone().map_or_else(|| Ok(self.data_dir()?.join("models")), Ok)
     }
 
+    pub fn master_keys(&self) -> Result<MasterKeys> {
+        Ok(match &self.master_key {
+            Some(keys) => MasterKeys::given(keys)?,
+            None => MasterKeys::File(self.data_dir()?.join("keys/master.key")),
+        })
+    }
+
     #[cfg(feature = "embedded")]
     pub fn runtime(&self) -> Result<cairn_embedded::Runtime> {
         Ok(cairn_embedded::Runtime {
@@ -218,11 +255,25 @@ impl Site {
             open_org_creation: self.allow_org_creation,
             storage_quota_bytes: self.storage_quota_mb.map(megabytes),
             allowed_networks: self.allow_private_networks.clone(),
+            audit_days: NonZeroU16::new(self.audit_days),
         }
     }
 }
 
 impl ServeSettings {
+    pub fn client_timeout(&self) -> Duration {
+        Duration::from_secs(self.client_timeout_seconds.into())
+    }
+
+    /// A public URL elsewhere means that a proxy brings strangers to a loopback listener.
+    pub fn metrics_access(&self, listens_on_loopback: bool, public_url: &Url) -> MetricsAccess {
+        match &self.metrics_token {
+            Some(token) => MetricsAccess::Bearer(token.trim().into()),
+            None if listens_on_loopback && is_loopback(public_url) => MetricsAccess::Anyone,
+            None => MetricsAccess::Nobody,
+        }
+    }
+
     pub fn rates(&self) -> Rates {
         Rates::per_minute(
             self.rate_limit,
@@ -274,6 +325,19 @@ fn network(text: &str) -> Result<IpNet, String> {
         .parse()
         .or_else(|_| one_address())
         .map_err(|_| "must be an address or a network, such as 10.1.0.0/16".into())
+}
+
+fn audit_days(text: &str) -> Result<u16, String> {
+    let days = text.parse().ok().filter(|days| *days == 0 || *days >= 30);
+    days.ok_or_else(|| "must be 0, or from 30 to 65535".into())
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        name => name == Some(Host::Domain("localhost")),
+    }
 }
 
 fn is_root() -> bool {

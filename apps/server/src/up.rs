@@ -2,9 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cairn_connectors::{files::Converter, remote::Remotes};
-use cairn_gateway::Services;
+use cairn_gateway::{Capacity, Services};
 use cairn_memory::{Duty, Intake, LargeSpaces, Memories, Worker};
 use cairn_store::{Store, space::IndexBuilder};
 use tokio::signal::unix::{SignalKind, signal};
@@ -14,7 +14,7 @@ use crate::{
     database::Database,
     listener::Listener,
     models,
-    settings::{ServeSettings, Site, Storage},
+    settings::{Role, ServeSettings, Site, Storage},
     welcome,
     wiring::Parts,
 };
@@ -28,7 +28,13 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
 
     let prepare = async {
         let database = Database::prepare(storage).await?;
-        let store = Store::connect(&database.runtime_url, settings.database_connections).await?;
+        let mut store =
+            Store::connect(&database.runtime_url, settings.database_connections).await?;
+        if let Some(url) = &settings.replica_database_url {
+            store = store
+                .with_replica(url, settings.database_connections)
+                .context("CAIRN_REPLICA_DATABASE_URL")?;
+        }
         models::load(&embedder, storage, &settings.models).await;
         anyhow::Ok((database, store))
     };
@@ -39,6 +45,8 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
     let listener = listen(site, settings).await?;
     let identity_settings = site.identity_settings(listener.url()?);
     let public_origin = identity_settings.public_url.origin().ascii_serialization();
+    let metrics_access =
+        settings.metrics_access(listener.is_on_loopback()?, &identity_settings.public_url);
     let Parts { policy, keyring, identity } =
         Parts::new(&store, storage, identity_settings).await?;
     let large_spaces = LargeSpaces {
@@ -53,27 +61,34 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
         Arc::new(Memories::new(store.clone(), policy, keyring, models, large_spaces, intake));
 
     let workers = TaskTracker::new();
-    for duty in [Duty::Local, Duty::Remote].repeat(settings.workers.into()) {
+    let works = settings.role != Role::Api;
+    for duty in [Duty::Local, Duty::Remote].repeat(if works { settings.workers.into() } else { 0 })
+    {
         workers.spawn(Worker::new(memories.clone(), duty, settings.job_attempts).run(stop.clone()));
     }
     workers.close();
 
     welcome::print(&identity, settings, &listener.url()?, &public_origin).await?;
-    let (cors_origins, rates) = (settings.cors_origins.clone(), settings.rates());
-    let router = cairn_gateway::router(Services {
+    let services = Services {
         identity: identity.clone(),
         memories: memories.clone(),
         public_origin,
-        cors_origins,
-        rates,
-    });
+        cors_origins: settings.cors_origins.clone(),
+        rates: settings.rates(),
+        capacity: Capacity::new(settings.max_requests, settings.client_timeout()),
+        metrics_access,
+    };
+    let router = match settings.role {
+        Role::Worker => cairn_gateway::worker_router(services),
+        Role::All | Role::Api => cairn_gateway::router(services),
+    };
     let catch_up = async {
-        if let Err(error) = memories.catch_up_with_model().await {
+        if works && let Err(error) = memories.catch_up_with_model().await {
             tracing::error!(%error, "cannot queue the passages that this model has not embedded");
         }
     };
     let schedule = async {
-        if settings.lifecycle_seconds > 0 {
+        if works && settings.lifecycle_seconds > 0 {
             memories.keep_scheduling(Duration::from_secs(settings.lifecycle_seconds.into())).await;
         }
     };
@@ -87,7 +102,7 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
         )
     };
     let served = tokio::select! {
-        served = listener.serve(router, stop.clone()) => served,
+        served = listener.serve(router, settings.client_timeout(), stop.clone()) => served,
         _ = chores => Ok(()),
     };
 

@@ -8,7 +8,7 @@ use cairn_core::{
 use cairn_identity::Identity;
 use url::Url;
 
-use crate::settings::ServeSettings;
+use crate::settings::{Role, ServeSettings};
 
 pub async fn print(
     identity: &Identity,
@@ -16,13 +16,14 @@ pub async fn print(
     listening: &Url,
     url: &str,
 ) -> Result<()> {
-    if identity.organizations().await?.is_empty() {
+    if settings.role != Role::Worker && identity.organizations().await?.is_empty() {
         match first_run(identity, settings, url).await {
             // Another replica got there first.
             Err(Error::Conflict { .. }) => {}
             outcome => outcome?,
         }
     }
+    println!("Console:       {url}");
     println!("API reference: {url}/docs");
     println!("New tokens:    cairn-server admin create-token SLUG EMAIL [--agent NAME]");
     println!("Cairn is listening on {}", listening.as_str().trim_end_matches('/'));
@@ -52,7 +53,7 @@ async fn first_run(identity: &Identity, settings: &ServeSettings, url: &str) -> 
 Created the organization "{slug}", owned by {email}.
 What follows is shown this once. The link lasts 7 days, and the tokens 90.
 
-Set your password, with this one-time link:
+Open the console and set your password, with this one-time link:
 
   {link}
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use cairn_identity::{Identity, Settings};
-use cairn_keys::{Keyring, MasterKeys};
+use cairn_keys::Keyring;
 use cairn_policy::Policy;
 use cairn_store::Store;
 
@@ -18,10 +18,7 @@ pub struct Parts {
 
 impl Parts {
     pub async fn new(store: &Store, storage: &Storage, settings: Settings) -> Result<Self> {
-        let keyring = Arc::new(Keyring::new(match &storage.master_key {
-            Some(keys) => MasterKeys::given(keys)?,
-            None => MasterKeys::File(storage.data_dir()?.join("keys/master.key")),
-        }));
+        let keyring = Arc::new(Keyring::new(storage.master_keys()?));
         let policy = Arc::new(Policy::load().await?);
         let identity =
             Arc::new(Identity::new(store.clone(), policy.clone(), keyring.clone(), settings));

@@ -7,6 +7,7 @@ use url::Url;
 use crate::wire::Problem;
 
 const ATTEMPTS: u32 = 4;
+const RECONNECT_WAIT: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Debug, thiserror::Error)]
@@ -70,6 +71,7 @@ impl Client {
     }
 
     /// Sends a request that is safe to repeat, and repeats it while the server asks for patience.
+    /// If the connection is lost, it is repeated only where that cannot do anything twice.
     pub(crate) async fn send<T: DeserializeOwned>(
         &self,
         mut request: RequestBuilder,
@@ -77,7 +79,17 @@ impl Client {
         let mut attempt = 1;
         loop {
             let spare = request.try_clone().filter(|_| attempt < self.attempts);
-            let response = request.send().await?;
+            let response = match (request.send().await, spare.as_ref()) {
+                (Err(error), Some(spare))
+                    if !error.is_timeout() && (error.is_connect() || is_idempotent(spare)) =>
+                {
+                    tokio::time::sleep(RECONNECT_WAIT * attempt).await;
+                    request = spare.try_clone().ok_or(error)?;
+                    attempt += 1;
+                    continue;
+                }
+                (response, _) => response?,
+            };
             let Err(status) = response.error_for_status_ref() else {
                 if response.status() == StatusCode::NO_CONTENT
                     && let Ok(nothing) = T::deserialize(serde_json::Value::Null)
@@ -104,6 +116,13 @@ impl Client {
             attempt += 1;
         }
     }
+}
+
+fn is_idempotent(request: &RequestBuilder) -> bool {
+    request.try_clone().and_then(|request| request.build().ok()).is_some_and(|request| {
+        matches!(*request.method(), Method::GET | Method::PUT)
+            || request.headers().contains_key("idempotency-key")
+    })
 }
 
 /// A name as one part of a path, whatever it holds.

@@ -11,6 +11,8 @@ pub enum Error {
     Invalid { field: String, problem: String },
     #[error("{field}: is larger than the limit of {limit} bytes")]
     TooLarge { field: String, limit: usize },
+    #[error("the body did not arrive in time")]
+    SlowClient,
     #[error("{0}")]
     Unauthenticated(String),
     #[error("{message}")]
@@ -62,11 +64,12 @@ impl Error {
 #[cfg(feature = "sqlx")]
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, RowNotFound, Tls};
+        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, RowNotFound, Tls};
 
         let unavailable = || Self::Unavailable("the database is unavailable; try again".into());
         match error {
-            Io(_) | Tls(_) | PoolTimedOut | PoolClosed => unavailable(),
+            // A connection that is cut in mid-message reads as a fault in the protocol.
+            Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed => unavailable(),
             // Access can end between the policy's decision and the statement. Postgres has the last word.
             RowNotFound => Self::NotFound("resource"),
             Database(cause) if cause.message().contains("violates row-level security") => {
@@ -74,8 +77,11 @@ impl From<sqlx::Error> for Error {
             }
             Database(cause) => {
                 let code = cause.code().unwrap_or_default();
-                // Lost connection, deadlock, no resources, shutdown or time-out: all worth a retry.
-                if ["08", "40", "53", "57"].iter().any(|class| code.starts_with(class)) {
+                // Lost connection, fail-over, time-out, deadlock, no resources or shutdown: all worth a retry.
+                if ["08", "25006", "25P03", "40", "53", "57"]
+                    .iter()
+                    .any(|class| code.starts_with(class))
+                {
                     return unavailable();
                 }
                 // Data errors quote the offending value, which may be memory text.

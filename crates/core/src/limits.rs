@@ -1,6 +1,11 @@
 //! Every limit on input. docs/api.md lists them.
 
 pub const BODY_BYTES: usize = 16 << 20;
+/// Of all the larger bodies that one server holds.
+pub const BODY_BYTES_AT_ONCE: usize = 128 << 20;
+pub const HEADER_BYTES: usize = 64 << 10;
+/// Open to one server.
+pub const CLIENT_CONNECTIONS: usize = 4096;
 pub const TEXT_BYTES: usize = 1 << 20;
 pub const BATCH_ITEMS: usize = 500;
 pub const TITLE_CHARS: usize = 500;

@@ -10,8 +10,9 @@ use axum::{
 use cairn_core::{Error, Result, input, limits};
 use futures::StreamExt;
 use serde::de::DeserializeOwned;
+use tokio::time::timeout;
 
-use crate::problem::ApiError;
+use crate::{load, problem::ApiError};
 
 /// A JSON object, whatever the Content-Type says. No body at all is an empty one.
 pub struct Body<T, const LIMIT: usize = { limits::BODY_BYTES }>(pub T);
@@ -80,18 +81,26 @@ pub async fn read_body(headers: &HeaderMap, body: RawBody, limit: usize) -> Resu
     if declared.is_some_and(|length: usize| length > limit * 4) {
         return Err(too_large());
     }
-    let (mut bytes, mut received) = (Vec::new(), 0);
-    let mut chunks = body.into_data_stream();
-    while received <= limit * 4
-        && let Some(chunk) = chunks.next().await
-    {
-        let chunk = chunk.map_err(|_| Error::Malformed("the body was cut off".into()))?;
-        received += chunk.len();
-        if received <= limit {
-            bytes.extend_from_slice(&chunk);
+    let read = async |patience| {
+        let (mut bytes, mut received) = (Vec::new(), 0);
+        let mut chunks = body.into_data_stream();
+        while received <= limit * 4
+            && let Some(chunk) =
+                timeout(patience, chunks.next()).await.map_err(|_| Error::SlowClient)?
+        {
+            let chunk = chunk.map_err(|_| Error::Malformed("the body was cut off".into()))?;
+            received += chunk.len();
+            if received <= limit {
+                // Small requests go on being served while large ones are shed.
+                if received > limits::SIGN_IN_BODY_BYTES {
+                    load::hold_bytes(chunk.len())?;
+                }
+                bytes.extend_from_slice(&chunk);
+            }
         }
-    }
-    if received > limit { Err(too_large()) } else { Ok(bytes) }
+        if received > limit { Err(too_large()) } else { Ok(bytes) }
+    };
+    load::receiving(read).await
 }
 
 fn parse_object<T: DeserializeOwned>(json: &str) -> Result<T> {

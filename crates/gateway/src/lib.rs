@@ -4,7 +4,9 @@ mod auth;
 mod console;
 mod cookies;
 mod extract;
+mod load;
 mod mcp;
+mod metrics;
 mod oauth;
 mod problem;
 mod rate;
@@ -19,11 +21,13 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     middleware,
     response::IntoResponse,
-    routing::any,
+    routing::{any, get},
 };
 use cairn_core::Error;
 use cairn_identity::Identity;
 use cairn_memory::Memories;
+pub use load::Capacity;
+pub use metrics::MetricsAccess;
 pub use rate::Rates;
 use tower_http::{
     catch_panic::CatchPanicLayer,
@@ -42,6 +46,8 @@ pub struct Services {
     /// Other origins whose pages may call the API with a token. Cookies never cross origins.
     pub cors_origins: Vec<HeaderValue>,
     pub rates: Rates,
+    pub capacity: Capacity,
+    pub metrics_access: MetricsAccess,
 }
 
 type App = Arc<Services>;
@@ -58,15 +64,26 @@ pub fn router(services: Services) -> Router {
     let docs = SwaggerUi::new("/docs")
         .url("/openapi.json", openapi)
         .config(Config::default().validator_url("none"));
-    let unless_set =
-        |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
-
-    rest.route("/mcp/{org}", any(mcp::endpoint))
+    let routes = rest
+        .route("/mcp/{org}", any(mcp::endpoint))
         .merge(docs)
         .merge(oauth::routes())
         .nest("/scim/v2", scim::routes())
         .merge(console::routes())
-        .fallback(console::fallback)
+        .fallback(console::fallback);
+    serving(routes, services)
+}
+
+/// For a process that only works on jobs: its health and its metrics.
+pub fn worker_router(services: Services) -> Router {
+    serving(rest::health::routes().into(), services)
+}
+
+fn serving(routes: Router<App>, services: Services) -> Router {
+    let unless_set =
+        |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+    routes
+        .route("/metrics", get(metrics::scrape))
         .method_not_allowed_fallback(async || {
             problem::response(
                 StatusCode::METHOD_NOT_ALLOWED,
@@ -78,6 +95,7 @@ pub fn router(services: Services) -> Router {
         .layer(CatchPanicLayer::custom(|_| {
             ApiError(Error::internal("a handler panicked")).into_response()
         }))
+        .layer(middleware::from_fn_with_state(services.capacity.clone(), load::admit))
         .layer(tower::util::option_layer(cors(&services.cors_origins)))
         .layer(middleware::from_fn(request::observe))
         .layer(unless_set(header::CACHE_CONTROL, "no-store"))

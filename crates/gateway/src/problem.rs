@@ -28,6 +28,7 @@ pub fn of(error: &Error) -> (StatusCode, Problem) {
             (StatusCode::UNPROCESSABLE_ENTITY, "invalid_field", Some(field))
         }
         Error::TooLarge { field, .. } => (StatusCode::PAYLOAD_TOO_LARGE, "too_large", Some(field)),
+        Error::SlowClient => (StatusCode::REQUEST_TIMEOUT, "request_timeout", None),
         Error::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated", None),
         Error::Forbidden { code, .. } => (StatusCode::FORBIDDEN, code.as_str(), None),
         Error::NotFound(_) => (StatusCode::NOT_FOUND, "not_found", None),

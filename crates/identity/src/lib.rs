@@ -15,7 +15,7 @@ mod runs;
 mod sign_in;
 mod token;
 
-use std::sync::Arc;
+use std::{num::NonZeroU16, sync::Arc};
 
 pub use authenticate::McpCaller;
 use cairn_core::{Actor, Caller, OrgId, Result};
@@ -38,6 +38,8 @@ pub struct Settings {
     pub storage_quota_bytes: Option<i64>,
     /// Private networks that the URLs which tenants supply may reach.
     pub allowed_networks: Vec<IpNet>,
+    /// How long audit events are kept, if not for good.
+    pub audit_days: Option<NonZeroU16>,
 }
 
 pub struct Identity {

@@ -67,9 +67,10 @@ impl Endpoint {
         &self,
         body: &Value,
         timeout: Duration,
+        rest_when_late: Duration,
     ) -> Result<T, ModelError> {
         tokio::time::timeout(timeout, self.post_with_retries(body)).await.unwrap_or_else(|_| {
-            self.rest(timeout);
+            self.rest(rest_when_late);
             Err(ModelError::unavailable("it did not answer in time"))
         })
     }

@@ -15,8 +15,8 @@ use remote::RemoteEmbedder;
 /// After this long, a recall goes on without its vector.
 const QUERY_DEADLINE: Duration = Duration::from_secs(3);
 
-/// How long an endpoint that missed that deadline is not asked.
-const REST_WHEN_LATE: Duration = Duration::from_secs(10);
+/// How long an endpoint that has missed a deadline is not asked.
+const REST_WHEN_LATE: Duration = Duration::from_secs(4);
 
 pub enum Embedder {
     Local(LocalEmbedder),

@@ -77,7 +77,8 @@ impl Llm {
     }
 
     pub async fn ask(&self, question: &Question) -> Result<Answer, ModelError> {
-        Ok(self.read(&self.endpoint.post(&self.request(question), self.timeout).await?))
+        Ok(self
+            .read(&self.endpoint.post(&self.request(question), self.timeout, self.timeout).await?))
     }
 
     /// With no sampling settings, which current models refuse.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use crate::{ModelError, endpoint::Endpoint, unit_vectors};
+use crate::{ModelError, REST_WHEN_LATE, endpoint::Endpoint, unit_vectors};
 
 const TIMEOUT: Duration = Duration::from_mins(1);
 /// A text that is too long for the model is read in halves, unless it is already this short.
@@ -78,7 +78,7 @@ impl RemoteEmbedder {
             // By default it would cut a long text without saying so.
             body["truncate"] = false.into();
         }
-        Ok(match self.endpoint.post(&body, TIMEOUT).await? {
+        Ok(match self.endpoint.post(&body, TIMEOUT, REST_WHEN_LATE).await? {
             Reply::Ollama { embeddings } => embeddings,
             Reply::OpenAi { mut data } => {
                 data.sort_by_key(|item| item.index);

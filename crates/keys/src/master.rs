@@ -47,6 +47,18 @@ impl MasterKeys {
         write_beside(path, &keys, |written| fs::rename(written, path))
     }
 
+    /// Names the keys without giving them away.
+    pub fn fingerprints(&self) -> Result<Vec<String>> {
+        Ok(self.all()?.iter().map(Key::fingerprint).collect())
+    }
+
+    /// Writes the keys to a private file, which must be new.
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        write_beside(path, &self.all()?, |written| {
+            fs::hard_link(written, path).and(fs::remove_file(written))
+        })
+    }
+
     pub(crate) fn current(&self) -> Result<Key> {
         Ok(self.all()?.swap_remove(0))
     }

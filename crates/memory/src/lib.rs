@@ -49,6 +49,7 @@ use cairn_policy::{Action, Policy, Resource};
 use cairn_store::{
     SpaceTx, Store,
     space::{IndexBuilder, Totals},
+    statistics::{Activity, Queue},
 };
 pub use erasure::{Eraser, Replayed};
 pub use history::Span;
@@ -139,6 +140,15 @@ impl Memories {
     /// Whether requests can be served. A missing embedder only degrades them.
     pub async fn ready(&self) -> Result<()> {
         self.store.ping().await
+    }
+
+    /// For the operator's monitoring: what this process has done, and the jobs that all share.
+    pub async fn statistics(&self) -> (Activity, Result<Vec<Queue>>) {
+        (self.store.activity(), self.store.queues().await)
+    }
+
+    pub fn embedder_is_ready(&self) -> bool {
+        self.embedder.is_ready()
     }
 
     pub fn embedder_is_loaded(&self) -> bool {

@@ -4,6 +4,7 @@ use cairn_core::{
     EventId, OrgId, Result,
     audit::{Checkpoint, Event, EventFilter, NewEvent},
 };
+use sqlx::types::Json;
 
 use crate::{Store, Tx, tx::QueryAs};
 
@@ -125,6 +126,22 @@ impl Tx {
              FROM audit_heads WHERE org_id = $1 FOR UPDATE",
         );
         Ok(head.fetch_optional(self.connection()).await?)
+    }
+
+    /// The end of the part of the chain that retention has dropped.
+    pub async fn dropped_events_end(&mut self) -> Result<Option<Checkpoint>> {
+        let read = self
+            .query_as("SELECT dropped FROM audit_heads WHERE org_id = $1 AND dropped IS NOT NULL");
+        Ok(self.column::<Json<Checkpoint>>(read).await?.pop().map(|json| json.0))
+    }
+
+    pub async fn drop_events_through(&mut self, end: &Checkpoint) -> Result<()> {
+        let drop = self.query(
+            "WITH dropped AS (DELETE FROM events WHERE org_id = $1 AND position <= $2)
+             UPDATE audit_heads SET dropped = $3 WHERE org_id = $1",
+        );
+        drop.bind(end.position).bind(Json(end)).execute(self.connection()).await?;
+        Ok(())
     }
 
     pub async fn save_audit_head(&mut self, head: &Checkpoint) -> Result<()> {

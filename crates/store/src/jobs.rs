@@ -1,7 +1,7 @@
 //! The job queue. A job is queued in the transaction of the write that needs it, and leased to
 //! one worker at a time.
 
-use std::time::Duration;
+use std::{sync::atomic::Ordering, time::Duration};
 
 use cairn_core::{
     ConnectionId, MemoryId, OrgId, PassageId, Result, SourceId, SpaceId, memory::Indexing,
@@ -68,6 +68,7 @@ pub struct Job {
     pub org_id: OrgId,
     pub space_id: SpaceId,
     pub id: i64,
+    pub kind: String,
     #[sqlx(json, rename = "payload")]
     pub task: Task,
     /// Counts this one. It also fences off a worker whose lease has passed to another.
@@ -87,7 +88,7 @@ impl Store {
         after: Option<OrgId>,
         kinds: &[&str],
     ) -> Result<Option<OrgId>> {
-        let next = sqlx::query_scalar(
+        let next = sqlx::query_as(
             "(SELECT org_id FROM jobs WHERE org_id > $1 AND failed_at IS NULL AND due_at <= now()
                 AND kind = ANY($2) ORDER BY org_id LIMIT 1)
              UNION ALL
@@ -95,11 +96,8 @@ impl Store {
                 AND kind = ANY($2) ORDER BY org_id LIMIT 1)
              LIMIT 1",
         );
-        Ok(next
-            .bind(after.map_or(Uuid::nil(), |org| org.0))
-            .bind(kinds)
-            .fetch_optional(&self.pool)
-            .await?)
+        let next = next.bind(after.map_or(Uuid::nil(), |org| org.0)).bind(kinds);
+        Ok(self.fetch(next).await?.pop().map(|(org,)| org))
     }
 
     /// Leases the oldest due job of the organization's next space after `after`.
@@ -117,42 +115,39 @@ impl Store {
                  WHERE org_id = $1 AND space_id > $2 AND failed_at IS NULL AND due_at <= now()
                    AND kind = ANY($3)
                  ORDER BY space_id, id LIMIT 1 FOR UPDATE SKIP LOCKED)
-             RETURNING org_id, space_id, id, payload, attempts",
+             RETURNING org_id, space_id, id, kind, payload, attempts",
         );
         let after = after.map_or(Uuid::nil(), |space| space.0);
-        Ok(claim.bind(org).bind(after).bind(kinds).bind(lease).fetch_optional(&self.pool).await?)
+        Ok(self.fetch(claim.bind(org).bind(after).bind(kinds).bind(lease)).await?.pop())
     }
 
     pub async fn extend_lease(&self, job: &Job, lease: Duration) -> Result<()> {
-        job.query(
-            "UPDATE jobs SET due_at = now() + $5
+        let change = job
+            .query(
+                "UPDATE jobs SET due_at = now() + $5
              WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
-        )
-        .bind(lease)
-        .execute(&self.pool)
-        .await?;
-        Ok(())
+            )
+            .bind(lease);
+        self.execute(change).await
     }
 
     /// Hands back a job that has to wait or was interrupted, through no fault of its own.
     pub async fn release_job(&self, job: &Job, due_in: Duration) -> Result<()> {
-        job.query(
-            "UPDATE jobs SET due_at = now() + $5, attempts = attempts - 1
+        let change = job
+            .query(
+                "UPDATE jobs SET due_at = now() + $5, attempts = attempts - 1
              WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
-        )
-        .bind(due_in)
-        .execute(&self.pool)
-        .await?;
-        Ok(())
+            )
+            .bind(due_in);
+        self.execute(change).await
     }
 
     pub async fn finish_job(&self, job: &Job) -> Result<()> {
-        job.query(
+        self.counters.jobs_done.fetch_add(1, Ordering::Relaxed);
+        let change = job.query(
             "DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
-        )
-        .execute(&self.pool)
-        .await?;
-        Ok(())
+        );
+        self.execute(change).await
     }
 
     /// Keeps what is left of a job, to be retried after a delay or, without one, as failed.
@@ -163,7 +158,8 @@ impl Store {
         error: &str,
         retry_in: Option<Duration>,
     ) -> Result<()> {
-        job.query(
+        self.counters.job_failures.fetch_add(1, Ordering::Relaxed);
+        let change = job.query(
             "UPDATE jobs SET payload = $5, size = $6, last_error = $7, due_at = now() + coalesce($8, '0'),
                              failed_at = CASE WHEN $8 IS NULL THEN now() END
              WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
@@ -172,9 +168,8 @@ impl Store {
         .bind(left.size())
         .bind(error)
         .bind(retry_in)
-        .execute(&self.pool)
-        .await?;
-        Ok(())
+        ;
+        self.execute(change).await
     }
 }
 

@@ -5,10 +5,14 @@
 
 mod audit;
 pub mod directory;
+pub mod inspect;
 pub mod jobs;
+mod pool;
+mod replica;
 mod retention;
 pub mod schema;
 pub mod space;
+pub mod statistics;
 mod tx;
 mod usage;
 
@@ -18,60 +22,73 @@ use std::{
     time::Duration,
 };
 
-use cairn_core::{Caller, OrgId, Result};
-use sqlx::{
-    ConnectOptions, Connection, PgConnection, PgPool,
-    postgres::{PgConnectOptions, PgPoolOptions},
-};
+use cairn_core::{Caller, Error, OrgId, Result};
+use sqlx::{Connection, FromRow, PgConnection, PgPool, postgres::PgRow};
 pub use tx::{SpaceTx, Tx};
 
-use crate::schema::SetupError;
+use crate::{
+    replica::Replica,
+    schema::SetupError,
+    statistics::Counters,
+    tx::{Query, QueryAs},
+};
+
+/// How long a request waits for a free connection.
+const CONNECTION_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Store {
     pool: PgPool,
+    replica: Option<Arc<Replica>>,
     orgs_with_new_events: Arc<Mutex<HashSet<OrgId>>>,
+    counters: Arc<Counters>,
 }
 
 impl Store {
     /// Connects as the runtime role, and refuses one that could get around row-level security.
     pub async fn connect(url: &str, max_connections: u32) -> Result<Self, SetupError> {
-        let options = connect_options(url)?;
+        let options = pool::fitted_options(url).await?;
         let mut connection = PgConnection::connect_with(&options).await?;
         schema::check_runtime(&mut connection).await?;
         connection.close().await?;
-
-        let pool = PgPoolOptions::new()
-            .max_connections(max_connections)
-            .acquire_timeout(Duration::from_secs(5))
-            // A busy connection was checked when it came back; spare it a second round trip.
-            .test_before_acquire(false)
-            .before_acquire(|connection, used| {
-                Box::pin(async move {
-                    if used.idle_for > Duration::from_millis(250) {
-                        connection.ping().await?;
-                    }
-                    Ok(true)
-                })
-            })
-            .connect_lazy_with(options);
-        Ok(Self { pool, orgs_with_new_events: Arc::default() })
+        Ok(Self {
+            pool: pool::open(options, max_connections, CONNECTION_WAIT),
+            replica: None,
+            orgs_with_new_events: Arc::default(),
+            counters: Arc::default(),
+        })
     }
 
     pub async fn begin(&self, caller: &Caller) -> Result<Tx> {
-        Tx::begin(self, caller).await
+        Tx::begin(self, &self.pool, caller).await
     }
 
+    /// Whether the database answers, with a schema that this release can still use.
     pub async fn ping(&self) -> Result<()> {
-        Ok(self.pool.acquire().await?.ping().await?)
+        match schema::check_not_too_new(&mut *self.pool.acquire().await?).await {
+            Err(SetupError::Database(error)) => Err(error.into()),
+            outcome => outcome.map_err(|refusal| Error::Unavailable(refusal.to_string())),
+        }
     }
 
     pub async fn close(&self) {
         self.pool.close().await;
     }
-}
 
-fn connect_options(url: &str) -> Result<PgConnectOptions, SetupError> {
-    let options: PgConnectOptions = url.parse()?;
-    Ok(options.application_name("cairn").disable_statement_logging())
+    /// Runs one statement on the global tables, for which there is no caller.
+    async fn fetch<T: Send + Unpin + for<'r> FromRow<'r, PgRow>>(
+        &self,
+        query: QueryAs<'_, T>,
+    ) -> Result<Vec<T>> {
+        let mut tx = self.pool.begin().await?;
+        let rows = query.fetch_all(&mut *tx).await?;
+        tx.commit().await?;
+        Ok(rows)
+    }
+
+    async fn execute(&self, query: Query<'_>) -> Result<()> {
+        let mut tx = self.pool.begin().await?;
+        query.execute(&mut *tx).await?;
+        Ok(tx.commit().await?)
+    }
 }

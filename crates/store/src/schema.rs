@@ -1,21 +1,20 @@
 //! Migrations, the runtime role's privileges, and the checks made before serving.
 
-use sqlx::{AssertSqlSafe, Connection, PgConnection, migrate::Migrator};
+use sqlx::{AssertSqlSafe, Connection, FromRow, PgConnection, Row, migrate::Migrator};
 
-use crate::connect_options;
+use crate::{
+    inspect::{SOUND_PGVECTOR, is_before},
+    pool,
+};
 
-/// Before this release, pgvector could damage an HNSW index while vacuuming it.
-const SOUND_PGVECTOR: [u32; 3] = [0, 8, 4];
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
     ("SELECT", "_sqlx_migrations"),
     ("SELECT, INSERT, UPDATE (slug, name)", "organizations"),
     ("SELECT, INSERT", "erasures"),
-    ("SELECT, INSERT, UPDATE (position, mac)", "events"),
-    (
-        "SELECT, INSERT, UPDATE",
-        "quotas, organization_keys, storage_usage, audit_heads, retention, llm_usage",
-    ),
+    ("SELECT, INSERT, UPDATE (position, mac), DELETE", "events"),
+    ("SELECT, INSERT, UPDATE", "quotas, organization_keys, storage_usage, audit_heads, retention"),
     (
         "SELECT, INSERT, UPDATE, DELETE",
         "members, groups, group_members, agents, credentials, passwords, password_attempts, \
@@ -24,7 +23,7 @@ const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
          proposals, rejections, domain_proposals, sources, lifecycle_runs, tombstones, settings, \
          former_workspaces, tags, entities, entity_keys, mentions, claims, relations, scratchpads, \
          traces, device_logins, hook_health, connections, sync_runs, sync_items, migration_runs, \
-         migrated_records, scim_tokens",
+         migrated_records, scim_tokens, llm_usage",
     ),
 ];
 
@@ -54,6 +53,11 @@ pub enum SetupError {
          owns the database, and Cairn will migrate it (see docs/operations.md)"
     )]
     NotMigrated,
+    #[error(
+        "the database schema is too new: a later release has migrated it so that it needs Cairn {0} \
+         or later, and this is {RELEASE}. Upgrade, or restore a backup from before that migration"
+    )]
+    TooNew(String),
 }
 
 fn migrator() -> Migrator {
@@ -65,11 +69,11 @@ fn migrator() -> Migrator {
 
 /// Brings the schema up to date as its owner, and lets the runtime role use it.
 pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
-    let mut runtime = PgConnection::connect_with(&connect_options(runtime_url)?).await?;
+    let mut runtime = PgConnection::connect_with(&pool::options(runtime_url)?).await?;
     let runtime_role = check_role(&mut runtime).await?;
     runtime.close().await?;
 
-    let mut owner = PgConnection::connect_with(&connect_options(owner_url)?).await?;
+    let mut owner = PgConnection::connect_with(&pool::options(owner_url)?).await?;
     // Held until the connection closes: concurrent grants on one table would fail.
     sqlx::raw_sql(
         "SET client_min_messages = warning; SELECT pg_advisory_lock(hashtext('cairn.migrate'))",
@@ -77,6 +81,7 @@ pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupErro
     .execute(&mut owner)
     .await?;
     check_versions(&mut owner).await?;
+    check_not_too_new(&mut owner).await?;
 
     let (acts_as_owner, quoted_role): (bool, String) =
         sqlx::query_as("SELECT pg_has_role($1::name, current_user, 'MEMBER'), quote_ident($1)")
@@ -98,27 +103,43 @@ pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupErro
 
 pub(crate) async fn check_runtime(connection: &mut PgConnection) -> Result<(), SetupError> {
     check_role(connection).await?;
+    check_not_too_new(connection).await?;
     let newest = migrator().iter().map(|migration| migration.version).max();
-    let applied = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations WHERE success");
-    match applied.fetch_one(connection).await {
-        Ok::<Option<i64>, _>(applied) if applied >= newest => Ok(()),
+    let applied = sqlx::raw_sql("SELECT max(version) FROM _sqlx_migrations WHERE success");
+    match applied.fetch_one(connection).await.and_then(|row| row.try_get::<Option<i64>, _>(0)) {
+        Ok(applied) if applied >= newest => Ok(()),
         // The table is missing, or was never granted to this role.
         Ok(_) | Err(sqlx::Error::Database(_)) => Err(SetupError::NotMigrated),
         Err(error) => Err(error.into()),
     }
 }
 
+pub(crate) async fn check_not_too_new(connection: &mut PgConnection) -> Result<(), SetupError> {
+    const NO_SUCH_FUNCTION: &str = "42883";
+    let needed: String = match sqlx::raw_sql("SELECT oldest_usable_release()")
+        .fetch_one(connection)
+        .await
+    {
+        Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some(NO_SUCH_FUNCTION) => {
+            return Ok(());
+        }
+        row => row?.try_get(0)?,
+    };
+    if is_before(RELEASE, &needed) { Err(SetupError::TooNew(needed)) } else { Ok(()) }
+}
+
 /// Returns the connection's role. Every role that it could switch to counts against it.
 async fn check_role(connection: &mut PgConnection) -> Result<String, SetupError> {
-    let (role, superuser, bypasses, reads_files, owns): (String, bool, bool, bool, bool) =
-        sqlx::query_as(
-            "SELECT current_user::text, bool_or(rolsuper), bool_or(rolbypassrls OR rolreplication),
+    let row = sqlx::raw_sql(
+        "SELECT current_user::text, bool_or(rolsuper), bool_or(rolbypassrls OR rolreplication),
                 bool_or(rolname IN ('pg_read_server_files', 'pg_execute_server_program')),
                 bool_or(oid IN (SELECT relowner FROM pg_class WHERE relrowsecurity))
          FROM pg_roles WHERE pg_has_role(session_user, oid, 'MEMBER')",
-        )
-        .fetch_one(connection)
-        .await?;
+    )
+    .fetch_one(connection)
+    .await?;
+    let (role, superuser, bypasses, reads_files, owns): (String, bool, bool, bool, bool) =
+        FromRow::from_row(&row)?;
     let faults = [
         (superuser, "is, or can act as, a superuser"),
         (bypasses, "has BYPASSRLS or REPLICATION"),
@@ -147,11 +168,10 @@ async fn check_versions(owner: &mut PgConnection) -> Result<(), SetupError> {
         sqlx::query_scalar("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
             .fetch_one(owner)
             .await?;
-    let numbers: Vec<u32> = version.split('.').filter_map(|part| part.parse().ok()).collect();
-    if numbers.as_slice() < [0, 8].as_slice() {
+    if is_before(&version, "0.8") {
         return Err(SetupError::PgvectorTooOld(version));
     }
-    if numbers.as_slice() < SOUND_PGVECTOR.as_slice() {
+    if is_before(&version, SOUND_PGVECTOR) {
         tracing::warn!(
             version,
             "pgvector before 0.8.4 can damage the index of a very large space when vacuuming"
@@ -169,7 +189,7 @@ pub struct OwnRoles<'a> {
 
 /// Creates whatever is missing of the roles, the database and the extension, as a superuser.
 pub async fn provision(superuser_url: &str, roles: OwnRoles<'_>) -> Result<(), SetupError> {
-    let options = connect_options(superuser_url)?;
+    let options = pool::options(superuser_url)?;
     let mut cluster = PgConnection::connect_with(&options.clone().database("postgres")).await?;
     let statements: Vec<String> = sqlx::query_scalar(
         "SELECT format('CREATE ROLE %I LOGIN PASSWORD %L', name, password)

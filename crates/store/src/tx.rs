@@ -5,7 +5,7 @@ use std::{
 
 use cairn_core::{Acting, Actor, Caller, OrgId, Result, SpaceId};
 use sqlx::{
-    AssertSqlSafe, Executor, FromRow, PgConnection, Postgres, Transaction,
+    AssertSqlSafe, Executor, FromRow, PgConnection, PgPool, Postgres, Transaction,
     postgres::{PgArguments, PgRow},
 };
 
@@ -17,17 +17,17 @@ pub(crate) type QueryAs<'q, T> = sqlx::query::QueryAs<'q, Postgres, T, PgArgumen
 /// A transaction in which Postgres knows who is asking. Dropping it rolls it back.
 pub struct Tx {
     inner: Transaction<'static, Postgres>,
-    store: Store,
+    pub(crate) store: Store,
     pub(crate) caller: Caller,
     /// Whether it has appended to the audit log.
     pub(crate) recorded: bool,
 }
 
 impl Tx {
-    pub(crate) async fn begin(store: &Store, caller: &Caller) -> Result<Self> {
+    pub(crate) async fn begin(store: &Store, pool: &PgPool, caller: &Caller) -> Result<Self> {
         let begin = AssertSqlSafe(format!("BEGIN; {}", settings_for(caller)));
         Ok(Self {
-            inner: store.pool.begin_with(begin).await?,
+            inner: pool.begin_with(begin).await?,
             store: store.clone(),
             caller: caller.clone(),
             recorded: false,
@@ -106,6 +106,8 @@ fn settings_for(caller: &Caller) -> String {
         ("enable_seqscan", "off".into()),
         ("enable_memoize", "off".into()),
         ("jit", "off".into()),
+        // A server that vanishes without closing its connections must not keep its locks.
+        ("idle_in_transaction_session_timeout", "2min".into()),
     ];
     settings.map(|(name, value)| format!("SET LOCAL {name} = '{value}'")).join("; ")
 }

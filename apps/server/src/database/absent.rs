@@ -1,5 +1,7 @@
 //! Stands in for the embedded Postgres in a build without it.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 
 use super::{Database, Purpose};
@@ -20,6 +22,10 @@ pub fn url(_: &Storage, _: Purpose) -> Result<String> {
 }
 
 pub async fn install(_: &Storage) -> Result<()> {
+    absent()
+}
+
+pub async fn programs(_: &Storage, _: u32) -> Result<PathBuf> {
     absent()
 }
 

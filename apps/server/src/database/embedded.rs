@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use cairn_embedded::{Cluster, Postgres, Role};
 use cairn_store::schema::{self, OwnRoles};
@@ -53,7 +55,12 @@ pub fn url(storage: &Storage, purpose: Purpose) -> Result<String> {
 
 pub async fn install(storage: &Storage) -> Result<()> {
     let major = Cluster::new(&storage.data_dir()?).major()?;
-    storage.runtime()?.postgres(major).await.map(drop)
+    programs(storage, major).await.map(drop)
+}
+
+/// The folder of this version's programs, which are installed if need be.
+pub async fn programs(storage: &Storage, major: u32) -> Result<PathBuf> {
+    storage.runtime()?.postgres(major).await
 }
 
 /// A mistyped folder must not quietly become a second, empty installation.

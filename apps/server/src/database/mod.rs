@@ -7,6 +7,7 @@ mod lock;
 
 use anyhow::{Context, Result};
 use cairn_store::schema;
+pub use embedded::programs;
 
 use crate::settings::Storage;
 
@@ -20,24 +21,37 @@ pub struct Database {
 impl Database {
     /// The database, running and migrated.
     pub async fn prepare(storage: &Storage) -> Result<Self> {
-        let database = match Self::external(storage) {
-            Some(database) => database,
-            None => embedded::start(storage).await?,
-        };
-        if let Some(owner_url) = &database.owner_url {
-            schema::migrate(owner_url, &database.runtime_url).await?;
-        }
-        Ok(database)
+        Self::start(storage).await?.migrated().await
     }
 
     /// The database of a running server or, if none runs, the database prepared as for one.
     pub async fn reach(storage: &Storage) -> Result<Self> {
+        Self::open(storage).await?.migrated().await
+    }
+
+    /// The database as it is. The embedded one must exist, and is started unless a server runs it.
+    pub async fn open(storage: &Storage) -> Result<Self> {
         if storage.database_url.is_none()
             && let Some(database) = embedded::join(storage)?
         {
             return Ok(database);
         }
-        Self::prepare(storage).await
+        Self::start(storage).await
+    }
+
+    /// The database as it is. The embedded one is created if need be.
+    pub async fn start(storage: &Storage) -> Result<Self> {
+        match Self::external(storage) {
+            Some(database) => Ok(database),
+            None => embedded::start(storage).await,
+        }
+    }
+
+    pub async fn migrated(self) -> Result<Self> {
+        if let Some(owner_url) = &self.owner_url {
+            schema::migrate(owner_url, &self.runtime_url).await?;
+        }
+        Ok(self)
     }
 
     fn external(storage: &Storage) -> Option<Self> {

@@ -17,7 +17,7 @@ mod export;
 mod files;
 mod graph;
 mod groups;
-mod health;
+pub mod health;
 mod history;
 mod lifecycle;
 mod links;

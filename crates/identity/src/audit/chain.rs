@@ -7,20 +7,21 @@ use std::time::Duration;
 
 use cairn_core::{
     Caller, Error, OrgId, Result,
-    audit::{Checkpoint, Event, EventFilter, Verification},
+    audit::{Checkpoint, EventFilter, Verification},
 };
-use cairn_keys::Key;
 use cairn_policy::Action;
 use cairn_store::Tx;
-use hmac::{Hmac, KeyInit, Mac};
-use serde_json::{Value, json};
-use sha2::Sha256;
 
+use super::{
+    expiry::chain_start,
+    signing::{Mark, Signer, broken},
+};
 use crate::Identity;
 
 const BATCH: u32 = 500;
 const PAUSE: Duration = Duration::from_secs(1);
-/// Every so many rounds, all organizations are visited, for events whose process died.
+/// Every so many rounds, all organizations are visited, for events whose process died and for
+/// those that have expired.
 const ROUNDS_PER_SWEEP: u32 = 60;
 
 impl Identity {
@@ -29,7 +30,12 @@ impl Identity {
         for round in (0..ROUNDS_PER_SWEEP).cycle() {
             if round == 0 {
                 let everyone = self.organizations().await.unwrap_or_default();
-                self.extend_chains(everyone.into_iter().map(|organization| organization.id)).await;
+                self.extend_chains(everyone.iter().map(|organization| organization.id)).await;
+                for org in everyone.iter().map(|organization| organization.id) {
+                    if let Err(error) = self.expire_events(org).await {
+                        tracing::error!(%org, %error, "cannot drop expired audit events");
+                    }
+                }
             }
             self.chain_own_events().await;
             tokio::time::sleep(PAUSE).await;
@@ -71,8 +77,12 @@ impl Identity {
     }
 
     pub(crate) async fn start_chain(&self, tx: &mut Tx) -> Result<()> {
-        let key = self.keyring.audit_key(tx).await?;
-        tx.save_audit_head(&signed(&key, tx.caller().org, 0, String::new())?).await
+        let start = self.signer(tx).await?.sign(Mark::End, 0, String::new())?;
+        tx.save_audit_head(&start).await
+    }
+
+    pub(super) async fn signer(&self, tx: &mut Tx) -> Result<Signer> {
+        Ok(Signer { key: self.keyring.audit_key(tx).await?, org: tx.caller().org })
     }
 
     async fn extend_chains(&self, orgs: impl Iterator<Item = OrgId>) {
@@ -87,11 +97,11 @@ impl Identity {
     pub(super) async fn extend_chain(&self, org: OrgId) -> Result<Checkpoint> {
         loop {
             let mut tx = self.store.begin_system(org).await?;
-            let key = self.keyring.audit_key(&mut tx).await?;
+            let signer = self.signer(&mut tx).await?;
             // Signing on from a forged end would vouch for it.
             let head =
                 tx.lock_audit_head().await?.ok_or_else(|| broken("the chain's end is missing"))?;
-            if !is_genuine(&key, org, &head)? {
+            if !signer.is_genuine(Mark::End, &head)? {
                 return Err(broken("the chain's end was altered"));
             }
             let events = tx.unchained_events(BATCH).await?;
@@ -100,7 +110,7 @@ impl Identity {
             }
             let mut macs: Vec<String> = Vec::with_capacity(events.len());
             for event in &events {
-                macs.push(link(&key, macs.last().unwrap_or(&head.mac), event)?);
+                macs.push(signer.link(macs.last().unwrap_or(&head.mac), event)?);
             }
             tx.chain_events(
                 head.position,
@@ -108,9 +118,8 @@ impl Identity {
                 &macs,
             )
             .await?;
-            let head = signed(
-                &key,
-                org,
+            let head = signer.sign(
+                Mark::End,
                 head.position + events.len() as i64,
                 macs.pop().unwrap_or_default(),
             )?;
@@ -128,35 +137,31 @@ impl Identity {
         mut checkpoints: Vec<Checkpoint>,
         sound: &mut i64,
     ) -> Result<()> {
-        let key = self.keyring.audit_key(&mut self.store.begin_system(org).await?).await?;
+        let signer = self.signer(&mut self.store.begin_system(org).await?).await?;
         for checkpoint in &checkpoints {
-            if !is_genuine(&key, org, checkpoint)? {
+            if !signer.is_genuine(Mark::End, checkpoint)? {
                 return Err(broken(format!(
                     "the checkpoint at {} was altered",
                     checkpoint.position
                 )));
             }
         }
-        checkpoints.retain(|checkpoint| checkpoint.position > 0);
         checkpoints.sort_by_key(|checkpoint| std::cmp::Reverse(checkpoint.position));
 
-        let mut mac = String::new();
+        let (mut position, mut mac) = (-1, String::new());
         loop {
-            let events = self
-                .store
-                .begin_system(org)
-                .await?
-                .chained_events(&EventFilter::default(), *sound, BATCH)
-                .await?;
+            let mut tx = self.store.begin_system(org).await?;
+            let events = tx.chained_events(&EventFilter::default(), position, BATCH).await?;
+            // Read second, since events can expire while they are being checked.
+            let start = chain_start(&mut tx, &signer).await?;
+            if start.0 > position {
+                (position, mac) = start;
+                checkpoints.retain(|checkpoint| checkpoint.position > position);
+                continue;
+            }
             for event in &events {
-                let position = *sound + 1;
-                if event.position != Some(position) {
-                    return Err(broken(format!("event {position} is missing")));
-                }
-                mac = link(&key, &mac, event)?;
-                if event.mac.as_ref() != Some(&mac) {
-                    return Err(broken(format!("event {position} ({}) was altered", event.id)));
-                }
+                mac = signer.follow(position, &mac, event)?;
+                position += 1;
                 while let Some(checkpoint) =
                     checkpoints.pop_if(|checkpoint| checkpoint.position == position)
                 {
@@ -166,13 +171,13 @@ impl Identity {
                         )));
                     }
                 }
-                *sound = position;
+                *sound += 1;
             }
             if events.len() < BATCH as usize {
                 return match checkpoints.first() {
                     Some(unmet) => Err(broken(format!(
                         "events {} to {} are missing",
-                        *sound + 1,
+                        position + 1,
                         unmet.position
                     ))),
                     None => Ok(()),
@@ -180,40 +185,4 @@ impl Identity {
             }
         }
     }
-}
-
-/// The fields and their order are part of the stored format.
-fn link(key: &Key, previous: &str, event: &Event) -> Result<String> {
-    let who = json!([
-        event.actor,
-        event.member_id,
-        event.agent_id,
-        event.credential_id,
-        event.request_id
-    ]);
-    let what = json!([event.action, event.space_id, event.target_id, event.detail, event.receipt]);
-    authenticate(
-        key,
-        json!(["event", previous, event.id, event.occurred_at.timestamp_micros(), who, what]),
-    )
-}
-
-fn signed(key: &Key, organization: OrgId, position: i64, mac: String) -> Result<Checkpoint> {
-    let signature = authenticate(key, json!(["checkpoint", organization, position, mac]))?;
-    Ok(Checkpoint { organization, position, mac, signature })
-}
-
-fn is_genuine(key: &Key, org: OrgId, checkpoint: &Checkpoint) -> Result<bool> {
-    Ok(signed(key, org, checkpoint.position, checkpoint.mac.clone())?.signature
-        == checkpoint.signature)
-}
-
-fn authenticate(key: &Key, mut message: Value) -> Result<String> {
-    message.sort_all_objects();
-    let hmac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).map_err(Error::internal)?;
-    Ok(hex::encode(hmac.chain_update(message.to_string()).finalize().into_bytes()))
-}
-
-fn broken(fault: impl Into<String>) -> Error {
-    Error::conflict("audit_chain_broken", fault)
 }

@@ -1,6 +1,8 @@
 //! Reading the audit log.
 
 mod chain;
+mod expiry;
+mod signing;
 
 use std::sync::Arc;
 

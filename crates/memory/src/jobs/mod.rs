@@ -10,6 +10,7 @@ use cairn_core::{OrgId, Result, SpaceId};
 use cairn_store::jobs::{Job, Task};
 use tokio::time::{self, Instant};
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use crate::{Memories, connections::Place};
 
@@ -101,7 +102,8 @@ impl Worker {
         let outcome = if attempts > self.max_attempts {
             Some(Err(Failure::new(job.task.clone(), "its workers stopped before finishing")))
         } else {
-            stop.run_until_cancelled(self.attempt(&job)).await
+            let span = tracing::info_span!("job", kind = job.kind, org = %job.org_id);
+            stop.run_until_cancelled(self.attempt(&job).instrument(span)).await
         };
         match outcome {
             None => store.release_job(&job, Duration::ZERO).await?,

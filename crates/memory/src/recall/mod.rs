@@ -13,7 +13,10 @@ mod signals;
 mod similar;
 mod words;
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    time::Duration,
+};
 
 use cairn_core::{
     Caller, Error, MemoryId, PassageId, Result,
@@ -31,6 +34,8 @@ pub(crate) use query::Query;
 
 use self::{candidates::Channels, meaning::Vectors, select::Selection};
 use crate::{Memories, links, read::resolve, workspaces};
+
+const REPLICA_DEADLINE: Duration = Duration::from_secs(10);
 
 /// What one or more spaces gave.
 #[derive(Default)]
@@ -109,6 +114,18 @@ impl Memories {
     }
 
     pub(crate) async fn search(&self, tx: &mut SpaceTx, query: &Query) -> Result<Found> {
+        if let Some(mut copy) = tx.on_replica().await? {
+            match tokio::time::timeout(REPLICA_DEADLINE, self.search_in(&mut copy, query)).await {
+                Ok(Ok(found)) => return Ok(found),
+                _ => {
+                    tracing::warn!("a search failed on the replica, and is repeated on the primary")
+                }
+            }
+        }
+        self.search_in(tx, query).await
+    }
+
+    async fn search_in(&self, tx: &mut SpaceTx, query: &Query) -> Result<Found> {
         let model = self.embedder.model();
         let Overview { totals, centroid, frequent: speakers } =
             tx.overview(model, &names::possible_speakers(&query.text)).await?;

@@ -5,12 +5,12 @@ use crate::{Store, Tx};
 impl Store {
     pub async fn organizations(&self) -> Result<Vec<Organization>> {
         let all = sqlx::query_as("SELECT id, slug, name FROM organizations ORDER BY slug");
-        Ok(all.fetch_all(&self.pool).await?)
+        self.fetch(all).await
     }
 
     pub async fn organization_by_slug(&self, slug: &str) -> Result<Option<Organization>> {
         let one = sqlx::query_as("SELECT id, slug, name FROM organizations WHERE slug = $1");
-        Ok(one.bind(slug).fetch_optional(&self.pool).await?)
+        Ok(self.fetch(one.bind(slug)).await?.pop())
     }
 }
 

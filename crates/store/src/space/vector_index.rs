@@ -7,7 +7,7 @@ use cairn_core::{Result, SpaceId};
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, postgres::PgConnectOptions};
 
 use super::{Similarities, vectors::half_vector};
-use crate::{SpaceTx, connect_options, schema::SetupError};
+use crate::{SpaceTx, pool, schema::SetupError};
 
 /// pgvector indexes no wider vector.
 const MOST_DIMENSIONS: i32 = 4000;
@@ -78,7 +78,7 @@ pub struct IndexBuilder {
 
 impl IndexBuilder {
     pub fn new(owner_url: &str) -> Result<Self, SetupError> {
-        Ok(Self { owner: connect_options(owner_url)? })
+        Ok(Self { owner: pool::options(owner_url)? })
     }
 
     /// Leaves the space with this index and no other. Reads and writes go on meanwhile.

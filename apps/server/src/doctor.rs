@@ -1,0 +1,174 @@
+//! `cairn-server doctor`: what would go wrong with these settings, and what to do about it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use cairn_identity::Settings;
+use cairn_store::{
+    Store,
+    inspect::{self, SOUND_PGVECTOR},
+};
+
+use self::Finding::{Fine, Warning};
+use crate::{
+    database::Database,
+    listener::local_url,
+    models,
+    settings::{Provider, ServeSettings, Site, Storage, is_loopback},
+    wiring::Parts,
+};
+
+const LOW_DISK_MB: u64 = 2000;
+const LONG_WAIT_SECONDS: i64 = 600;
+
+enum Finding {
+    Fine(String),
+    Warning(String),
+}
+
+/// Fails if any check does. Warnings do not count.
+pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Result<()> {
+    let mut failures = 0;
+    let mut report = |subject: &str, finding: Result<Finding>| {
+        failures += u32::from(finding.is_err());
+        let (verdict, text) = match finding {
+            Ok(Fine(text)) => ("ok", text),
+            Ok(Warning(text)) => ("warning", text),
+            Err(error) => ("FAILED", format!("{error:#}")),
+        };
+        println!("{verdict:<8} {subject:<11} {text}");
+    };
+    let identity = site.identity_settings(local_url(&site.listen, settings.tls_cert.is_some())?);
+    report("address", Ok(address(site, &identity)));
+    report("disk", disk(&storage.data_dir()?));
+    match connect(storage).await {
+        Ok((database, store)) => {
+            report("database", versions(&database.runtime_url).await);
+            report("master key", master_key(&store, storage, identity).await);
+            report("jobs", jobs(&store).await);
+            store.close().await;
+        }
+        Err(error) => report("database", Err(error)),
+    }
+    if storage.database_url.is_some() {
+        report("owner role", owner_role(storage).await);
+        report("backups", backup_role(storage).await);
+    }
+    if let Some(url) = &settings.replica_database_url {
+        report("replica", replica(url).await);
+    }
+    report("embedder", embedder(storage, settings).await);
+    ensure!(failures == 0, "{failures} of the checks failed");
+    Ok(())
+}
+
+fn address(site: &Site, identity: &Settings) -> Finding {
+    let url = &identity.public_url;
+    let reached_from_outside =
+        site.listen.parse().is_ok_and(|address: std::net::SocketAddr| !address.ip().is_loopback());
+    match (is_loopback(url), url.scheme()) {
+        (true, _) if reached_from_outside => {
+            Warning(format!("links will point to {url}; set CAIRN_PUBLIC_URL"))
+        }
+        (false, "http") => {
+            Warning(format!("{url} is not HTTPS, so tokens cross the network in the clear"))
+        }
+        _ => Fine(url.to_string()),
+    }
+}
+
+fn disk(data_dir: &Path) -> Result<Finding> {
+    let space = rustix::fs::statvfs(
+        data_dir.ancestors().find(|folder| folder.exists()).unwrap_or(data_dir),
+    )?;
+    let free = space.f_bavail * space.f_frsize / 1_000_000;
+    let text = format!("{free} MB free for {}", data_dir.display());
+    Ok(if free < LOW_DISK_MB { Warning(format!("only {text}")) } else { Fine(text) })
+}
+
+async fn connect(storage: &Storage) -> Result<(Database, Store)> {
+    let database = Database::open(storage).await?;
+    let store = Store::connect(&database.runtime_url, 2).await?;
+    Ok((database, store))
+}
+
+async fn versions(url: &str) -> Result<Finding> {
+    let facts = inspect::facts(url).await?;
+    ensure!(!facts.is_standby, "CAIRN_DATABASE_URL names a standby, which takes no writes");
+    let pgvector = facts.pgvector.context("pgvector is missing")?;
+    let text = format!(
+        "Postgres {} with pgvector {pgvector}, and a schema that fits",
+        facts.postgres_major
+    );
+    Ok(match inspect::is_before(&pgvector, SOUND_PGVECTOR) {
+        true => {
+            Warning(format!("{text}; take pgvector {SOUND_PGVECTOR} before a space grows large"))
+        }
+        false => Fine(text),
+    })
+}
+
+async fn master_key(store: &Store, storage: &Storage, identity: Settings) -> Result<Finding> {
+    if store.organizations().await?.is_empty() {
+        return Ok(Fine("none is needed before the first organization".into()));
+    }
+    Parts::new(store, storage, identity).await?;
+    Ok(Fine(format!("{} opens this database", storage.master_keys()?.fingerprints()?.join(" or "))))
+}
+
+async fn jobs(store: &Store) -> Result<Finding> {
+    let queues = store.queues().await?;
+    let (pending, failed) =
+        queues.iter().fold((0, 0), |sum, queue| (sum.0 + queue.pending, sum.1 + queue.failed));
+    Ok(match queues.iter().find(|queue| queue.overdue_seconds > LONG_WAIT_SECONDS) {
+        _ if failed > 0 => Warning(format!(
+            "{failed} failed; the log says why, and `admin retry-jobs` queues them again"
+        )),
+        Some(slow) => Warning(format!(
+            "a job of the kind {} has waited {} s for a worker",
+            slow.kind, slow.overdue_seconds
+        )),
+        None => Fine(format!("{pending} pending, and none failed")),
+    })
+}
+
+async fn owner_role(storage: &Storage) -> Result<Finding> {
+    let Some(url) = &storage.migration_database_url else {
+        return Ok(Warning("CAIRN_MIGRATION_DATABASE_URL is not set, so this process neither migrates nor indexes large spaces".into()));
+    };
+    inspect::facts(url).await?;
+    Ok(Fine("connects".into()))
+}
+
+async fn backup_role(storage: &Storage) -> Result<Finding> {
+    let Some(url) = &storage.backup_database_url else {
+        return Ok(Warning("CAIRN_BACKUP_DATABASE_URL is not set, which `backup` needs".into()));
+    };
+    ensure!(
+        inspect::facts(url).await?.sees_every_row,
+        "the role lacks BYPASSRLS, so it cannot see every row"
+    );
+    Ok(Fine("the role sees every row".into()))
+}
+
+async fn replica(url: &str) -> Result<Finding> {
+    Store::connect(url, 1).await?;
+    Ok(match inspect::facts(url).await?.is_standby {
+        true => Fine("a standby that can be searched".into()),
+        false => {
+            Warning("CAIRN_REPLICA_DATABASE_URL names a database that is not a standby".into())
+        }
+    })
+}
+
+async fn embedder(storage: &Storage, settings: &ServeSettings) -> Result<Finding> {
+    let (settings, model) = (&settings.models, &settings.models.embedding_model);
+    if settings.embedding_provider == Provider::Local && !storage.models_dir()?.join(model).exists()
+    {
+        return Ok(Warning(format!("{model} is not downloaded yet; `up` or `install` does that")));
+    }
+    let embedder = models::build(storage, settings)?.embedder;
+    models::try_to_load(&embedder, storage, settings).await?;
+    let vector = embedder.embed_query("Is anyone there?").await?;
+    Ok(Fine(format!("{model} answers, with {} dimensions", vector.len())))
+}

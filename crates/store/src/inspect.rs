@@ -1,0 +1,54 @@
+//! What backing up, restoring and diagnosing need to know of a database.
+
+use sqlx::{Connection, FromRow, PgConnection, Row, postgres::PgRow};
+
+use crate::{pool, schema::SetupError};
+
+/// Before this release, pgvector could damage an HNSW index while vacuuming it.
+pub const SOUND_PGVECTOR: &str = "0.8.4";
+
+#[derive(FromRow)]
+pub struct Facts {
+    pub postgres_major: i32,
+    pub pgvector: Option<String>,
+    pub has_tables: bool,
+    /// Whether the role that asked is past row-level security.
+    pub sees_every_row: bool,
+    pub is_standby: bool,
+}
+
+pub async fn facts(url: &str) -> Result<Facts, SetupError> {
+    let row = ask(
+        url,
+        "SELECT current_setting('server_version_num')::int / 10000 AS postgres_major,
+                (SELECT extversion FROM pg_extension WHERE extname = 'vector') AS pgvector,
+                EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema) AS has_tables,
+                rolsuper OR rolbypassrls AS sees_every_row, pg_is_in_recovery() AS is_standby
+         FROM pg_roles WHERE rolname = current_user",
+    );
+    Ok(Facts::from_row(&row.await?)?)
+}
+
+/// The fingerprints of the master keys that the organizations' keys are wrapped by.
+pub async fn master_keys_in_use(backup_url: &str) -> Result<Vec<String>, SetupError> {
+    let row = ask(
+        backup_url,
+        "SELECT coalesce(string_agg(DISTINCT master_key, ' '), '') FROM organization_keys",
+    );
+    Ok(row.await?.try_get::<&str, _>(0)?.split_whitespace().map(Into::into).collect())
+}
+
+async fn ask(url: &str, sql: &'static str) -> sqlx::Result<PgRow> {
+    let mut connection = PgConnection::connect_with(&pool::options(url)?).await?;
+    let row = sqlx::raw_sql(sql).fetch_one(&mut connection).await?;
+    connection.close().await?;
+    Ok(row)
+}
+
+/// Compares dotted numbers.
+pub fn is_before(version: &str, other: &str) -> bool {
+    let numbers = |text: &str| {
+        Vec::from_iter(text.split(['.', '-']).map_while(|part| part.parse::<u32>().ok()))
+    };
+    numbers(version) < numbers(other)
+}

@@ -1,0 +1,72 @@
+//! Connections, straight to Postgres or through a pooler in transaction mode.
+
+use std::time::{Duration, Instant};
+
+use pgvector::HalfVector;
+use sqlx::{
+    ConnectOptions, Connection, PgConnection, PgPool, Row,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+
+/// A pooler whose connections are all busy opens a new one, which passes for a direct one.
+const POOLER_PROBES: usize = 3;
+
+/// Outside a transaction, a pooler may send the two halves of a statement to different sessions.
+/// So every statement on these connections is either plain text or in a transaction.
+pub(crate) fn options(url: &str) -> sqlx::Result<PgConnectOptions> {
+    let options: PgConnectOptions = url.parse()?;
+    // PgBouncer refuses a start-up parameter that it does not know, and floats are read as binary.
+    Ok(options.application_name("cairn").extra_float_digits(None).disable_statement_logging())
+}
+
+/// Named statements belong to a session, so behind a pooler there are none, unless the URL asks.
+pub(crate) async fn fitted_options(url: &str) -> sqlx::Result<PgConnectOptions> {
+    let options = options(url)?;
+    if !url.contains("statement-cache-capacity=") {
+        for _ in 0..POOLER_PROBES {
+            if is_given_a_used_session(&options).await? {
+                tracing::info!(
+                    "the database is behind a pooler, so statements are not kept prepared"
+                );
+                return Ok(options.statement_cache_capacity(0));
+            }
+        }
+    }
+    Ok(options)
+}
+
+async fn is_given_a_used_session(options: &PgConnectOptions) -> sqlx::Result<bool> {
+    const SESSION: &str = "SELECT extract(epoch FROM now() - backend_start)::float8 FROM pg_stat_activity WHERE pid = pg_backend_pid()";
+    let started = Instant::now();
+    let mut connection = PgConnection::connect_with(options).await?;
+    let age: Option<f64> = sqlx::raw_sql(SESSION).fetch_one(&mut connection).await?.try_get(0)?;
+    let is_older = age.is_some_and(|age| age > started.elapsed().as_secs_f64());
+    connection.close().await?;
+    Ok(is_older)
+}
+
+pub(crate) fn open(options: PgConnectOptions, connections: u32, patience: Duration) -> PgPool {
+    PgPoolOptions::new()
+        .max_connections(connections)
+        .acquire_timeout(patience)
+        .after_connect(|connection, _| Box::pin(learn_vector_types(connection)))
+        // A busy connection was checked when it came back; spare it a second round trip.
+        .test_before_acquire(false)
+        .before_acquire(|connection, used| {
+            Box::pin(async move {
+                if used.idle_for > Duration::from_millis(250) {
+                    connection.ping().await?;
+                }
+                Ok(true)
+            })
+        })
+        .connect_lazy_with(options)
+}
+
+/// sqlx looks a type up when it first meets it, which would discard an unnamed statement.
+async fn learn_vector_types(connection: &mut PgConnection) -> sqlx::Result<()> {
+    let (mut tx, vector) = (connection.begin().await?, HalfVector::from(vec![half::f16::ONE]));
+    let meet = sqlx::query("SELECT $1, $2").bind(vector.clone()).bind(vec![vector]);
+    meet.persistent(false).execute(&mut *tx).await?;
+    tx.commit().await
+}
