@@ -1,0 +1,68 @@
+from .types import Problem
+
+
+class CairnError(Exception):
+    """A call failed."""
+
+
+class TransportError(CairnError):
+    """No answer came from Cairn. A write may or may not have happened."""
+
+
+class RefusedError(CairnError):
+    """Cairn answered with a problem document. Read `code` and `field`; `detail` is for people."""
+
+    def __init__(self, problem: Problem, retry_after: int | None = None) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.status = problem["status"]
+        self.code = problem["code"]
+        self.detail = problem["detail"]
+        self.field = problem.get("field")
+        self.request_id = problem.get("request_id")
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        request = f", request {self.request_id}" if self.request_id else ""
+        return f"{self.detail} ({self.code}{request})"
+
+
+class InvalidRequestError(RefusedError):
+    """The request is malformed, or `field` is missing, wrong or too large."""
+
+
+class UnauthenticatedError(RefusedError):
+    """The token is unknown, expired or revoked."""
+
+
+class ForbiddenError(RefusedError):
+    """The caller may see the thing, and may not do this to it."""
+
+
+class NotFoundError(RefusedError):
+    """It does not exist, or the caller may not see it."""
+
+
+class ConflictError(RefusedError):
+    """The request conflicts with what is stored."""
+
+
+class ThrottledError(RefusedError):
+    """A rate limit or a quota is spent. `retry_after` is in seconds."""
+
+
+class UnavailableError(RefusedError):
+    """Cairn could not finish the request. A write may or may not have happened."""
+
+
+BY_STATUS: dict[int, type[RefusedError]] = {
+    400: InvalidRequestError,
+    401: UnauthenticatedError,
+    403: ForbiddenError,
+    404: NotFoundError,
+    409: ConflictError,
+    413: InvalidRequestError,
+    422: InvalidRequestError,
+    429: ThrottledError,
+    503: UnavailableError,
+}
