@@ -16,3 +16,7 @@ export async function choose(page, menu, item) {
   await button(page, menu).click();
   await page.getByRole("menuitem", { name: item }).click();
 }
+
+export const field = (scope, name) => scope.getByLabel(name, { exact: true });
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+export const snippet = (scope, name) => scope.getByRole("group", { name, exact: true });

@@ -24,6 +24,17 @@ function caller(token) {
   return { token, api, indexed };
 }
 
+const withOutage = new WeakSet();
+
+/** Has requests fail with a status, or with none get no reply. It gives back the function that ends this. */
+export async function outage(page, pattern, status) {
+  withOutage.add(page);
+  const json = { status, code: "internal", detail: "something failed on the server" };
+  const fail = (route) => (status ? route.fulfill({ status, json }) : route.abort("connectionrefused"));
+  await page.route(pattern, fail);
+  return () => page.unroute(pattern, fail);
+}
+
 export const test = base.extend({
   // eslint-disable-next-line no-empty-pattern
   baseURL: ({}, use) => use(process.env.CAIRN_TEST_URL),
@@ -33,7 +44,8 @@ export const test = base.extend({
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (message) => {
       // The browser notes every refusal itself, also those that a journey asks for.
-      if (message.type() === "error" && !/status of 4\d\d/.test(message.text())) errors.push(message.text());
+      const expected = withOutage.has(page) ? /Failed to (load resource|fetch dynamically)/ : /status of 4\d\d/;
+      if (message.type() === "error" && !expected.test(message.text())) errors.push(message.text());
     });
     await page.route(
       (url) => url.hostname !== new URL(baseURL).hostname,

@@ -1,3 +1,16 @@
 import type { RouteObject } from "react-router";
+import { screen } from "../ui";
 
-export const routes: RouteObject[] = [];
+export const routes: RouteObject[] = [
+  { path: "start/:client?", lazy: screen(() => import("./start/Start")) },
+  {
+    path: "account",
+    lazy: screen(() => import("./Account")),
+    children: [
+      { index: true, lazy: screen(() => import("./Credentials")) },
+      { path: "password", lazy: screen(() => import("./Password")) },
+      { path: "workspaces", lazy: screen(() => import("./Workspaces")) },
+      { path: "export", lazy: screen(() => import("./Transfer")) },
+    ],
+  },
+];

@@ -48,10 +48,11 @@ api.use({
   onError: ({ error, request }) => (request.signal.aborted ? (error as Error) : new ApiError({})),
   async onResponse({ response, schemaPath }) {
     if (response.ok) return;
-    // The session may have ended, in which case the shell asks for a new one.
-    if (response.status === 401 && schemaPath !== "/v1/session")
+    const error = new ApiError(await response.json().catch(() => ({ status: response.status })));
+    // The session may have ended, or another window may have replaced it. The shell follows either.
+    if (error.code === "csrf" || (response.status === 401 && schemaPath !== "/v1/session"))
       void queries.invalidateQueries({ queryKey: SESSION_KEY });
-    throw new ApiError(await response.json().catch(() => ({ status: response.status })));
+    throw error;
   },
 });
 

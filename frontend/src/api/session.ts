@@ -1,14 +1,27 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { api, ApiError, data, queries, SESSION_KEY, type Schema } from "./client";
 
+type Session = Schema<"Session">;
+
+/** Nothing that was loaded for one person is left for the next. */
+function dropLoaded(): void {
+  queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
+}
+
+async function readSession(): Promise<Session | null> {
+  const session = await data(api.GET("/v1/session")).catch((error: unknown) => {
+    if (error instanceof ApiError && [401, 403].includes(error.status)) return null;
+    throw error;
+  });
+  const before = queries.getQueryData<Session | null>(SESSION_KEY);
+  if (before && before.me.member.id !== session?.me.member.id) dropLoaded();
+  return session;
+}
+
 /** Its data is null while nobody is signed in. */
-export function useSession(): UseQueryResult<Schema<"Session"> | null> {
-  const queryFn = () =>
-    data(api.GET("/v1/session")).catch((error: unknown) => {
-      if (error instanceof ApiError && [401, 403].includes(error.status)) return null;
-      throw error;
-    });
-  return useQuery({ queryKey: SESSION_KEY, queryFn, staleTime: 60_000 });
+export function useSession(): UseQueryResult<Session | null> {
+  // Tabs share the cookie, so another may have signed out or switched organization meanwhile.
+  return useQuery({ queryKey: SESSION_KEY, queryFn: readSession, staleTime: 60_000, refetchOnWindowFocus: "always" });
 }
 
 /** For screens inside the shell, which are shown only with a session. */
@@ -17,9 +30,8 @@ export function useMe(): Schema<"Me"> & { isAdmin: boolean; isOwner: boolean } {
   return { ...me, isAdmin: me.member.role !== "member", isOwner: me.member.role === "owner" };
 }
 
-/** Nothing that was loaded for one person is left for the next. */
-export function setSession(session: Schema<"Session">): void {
-  queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
+export function setSession(session: Session): void {
+  dropLoaded();
   queries.setQueryData(SESSION_KEY, session);
 }
 

@@ -26,7 +26,9 @@ export default function Device(): ReactElement {
               <Heading title="Sign a terminal in">
                 The terminal will be able to do all that <strong>{session.me.member.email}</strong> can.
               </Heading>
-              <Notice tone="warn">Enter only a code from your own terminal, and never one that someone sent you.</Notice>
+              <Notice tone="warn">
+                Enter only a code from your own terminal, and never one that someone sent you.
+              </Notice>
               <Input
                 label="The code that “cairn login” shows"
                 name="user_code"

@@ -15,7 +15,7 @@ const FAILURES = new Map([
 ]);
 
 export default function SignIn(): ReactElement {
-  const { search, hash } = useLocation();
+  const { search, hash, state } = useLocation();
   const params = new URLSearchParams(search);
   const [next] = useState(() => destination(params.get("next")));
   const [justSignedIn, setJustSignedIn] = useState(false);
@@ -37,6 +37,7 @@ export default function SignIn(): ReactElement {
       <Heading title={switching ? "Switch organization" : "Sign in"}>
         {switching && "Each organization has its own sign-in."}
       </Heading>
+      {state?.ended && <Notice tone="warn">Your session has ended. Sign in to go on where you were.</Notice>}
       {failure && <Notice tone="bad">{failure}</Notice>}
       <Loaded query={session}>
         {() => <SignInForm current={me?.organization.slug} next={next} onSignedIn={() => setJustSignedIn(true)} />}

@@ -52,11 +52,15 @@ export function Shell(): ReactElement {
   // Single sign-on comes back to the front page, with what went wrong in the fragment.
   const signIn = pathname === "/" ? `/sign-in${hash}` : `/sign-in?next=${encodeURIComponent(pathname + search)}`;
   const session = useSession();
-  if (session.data && pathname !== "/") return <SignedIn />;
+  const [wasSignedIn, setWasSignedIn] = useState(false);
+  if (session.data && !wasSignedIn) setWasSignedIn(true);
+  if (session.data && pathname !== "/") return <SignedIn key={session.data.me.member.id} />;
   return (
     <main className="page">
       <title>Cairn</title>
-      <Loaded query={session}>{() => <Navigate to={signIn} replace />}</Loaded>
+      <Loaded query={session}>
+        {() => <Navigate to={signIn} state={{ ended: wasSignedIn && !session.data }} replace />}
+      </Loaded>
     </main>
   );
 }

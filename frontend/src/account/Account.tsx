@@ -1,0 +1,22 @@
+import type { ReactElement } from "react";
+import { Outlet } from "react-router";
+import { useMe } from "../api";
+import { Page, Tabs } from "../ui";
+
+export default function Account(): ReactElement {
+  const { member, organization } = useMe();
+  return (
+    <Page title="Account" description={`${member.email}, ${member.role} of ${organization.name}.`}>
+      <Tabs
+        label="Account"
+        tabs={[
+          ["Credentials", "/account"],
+          ["Password", "/account/password"],
+          ["Workspaces", "/account/workspaces"],
+          ["Export and import", "/account/export"],
+        ]}
+      />
+      <Outlet />
+    </Page>
+  );
+}

@@ -1,0 +1,60 @@
+// The file that `cairn export` writes: a page of the export on each line. Lines pass through as text, since parsing
+// would round any large number in a memory's metadata.
+import { api, data, type Schema } from "../api";
+
+type Page = Schema<"ExportPage">;
+export type Imported = Schema<"Imported">;
+
+export async function exportLines(space: string | undefined, onProgress: (memories: number) => void): Promise<Blob[]> {
+  const lines: Blob[] = [];
+  let [offset, memories]: [number | undefined, number] = [undefined, 0];
+  do {
+    const query = { space, offset, limit: 1000 };
+    const line: string = await data(api.GET("/v1/export", { params: { query }, parseAs: "text" }));
+    const page: Page = JSON.parse(line);
+    lines.push(new Blob([line, "\n"]));
+    onProgress((memories += page.memories.length));
+    offset = page.next_offset ?? undefined;
+  } while (offset !== undefined);
+  return lines;
+}
+
+function parsed(text: string): Partial<Page> | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The whole file is checked before any of it is sent. */
+async function pagesOf(file: File): Promise<string[]> {
+  const text = await file.text();
+  const whole = parsed(text);
+  const lines = () => text.split("\n").filter((line) => line.trim());
+  const pages = Array.isArray(whole) ? whole.map((page) => JSON.stringify(page)) : whole ? [text] : lines();
+  if (pages.length === 0 || !pages.every((page) => typeof parsed(page)?.schema_version === "number"))
+    throw new Error(`${file.name} is not a whole export from Cairn, so nothing was imported.`);
+  if (parsed(pages.at(-1)!)?.next_offset != null)
+    throw new Error(`${file.name} lacks its last pages, so nothing was imported.`);
+  return pages;
+}
+
+export async function importFile(
+  file: File,
+  space: string | undefined,
+  onProgress: (share: number) => void,
+): Promise<Imported> {
+  const pages = await pagesOf(file);
+  const total = { memories: 0, sources: 0, traces: 0, present: 0, erased: 0 };
+  for (const [place, page] of pages.entries()) {
+    const request = { params: { query: { space } }, body: {} as Page, bodySerializer: () => page };
+    const imported = await data(api.POST("/v1/import", request)).catch(({ message }: Error) => {
+      const kept = place > 0 ? " The pages before it were, and importing them again adds nothing." : "";
+      throw new Error(`Page ${place + 1} of ${pages.length} was not imported. ${message}${kept}`);
+    });
+    for (const key of Object.keys(total) as (keyof Imported)[]) total[key] += imported[key];
+    onProgress((place + 1) / pages.length);
+  }
+  return total;
+}

@@ -1,0 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
+import { findSamples } from "./samples";
+
+/** How many samples there are, once that is known. */
+export function useSampleCount(): number | undefined {
+  return useQuery({ queryKey: ["samples"], queryFn: findSamples }).data?.length;
+}
