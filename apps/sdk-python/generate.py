@@ -2,6 +2,7 @@
 client from the async one."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -15,26 +16,46 @@ Json = dict[str, Any]
 HERE = Path(__file__).parent
 REPOSITORY = HERE.parent.parent
 PACKAGE = HERE / "src/cairn_memory"
+PLACEHOLDER = re.compile(r"\{(\w+)}")
 ENVELOPES = {"Page": "Page", "List": "Items", "Batch": "Items"}
 BLOCKING_NAMES = {"AsyncClient": "Client", "aclose": "close", "asyncio": "time"}
-ROUTES_HEADER = '''"""Every route of the API, for `Client.call` and `Client.paginate`. Generated."""
+# Not GETs, and without an idempotency key, but a second one changes nothing more.
+REPEATABLE = {
+    "bootstrap",
+    "import_memories",
+    "link_memories",
+    "put_note",
+    "recall",
+    "search_domain",
+    "search_graph",
+    "search_knowledge",
+}
+ROUTES_HEADER = '''"""A function for each route of the API. Generated.
+
+Each takes the values in its path, then its body, then its query as keywords. Pass what it gives to
+`Client.call` or `Client.paginate`.
+"""
+
+from typing_extensions import Unpack
 
 from . import types
-from ._route import Items, Page, Route
-
+from ._request import ApiRequest, Items, Page, segment
 '''
 
 
-class Generate(BuildHookInterface[Any, Any]):
+class Generate(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: Json) -> None:
         if (HERE / "PKG-INFO").exists():
             return  # A source distribution has it all already.
         document = json.loads((REPOSITORY / "docs/openapi.json").read_text("utf-8"))
         schemas = without_envelopes(document["components"]["schemas"])
+        name_operations(schemas)
         routes = [
             route(method, path, operation, schemas)
             for path, operations in document["paths"].items()
             for method, operation in operations.items()
+            # Those are for browsers, and for callers that have no token yet.
+            if "Sign-in" not in operation["tags"]
         ]
         (PACKAGE / "routes.py").write_text(ROUTES_HEADER + "".join(routes), "utf-8")
         write_types(schemas)
@@ -46,42 +67,87 @@ def without_envelopes(schemas: Json) -> Json:
     """Puts `Memory` in the place of `Page_Memory`, since one generic type serves every page."""
     plain = {}
     for name, schema in schemas.items():
-        envelope, _, item = name.partition("_")
-        if envelope in ENVELOPES and item:
+        if item := name.partition("_")[2]:
             plain[item] = schemas.get(item, schema["properties"]["items"]["items"])
         else:
             plain[name] = schema
     return plain
 
 
+def name_operations(schemas: Json) -> None:
+    """Names the kinds of bulk item, which would otherwise be numbered by their position."""
+    variants = schemas["Operation"]["oneOf"]
+    for index, variant in enumerate(variants):
+        ((verb, fields),) = variant["properties"].items()
+        variant["properties"][verb] = named(fields, f"{verb.title()}Arguments", schemas)
+        variants[index] = named(variant, f"{verb.title()}Operation", schemas)
+
+
+def named(schema: Json, name: str, schemas: Json) -> Json:
+    """A reference to `schema`, which joins `schemas` unless it is a reference already."""
+    if "$ref" in schema:
+        return schema
+    if name in schemas:
+        raise ValueError(f"two types would be called {name}")
+    schemas[name] = schema
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
 def route(method: str, path: str, operation: Json, schemas: Json) -> str:
-    """Declares one route, and adds the type of its query to `schemas`."""
+    """Writes one route's function, and adds the type of its query to `schemas`."""
     name = operation["operationId"]
+    title = name.title().replace("_", "")
     parameters = {one["name"]: one for one in operation.get("parameters", [])}
     # In the audit log's routes, `space` is a filter, and holds an id.
     takes_space = "space" in parameters and "$ref" not in parameters["space"]["schema"]
     if takes_space:
         del parameters["space"]
-    query = "None"
-    if schema := query_schema(parameters):
-        query_name = name.title().replace("_", "") + "Query"
-        schemas[query_name] = schema
-        query = f"types.{query_name}"
-    body = type_of(operation.get("requestBody", {}), raw="bytes")
-    successes = (reply for status, reply in operation["responses"].items() if status[0] == "2")
-    reply = type_of(next(successes, {}), raw="str")
+    takes_key = "Idempotency-Key" in parameters
+    success = next(reply for status, reply in operation["responses"].items() if status[0] == "2")
+
+    def type_of(schema: Json, part: str) -> str:
+        found: str = named(schema, title + part, schemas)["$ref"].rpartition("/")[2]
+        envelope, _, item = found.partition("_")
+        return f"{ENVELOPES[envelope]}[types.{item}]" if item else f"types.{found}"
+
+    def content_type(message: Json, part: str, raw: str) -> str:
+        content = message.get("content", {})
+        if "application/json" in content:
+            return type_of(content["application/json"]["schema"], part)
+        return raw if content else "None"
+
+    arguments = [
+        f"{label}: {'int' if parameters[label]['schema'].get('type') == 'integer' else 'str'}"
+        for label in PLACEHOLDER.findall(path)
+    ]
+    fields = [repr(method.upper()), "f" + repr(PLACEHOLDER.sub(r"{segment(\1)}", path))]
+    if "requestBody" in operation:
+        arguments.append(f"body: {content_type(operation['requestBody'], 'Body', raw='bytes')}")
+        fields.append("_body=body")
+    if arguments:
+        arguments.append("/")
+    if (query := query_schema(parameters))["properties"]:
+        arguments.append(f"**query: Unpack[{type_of(query, 'Query')}]")
+        fields.append("_query=query")
+    reply = content_type(success, "Reply", raw="str")
+    facts = {
+        "_takes_space": takes_space,
+        "_takes_key": takes_key,
+        "_gives_text": reply == "str",
+        "_repeatable": method == "get" or takes_key or name in REPEATABLE,
+    }
+    fields += [f"{fact}=True" for fact, holds in facts.items() if holds]
     return (
-        f"{name}: Route[{query}, {body}, {reply}] = Route({method.upper()!r}, {path!r}, "
-        f"takes_space={takes_space}, takes_key={'Idempotency-Key' in parameters})\n"
+        f"\n\ndef {name}({', '.join(arguments)}) -> ApiRequest[{reply}]:\n"
+        f"    {operation['summary']!r}\n"
+        f"    return ApiRequest({', '.join(fields)})\n"
     )
 
 
-def query_schema(parameters: Json) -> Json | None:
-    """The query's parameters, less those that the client fills in."""
-    filled_in = {"cursor", "limit"} if "cursor" in parameters else set()
+def query_schema(parameters: Json) -> Json:
     properties, required = {}, []
     for name, parameter in parameters.items():
-        if parameter["in"] != "query" or name in filled_in:
+        if parameter["in"] != "query":
             continue
         # The client writes the JSON that this one holds.
         schema = {"type": "object"} if name == "metadata" else parameter["schema"]
@@ -90,25 +156,15 @@ def query_schema(parameters: Json) -> Json | None:
         else:
             schema = {"oneOf": [schema, {"type": "null"}]}
         properties[name] = schema | {"description": parameter.get("description")}
-    return (
-        {"type": "object", "properties": properties, "required": required} if properties else None
-    )
-
-
-def type_of(message: Json, raw: str) -> str:
-    content = message.get("content", {})
-    if "application/json" not in content:
-        return raw if content else "None"
-    name = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
-    envelope, _, item = name.partition("_")
-    return f"{ENVELOPES[envelope]}[types.{item}]" if item else f"types.{name}"
+    return {"type": "object", "properties": properties, "required": required}
 
 
 def write_types(schemas: Json) -> None:
+    file = PACKAGE / "types.py"
     models.generate(
         json.dumps({"openapi": "3.1.0", "components": {"schemas": schemas}}),
         input_file_type=models.InputFileType.OpenAPI,
-        output=PACKAGE / "types.py",
+        output=file,
         output_model_type=models.DataModelType.TypingTypedDict,
         target_python_version=models.PythonVersion.PY_310,
         custom_file_header='"""What the API takes and gives. Generated."""',
@@ -117,6 +173,8 @@ def write_types(schemas: Json) -> None:
         use_field_description=True,
         use_schema_description=True,
     )
+    # Enumerations are open: a later server may know more values.
+    file.write_text(re.sub(r"Literal\[[^]]*]", r"\g<0> | str", file.read_text("utf-8")), "utf-8")
 
 
 def write_blocking_client() -> None:

@@ -10,32 +10,36 @@ with Client() as cairn:
 from . import routes, types
 from ._async.client import AsyncClient
 from ._errors import (
+    ApiError,
     CairnError,
     ConflictError,
     ForbiddenError,
     InvalidRequestError,
     NotFoundError,
-    RefusedError,
+    ServerError,
     ThrottledError,
     TransportError,
     UnauthenticatedError,
-    UnavailableError,
 )
+from ._request import ApiRequest, Items, Page
 from ._sync.client import Client
 
 __all__ = [
+    "ApiError",
+    "ApiRequest",
     "AsyncClient",
     "CairnError",
     "Client",
     "ConflictError",
     "ForbiddenError",
     "InvalidRequestError",
+    "Items",
     "NotFoundError",
-    "RefusedError",
+    "Page",
+    "ServerError",
     "ThrottledError",
     "TransportError",
     "UnauthenticatedError",
-    "UnavailableError",
     "routes",
     "types",
 ]

@@ -9,10 +9,10 @@ class TransportError(CairnError):
     """No answer came from Cairn. A write may or may not have happened."""
 
 
-class RefusedError(CairnError):
+class ApiError(CairnError):
     """Cairn answered with a problem document. Read `code` and `field`; `detail` is for people."""
 
-    def __init__(self, problem: Problem, retry_after: int | None = None) -> None:
+    def __init__(self, problem: Problem, retry_after: float | None = None) -> None:
         super().__init__(problem)
         self.problem = problem
         self.status = problem["status"]
@@ -27,35 +27,35 @@ class RefusedError(CairnError):
         return f"{self.detail} ({self.code}{request})"
 
 
-class InvalidRequestError(RefusedError):
+class InvalidRequestError(ApiError):
     """The request is malformed, or `field` is missing, wrong or too large."""
 
 
-class UnauthenticatedError(RefusedError):
+class UnauthenticatedError(ApiError):
     """The token is unknown, expired or revoked."""
 
 
-class ForbiddenError(RefusedError):
+class ForbiddenError(ApiError):
     """The caller may see the thing, and may not do this to it."""
 
 
-class NotFoundError(RefusedError):
+class NotFoundError(ApiError):
     """It does not exist, or the caller may not see it."""
 
 
-class ConflictError(RefusedError):
+class ConflictError(ApiError):
     """The request conflicts with what is stored."""
 
 
-class ThrottledError(RefusedError):
+class ThrottledError(ApiError):
     """A rate limit or a quota is spent. `retry_after` is in seconds."""
 
 
-class UnavailableError(RefusedError):
+class ServerError(ApiError):
     """Cairn could not finish the request. A write may or may not have happened."""
 
 
-BY_STATUS: dict[int, type[RefusedError]] = {
+BY_STATUS: dict[int, type[ApiError]] = {
     400: InvalidRequestError,
     401: UnauthenticatedError,
     403: ForbiddenError,
@@ -64,5 +64,8 @@ BY_STATUS: dict[int, type[RefusedError]] = {
     413: InvalidRequestError,
     422: InvalidRequestError,
     429: ThrottledError,
-    503: UnavailableError,
 }
+
+
+def error_for(status: int) -> type[ApiError]:
+    return BY_STATUS.get(status, ServerError if status >= 500 else ApiError)

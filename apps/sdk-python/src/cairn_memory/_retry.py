@@ -5,11 +5,10 @@ from typing import Any
 
 import httpx
 
-from . import routes
-from ._route import Route
+from ._request import ApiRequest
 from ._wire import retry_after
 
-FIRST_WAIT = 1.0
+FIRST_WAIT = 0.5
 LONGEST_WAIT = 30.0
 
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -17,9 +16,15 @@ NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 IN_DOUBT = (502, 503, 504)
 
 
-def key_covers(route: Route[Any, Any, Any], body: Any) -> bool:
-    """A bulk request's key covers what it creates, and not what it updates or deletes."""
-    return route is not routes.change_memories or all("create" in item for item in body["items"])
+def is_repeatable(request: ApiRequest[Any]) -> bool:
+    """Whether sending it twice has the effect of sending it once."""
+    match request.method, request.path, request._body:
+        case "POST", "/v1/memories/bulk", {"items": [*items]}:
+            # The key covers what a bulk request creates, and not what it updates or deletes.
+            return all("create" in item for item in items)
+        case "POST", "/v1/conversations", {"external_id": str(external_id)}:
+            return bool(external_id.strip())
+    return request._repeatable
 
 
 def wait_after(

@@ -1,9 +1,10 @@
 """Checks a client's address and token. No message repeats either, since they may be swapped."""
 
 import os
-import re
 
 import httpx
+
+from ._wire import header_word
 
 DEFAULT_URL = "http://127.0.0.1:7411"
 
@@ -26,6 +27,4 @@ def credential(given: str | None) -> httpx.Headers:
     token = (os.environ.get("CAIRN_TOKEN", "") if given is None else given).strip()
     if not token:
         raise ValueError("there is no token: pass one, or set CAIRN_TOKEN")
-    if not re.fullmatch(r"[!-~]+", token):
-        raise ValueError("the token holds a space, or a character that is not printable ASCII")
-    return httpx.Headers({"Authorization": f"Bearer {token}"})
+    return httpx.Headers({"Authorization": f"Bearer {header_word(token, 'the token')}"})

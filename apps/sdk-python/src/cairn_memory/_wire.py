@@ -1,17 +1,26 @@
 """Turns values into a request's parts, and a response into a value or an error."""
 
 import json
+import re
+import time
 from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
 
-from ._errors import BY_STATUS, CairnError, RefusedError, TransportError
+from ._errors import CairnError, TransportError, error_for
+
+
+def header_word(value: str, what: str) -> str:
+    if not re.fullmatch(r"[!-~]+", value):
+        raise ValueError(f"{what} must be printable ASCII, without spaces")
+    return value
 
 
 def encode_query(query: Mapping[str, Any]) -> dict[str, str]:
     return {
-        name: value if isinstance(value, str) else json.dumps(value)
+        name: value if isinstance(value, str) else json.dumps(value, allow_nan=False)
         for name, value in query.items()
         if value is not None
     }
@@ -24,17 +33,23 @@ def encode_body(body: object) -> tuple[bytes, str]:
     return json.dumps(body, ensure_ascii=False, allow_nan=False).encode(), "application/json"
 
 
-def retry_after(response: httpx.Response) -> int | None:
-    seconds = response.headers.get("Retry-After", "")
-    return int(seconds) if seconds.isdecimal() else None
+def retry_after(response: httpx.Response) -> float | None:
+    """In seconds. Cairn sends a number, and a proxy may send a date."""
+    value = response.headers.get("Retry-After", "")
+    if value.isdecimal():
+        return float(value)
+    try:
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    except ValueError:
+        return None
 
 
-def decode(response: httpx.Response) -> Any:
+def decode(response: httpx.Response, as_text: bool) -> Any:
     if not response.is_success:
-        raise _refusal(response)
+        raise _failure(response)
     if response.status_code == 204:
         return None
-    if response.headers.get("Content-Type", "").startswith("application/jsonl"):
+    if as_text:
         return response.text
     try:
         return response.json()
@@ -42,10 +57,9 @@ def decode(response: httpx.Response) -> Any:
         raise _foreign(response) from None
 
 
-def _refusal(response: httpx.Response) -> CairnError:
-    kind = BY_STATUS.get(response.status_code, RefusedError)
+def _failure(response: httpx.Response) -> CairnError:
     try:
-        return kind(response.json(), retry_after(response))
+        return error_for(response.status_code)(response.json(), retry_after(response))
     except (ValueError, TypeError, KeyError):
         return _foreign(response)
 

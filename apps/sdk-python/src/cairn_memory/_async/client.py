@@ -1,15 +1,114 @@
-from .. import routes
-from ..types import Me
-from .graph import Graph
-from .knowledge import Knowledge
-from .memories import Memories
-from .review import Review
-from .working_memory import WorkingMemory
+import builtins
+from collections.abc import AsyncIterator, Iterable
+
+from typing_extensions import Unpack
+
+from .. import routes, types
+from .transport import PAGE_SIZE, Transport
 
 
-class AsyncClient(Memories, Review, Knowledge, Graph, WorkingMemory):
-    """Speaks to one Cairn server for one credential."""
+class AsyncClient(Transport):
+    """Speaks to one Cairn server for one credential. The everyday routes have methods, and `call`
+    and `paginate` reach the rest."""
 
-    async def me(self) -> Me:
+    async def me(self) -> types.Me:
         """The organization, member and agent that the token stands for."""
-        return await self.call(routes.get_me)
+        return await self.call(routes.get_me())
+
+    async def store(
+        self,
+        *,
+        similar: bool | None = None,
+        idempotency_key: str | None = None,
+        **memory: Unpack[types.NewMemory],
+    ) -> types.MemoryView:
+        """With `similar`, the reply also has up to three earlier memories that are close to it."""
+        request = routes.store_memory(memory, similar=similar)
+        return await self.call(request, idempotency_key=idempotency_key)
+
+    async def store_batch(
+        self, memories: Iterable[types.NewMemory], /, *, idempotency_key: str | None = None
+    ) -> builtins.list[types.Memory]:
+        """Stores up to 500: all or none."""
+        request = routes.store_memories({"items": [*memories]})
+        return (await self.call(request, idempotency_key=idempotency_key))["items"]
+
+    async def get(self, id: str, /, **query: Unpack[types.GetMemoryQuery]) -> types.MemoryView:
+        return await self.call(routes.get_memory(id, **query))
+
+    def list(
+        self, *, page_size: int = PAGE_SIZE, **query: Unpack[types.ListMemoriesQuery]
+    ) -> AsyncIterator[types.Memory]:
+        """The memories that match, newest first: all of them, or `limit`."""
+        return self.paginate(routes.list_memories(**query), page_size=page_size)
+
+    async def update(self, id: str, /, **patch: Unpack[types.MemoryPatch]) -> types.Updated:
+        """If the reply has a `proposal_id`, the edit waits for the person."""
+        return await self.call(routes.update_memory(id, patch))
+
+    async def forget(self, id: str, /) -> types.Forgotten:
+        """Takes a memory out of recall and lists, until `restore`."""
+        return await self.call(routes.forget_memory(id))
+
+    async def erase(self, id: str, /) -> types.Forgotten:
+        """Removes a memory and its history for good."""
+        return await self.call(routes.forget_memory(id, erase=True))
+
+    async def restore(self, id: str, /) -> types.Memory:
+        return await self.call(routes.restore_memory(id))
+
+    async def recall(self, **request: Unpack[types.RecallRequest]) -> types.Recall:
+        """The memories that answer `query`. `context` has them as one block for a prompt."""
+        return await self.call(routes.recall(request))
+
+    async def bootstrap(self, **request: Unpack[types.BootstrapRequest]) -> types.Bootstrap:
+        """The reviewed memories that an agent should know as it starts."""
+        return await self.call(routes.bootstrap(request))
+
+    async def submit_conversation(
+        self, **conversation: Unpack[types.NewConversation]
+    ) -> types.Source:
+        """Has facts extracted from it in the background. An `external_id` makes retries safe."""
+        return await self.call(routes.submit_conversation(conversation))
+
+    async def indexing(self) -> types.Indexing:
+        """Counts the background work that waits, and that failed."""
+        return await self.call(routes.get_indexing())
+
+    async def review_queue(self, **query: Unpack[types.ReviewQueueQuery]) -> types.Queue:
+        """One page of what awaits review. Deciding shortens the queue, so ask again after it."""
+        return await self.call(routes.review_queue(**query))
+
+    async def review(self, verdicts: Iterable[types.BulkVerdict], /) -> types.Changed:
+        """Approves or rejects up to 500 memories and proposals, as one change."""
+        return await self.call(routes.review_all({"items": [*verdicts]}))
+
+    async def undo(self, change_id: str, /) -> types.Changed:
+        return await self.call(routes.undo_change(change_id))
+
+    async def domains(
+        self, **query: Unpack[types.ListDomainsQuery]
+    ) -> builtins.list[types.DomainView]:
+        return (await self.call(routes.list_domains(**query)))["items"]
+
+    async def search_knowledge(
+        self, *, domain: str | None = None, **request: Unpack[types.RecallRequest]
+    ) -> types.Recall:
+        """Searches the domain with this slug, or all that the caller may read."""
+        if domain is None:
+            return await self.call(routes.search_knowledge(request))
+        return await self.call(routes.search_domain(domain, request))
+
+    async def export(self, *, page_size: int = PAGE_SIZE) -> AsyncIterator[types.ExportPage]:
+        """The whole space, as pages for `import_page`."""
+        offset = None
+        while True:
+            page = await self.call(routes.export_memories(limit=page_size, offset=offset))
+            offset = page.get("next_offset")
+            yield page
+            if offset is None:
+                return
+
+    async def import_page(self, page: types.ExportPage, /) -> types.Imported:
+        """Takes an export's pages in order. What is there already stays as it is."""
+        return await self.call(routes.import_memories(page))

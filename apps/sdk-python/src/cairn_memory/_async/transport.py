@@ -1,17 +1,19 @@
 import asyncio
 import copy
 import uuid
-from collections.abc import AsyncIterator, Mapping
-from typing import Any, TypeVar, cast
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from typing import Self, TypeVar
 
 import httpx
-from typing_extensions import Self
 
 from .. import _retry, _settings, _wire
 from .._errors import TransportError
-from .._route import Body, Item, Page, Query, Route, fill
+from .._request import ApiRequest, Item, Page
 
 Reply = TypeVar("Reply")
+
+PAGE_SIZE = 100
 
 
 class Transport:
@@ -29,6 +31,8 @@ class Transport:
         it yourself."""
         if attempts < 1:
             raise ValueError("attempts must be at least 1")
+        if not timeout > 0:
+            raise ValueError("timeout must be above 0")
         self._url = _settings.base_url(url)
         self._credential = _settings.credential(token)
         self._space: str | None = None
@@ -51,103 +55,67 @@ class Transport:
         if self._owns_http:
             await self._http.aclose()
 
-    def with_token(self, token: str) -> Self:
+    def with_token(self, token: str, /) -> Self:
         """The same server, with another credential."""
         other = self._borrow()
+        # A missing token must not fall back on CAIRN_TOKEN, which may be somebody else's.
         other._credential = _settings.credential(token or "")
         return other
 
-    def in_space(self, space: str) -> Self:
+    def in_space(self, space: str, /) -> Self:
         """The same caller in `private`, `runtime` or `runtime:<agent name>`."""
+        if not space:
+            raise ValueError("a space needs a name")
         other = self._borrow()
         other._space = space
         return other
 
     async def call(
-        self,
-        route: Route[Query, Body, Reply],
-        *segments: str | int,
-        query: Query | None = None,
-        body: Body | None = None,
-        idempotency_key: str | None = None,
-        repeatable: bool | None = None,
+        self, request: ApiRequest[Reply], /, *, idempotency_key: str | None = None
     ) -> Reply:
-        """Calls one of `cairn_memory.routes`, with `segments` for the `{names}` in its path.
-        Only `repeatable` calls are sent again when their outcome is in doubt: by default, a GET
-        and a write that takes an idempotency key."""
-        parameters = dict(cast(Mapping[str, object], query or {}))
-        if route.takes_space and not parameters.get("domain"):
-            parameters.setdefault("space", self._space)
-        headers = {}
-        if route.takes_key:
-            headers["Idempotency-Key"] = idempotency_key or str(uuid.uuid4())
-            if repeatable is None:
-                repeatable = _retry.key_covers(route, body)
+        """Sends a request, as in `call(routes.get_entity("Ana"))`."""
+        query = dict(request._query)
+        if request._takes_space and not query.get("domain"):
+            query.setdefault("space", self._space)
+        headers = self._credential.copy()
+        if request._takes_key:
+            key = str(uuid.uuid4()) if idempotency_key is None else idempotency_key
+            headers["Idempotency-Key"] = _wire.header_word(key, "an idempotency key")
         elif idempotency_key is not None:
-            raise ValueError(f"{route.method} {route.path} takes no idempotency key")
-        reply: Reply = await self.request(
-            route.method,
-            route.path,
-            *segments,
-            query=parameters,
-            body=body,
+            raise ValueError(f"{request.method} {request.path} takes no idempotency key")
+        content = None
+        if request._body is not None:
+            content, headers["Content-Type"] = _wire.encode_body(request._body)
+        outgoing = self._http.build_request(
+            request.method,
+            self._url + request.path,
+            params=_wire.encode_query(query) or None,
+            content=content,
             headers=headers,
-            repeatable=repeatable,
+            timeout=self._timeout,
         )
+        response = await self._send(outgoing, _retry.is_repeatable(request))
+        reply: Reply = _wire.decode(response, request._gives_text)
         return reply
 
     async def paginate(
-        self,
-        route: Route[Query, None, Page[Item]],
-        *segments: str | int,
-        query: Query | None = None,
-        page_size: int | None = None,
+        self, request: ApiRequest[Page[Item]], /, *, page_size: int = PAGE_SIZE
     ) -> AsyncIterator[Item]:
-        """Every item of a paged route. A page is fetched when its first item is wanted."""
-        parameters = dict(cast(Mapping[str, object], query or {}), limit=page_size)
-        while True:
-            page = await self.call(route, *segments, query=cast(Query, parameters))
+        """The items of a paged route: all of them, or as many as the request's `limit`. A page is
+        fetched when its first item is wanted."""
+        query = dict(request._query)
+        left = float("inf") if query.get("limit") is None else query["limit"]
+        while left:
+            query["limit"] = min(page_size, left)
+            page = await self.call(replace(request, _query=query))
             for item in page["items"]:
                 yield item
-            parameters["cursor"] = page.get("next_cursor")
-            if parameters["cursor"] is None:
+            left -= len(page["items"])
+            query["cursor"] = page.get("next_cursor")
+            if query["cursor"] is None:
                 return
 
-    async def request(
-        self,
-        method: str,
-        path: str,
-        *segments: str | int,
-        query: Mapping[str, object] | None = None,
-        body: object = None,
-        headers: Mapping[str, str] | None = None,
-        repeatable: bool | None = None,
-    ) -> Any:
-        """As `call`, for a route that this release does not know. It adds no space and no key."""
-        all_headers = httpx.Headers(headers, encoding="utf-8")
-        all_headers.update(self._credential)
-        content = None
-        if body is not None:
-            content, all_headers["Content-Type"] = _wire.encode_body(body)
-        request = self._http.build_request(
-            method,
-            self._url + fill(path, segments),
-            params=_wire.encode_query(query or {}) or None,
-            content=content,
-            headers=all_headers,
-            timeout=self._timeout,
-        )
-        if repeatable is None:
-            repeatable = request.method == "GET"
-        outcome = await self._send(request, repeatable)
-        if isinstance(outcome, httpx.RequestError):
-            cause = str(outcome) or type(outcome).__name__
-            raise TransportError(f"cannot talk to Cairn at {self._url}: {cause}") from outcome
-        return _wire.decode(outcome)
-
-    async def _send(
-        self, request: httpx.Request, repeatable: bool
-    ) -> httpx.Response | httpx.RequestError:
+    async def _send(self, request: httpx.Request, repeatable: bool) -> httpx.Response:
         attempt = 1
         while True:
             outcome: httpx.Response | httpx.RequestError
@@ -157,9 +125,13 @@ class Transport:
                 outcome = error
             wait = _retry.wait_after(outcome, attempt, repeatable)
             if wait is None or attempt >= self._attempts:
-                return outcome
+                break
             await asyncio.sleep(wait)
             attempt += 1
+        if isinstance(outcome, httpx.RequestError):
+            cause = str(outcome) or type(outcome).__name__
+            raise TransportError(f"cannot talk to Cairn at {self._url}: {cause}") from outcome
+        return outcome
 
     def _borrow(self) -> Self:
         other = copy.copy(self)

@@ -1,0 +1,135 @@
+import asyncio
+import json
+
+import httpx
+import pytest
+from cairn_memory import AsyncClient, Client, NotFoundError, routes
+
+
+def ids(items):
+    return [item["id"] for item in items]
+
+
+def test_a_memory_is_stored_recalled_edited_forgotten_and_erased(cairn, unique):
+    text = f'Deploys of {unique} freeze on Fridays: "凍結" <b>🧊</b>'
+    memory = cairn.store(text=text, title="Freeze", workspace=unique)
+    recall = cairn.recall(query=f"When do deploys of {unique} freeze?", workspace=unique)
+    assert (recall["items"][0]["id"], recall["items"][0]["text"]) == (memory["id"], text)
+
+    updated = cairn.update(memory["id"], title=None, tags=["release"])
+    assert (updated["title"], updated["tags"], updated["text"]) == (None, ["release"], text)
+    assert cairn.get(memory["id"], as_of=memory["updated_at"])["title"] == "Freeze"
+
+    assert not cairn.forget(memory["id"])["erased"]
+    assert ids(cairn.list(workspace=unique, forgotten=True)) == [memory["id"]]
+    assert cairn.restore(memory["id"])["text"] == text
+    assert cairn.erase(memory["id"])["erased"]
+    with pytest.raises(NotFoundError):
+        cairn.restore(memory["id"])
+    assert {"pending", "failed"} <= cairn.indexing().keys()
+
+
+def test_what_an_agent_stores_reaches_bootstrap_after_review(cairn, agent, unique):
+    assert cairn.me()["agent"] is None and agent.me()["agent"]
+    memory = agent.store(text=f"Never force-push to {unique}.", workspace=unique)
+    assert memory["id"] not in ids(agent.bootstrap(workspace=unique)["items"])
+    assert memory["id"] in ids(entry["memory"] for entry in cairn.review_queue(limit=500)["items"])
+
+    change = cairn.review([{"id": memory["id"], "decision": "approve"}])
+    assert memory["text"] in agent.bootstrap(workspace=unique)["context"]
+    assert cairn.undo(change["change_id"])["items"][0]["review"] == "unreviewed"
+
+
+def test_lists_fetch_pages_as_they_are_wanted(connect, proxy, unique):
+    cairn = connect(proxy.url)
+    stored = cairn.store_batch(
+        {"text": f"Step {n}", "workspace": unique, "metadata": {"odd": n % 2 == 1}}
+        for n in range(7)
+    )
+    proxy.seen.clear()
+    memories = cairn.list(workspace=unique, page_size=3)
+    first = next(memories)
+    assert len(proxy.seen) == 1
+    listed = ids([first, *memories])
+    assert (sorted(listed), len(proxy.seen)) == (sorted(ids(stored)), 3)
+
+    assert ids(cairn.list(workspace=unique, page_size=3, limit=4)) == listed[:4]
+    assert ids(cairn.list(workspace=unique, limit=0)) == []
+    assert len(ids(cairn.list(workspace=unique, metadata={"odd": True}, kind=None))) == 3
+    cursor = cairn.call(routes.list_memories(workspace=unique, limit=5))["next_cursor"]
+    assert ids(cairn.list(workspace=unique, cursor=cursor)) == listed[5:]
+
+
+def test_an_export_comes_in_pages_that_import_takes(cairn, unique):
+    stored = cairn.store_batch({"text": f"Page {n}", "workspace": unique} for n in range(5))
+    pages = list(cairn.export(page_size=4))
+    exported = [memory["id"] for page in pages for memory in page["memories"]]
+    assert len(pages) > 1 and len(exported) == len(set(exported))
+    assert set(ids(stored)) <= set(exported)
+    imported = cairn.import_page(pages[0])
+    assert (imported["memories"], imported["present"]) == (0, 4)
+
+
+def test_domains_are_filled_listed_and_searched(cairn, unique):
+    new = {"slug": unique, "name": "Legal", "visibility": "restricted", "labels": [unique]}
+    cairn.call(routes.create_domain(new))
+    document = cairn.call(routes.add_document(unique, {"title": "NDA", "text": f"Sign {unique}."}))
+    cairn.call(routes.upload_file(b"# Leave\n\nTake thirty days.", name="a b.md", domain=unique))
+
+    assert [domain["slug"] for domain in cairn.domains(label=unique)] == [unique]
+    assert len(ids(cairn.paginate(routes.list_documents(unique), page_size=1))) == 2
+    assert cairn.search_knowledge(query=unique)["items"][0]["id"] == document["id"]
+    assert "thirty" in cairn.search_knowledge(query="thirty days", domain=unique)["context"]
+    assert cairn.call(routes.get_document_revision(unique, document["id"], 1))["title"] == "NDA"
+    # A domain takes the place of the client's space.
+    assert "items" in cairn.in_space("private").call(routes.list_entities(domain=unique))
+    assert cairn.call(routes.delete_domain(unique)) is None
+
+
+def test_in_space_reaches_runtime_memory(cairn, agent, unique):
+    identity = agent.me()["agent"]
+    settings = {"store": "managed", "read": "tool", "write": "tool"}
+    cairn.call(routes.update_agent(identity["id"], {"memory": settings}))
+    memory = agent.in_space("runtime").store(text="The cursor is at 40.", workspace=unique)
+    runtime = cairn.in_space(f"runtime:{identity['name']}")
+    assert ids(runtime.list(workspace=unique)) == [memory["id"]]
+    assert ids(cairn.list(workspace=unique)) == ids(agent.list(workspace=unique)) == []
+    # The audit log's `space` is another thing, and its export is text.
+    assert "action" in json.loads(runtime.call(routes.export_events()).splitlines()[0])
+
+
+def test_a_name_in_a_path_stays_one_name(cairn, unique):
+    key = f"../{unique}/é ?a=%2F#b"
+    cairn.call(routes.put_note(key, {"value": [1, None]}))
+    note = cairn.call(routes.get_note(key))
+    assert (note["key"], note["value"]) == (key, [1, None])
+
+
+def test_replies_may_gain_fields_and_values(connect, proxy):
+    def from_a_later_server(exchange):
+        reply = exchange.forward().json() | {"audience": "galaxy", "mood": "calm"}
+        exchange.answer(200, json.dumps(reply).encode())
+
+    proxy.faults = [from_a_later_server]
+    me = connect(proxy.url).me()
+    assert (me["audience"], me["mood"]) == ("galaxy", "calm")
+
+
+def test_async_calls_run_together(unique):
+    async def store_together():
+        async with AsyncClient() as cairn:
+            await asyncio.gather(*(cairn.store(text=f"No. {n}", workspace=unique) for n in "12345"))
+            return [memory["text"] async for memory in cairn.list(workspace=unique)]
+
+    assert sorted(asyncio.run(store_together())) == [f"No. {n}" for n in "12345"]
+
+
+def test_a_client_closes_only_the_connections_that_it_made():
+    with httpx.Client() as http:
+        Client(http=http).close()
+        assert not http.is_closed
+    with Client() as cairn:
+        cairn.in_space("private").close()
+        assert cairn.me()["member"]["role"] == "owner"
+    with pytest.raises(RuntimeError, match="closed"):
+        cairn.me()
