@@ -1,0 +1,116 @@
+import * as routes from "./generated/routes.js";
+import type * as types from "./generated/types.js";
+import { type CallOptions, PAGE_SIZE, type PageOptions, Transport, type WriteOptions } from "./transport.js";
+
+/**
+ * Speaks to one Cairn server for one credential. The everyday routes have methods, and `call` and `paginate` reach the
+ * rest.
+ */
+export class Client extends Transport {
+  /** The organization, member and agent that the token stands for. */
+  async me(options?: CallOptions): Promise<types.Me> {
+    return this.call(routes.getMe(), options);
+  }
+
+  /** With `similar`, the reply also has up to three earlier memories that are close to it. */
+  async store(memory: types.NewMemory, options?: WriteOptions & { similar?: boolean }): Promise<types.MemoryView> {
+    return this.call(routes.storeMemory(memory, { similar: options?.similar }), options);
+  }
+
+  /** Stores up to 500: all or none. */
+  async storeBatch(memories: readonly types.NewMemory[], options?: WriteOptions): Promise<types.Memory[]> {
+    return (await this.call(routes.storeMemories({ items: [...memories] }), options)).items;
+  }
+
+  async get(id: string, query?: types.GetMemoryQuery, options?: CallOptions): Promise<types.MemoryView> {
+    return this.call(routes.getMemory(id, query), options);
+  }
+
+  /** The memories that match, newest first: all of them, or `limit`. */
+  list(query?: types.ListMemoriesQuery, options?: PageOptions): AsyncGenerator<types.Memory, void> {
+    return this.paginate(routes.listMemories(query), options);
+  }
+
+  /** If the reply has a `proposal_id`, the edit waits for the person. */
+  async update(id: string, patch: types.MemoryPatch, options?: CallOptions): Promise<types.Updated> {
+    return this.call(routes.updateMemory(id, patch), options);
+  }
+
+  /** Takes a memory out of recall and lists, until `restore`. */
+  async forget(id: string, options?: CallOptions): Promise<types.Forgotten> {
+    return this.call(routes.forgetMemory(id), options);
+  }
+
+  /** Removes a memory and its history for good. */
+  async erase(id: string, options?: CallOptions): Promise<types.Forgotten> {
+    return this.call(routes.forgetMemory(id, { erase: true }), options);
+  }
+
+  async restore(id: string, options?: CallOptions): Promise<types.Memory> {
+    return this.call(routes.restoreMemory(id), options);
+  }
+
+  /** The memories that answer `query`. `context` has them as one block for a prompt. */
+  async recall(request: types.RecallRequest, options?: CallOptions): Promise<types.Recall> {
+    return this.call(routes.recall(request), options);
+  }
+
+  /** The reviewed memories that an agent should know as it starts. */
+  async bootstrap(request: types.BootstrapRequest = {}, options?: CallOptions): Promise<types.Bootstrap> {
+    return this.call(routes.bootstrap(request), options);
+  }
+
+  /** Has facts extracted from it in the background. An `external_id` makes retries safe. */
+  async submitConversation(conversation: types.NewConversation, options?: CallOptions): Promise<types.Source> {
+    return this.call(routes.submitConversation(conversation), options);
+  }
+
+  /** Counts the background work that waits, and that failed. */
+  async indexing(options?: CallOptions): Promise<types.Indexing> {
+    return this.call(routes.getIndexing(), options);
+  }
+
+  /** One page of what awaits review. Deciding shortens the queue, so ask again after it. */
+  async reviewQueue(query?: types.ReviewQueueQuery, options?: CallOptions): Promise<types.Queue> {
+    return this.call(routes.reviewQueue(query), options);
+  }
+
+  /** Approves or rejects up to 500 memories and proposals, as one change. */
+  async review(verdicts: readonly types.BulkVerdict[], options?: CallOptions): Promise<types.Changed> {
+    return this.call(routes.reviewAll({ items: [...verdicts] }), options);
+  }
+
+  async undo(changeId: string, options?: CallOptions): Promise<types.Changed> {
+    return this.call(routes.undoChange(changeId), options);
+  }
+
+  async domains(query?: types.ListDomainsQuery, options?: CallOptions): Promise<types.DomainView[]> {
+    return (await this.call(routes.listDomains(query), options)).items;
+  }
+
+  /** Searches the domain with the slug `domain`, or all that the caller may read. */
+  async searchKnowledge(
+    request: types.RecallRequest & { domain?: string },
+    options?: CallOptions,
+  ): Promise<types.Recall> {
+    const { domain, ...body } = request;
+    return domain === undefined
+      ? this.call(routes.searchKnowledge(body), options)
+      : this.call(routes.searchDomain(domain, body), options);
+  }
+
+  /** The whole space, as pages for `importPage`. */
+  async *export({ pageSize = PAGE_SIZE, signal }: PageOptions = {}): AsyncGenerator<types.ExportPage, void> {
+    let offset: number | undefined;
+    do {
+      const page = await this.call(routes.exportMemories({ limit: pageSize, offset }), { signal });
+      offset = page.next_offset ?? undefined;
+      yield page;
+    } while (offset !== undefined);
+  }
+
+  /** Takes an export's pages in order. What is there already stays as it is. */
+  async importPage(page: types.ExportPage, options?: CallOptions): Promise<types.Imported> {
+    return this.call(routes.importMemories(page), options);
+  }
+}

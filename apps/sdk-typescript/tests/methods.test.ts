@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { NotFoundError, routes } from "cairn-memory";
+import { startProxy } from "./proxy.js";
+import { agent, all, cairn, ids, unique } from "./support.js";
+
+test("a memory is stored, recalled, edited, forgotten and erased", async () => {
+  const workspace = unique();
+  const text = `Deploys of ${workspace} freeze on Fridays: "凍結" <b>🧊</b>`;
+  const { id, updated_at } = await cairn.store({ text, title: "Freeze", workspace });
+  const { items } = await cairn.recall({ query: `When do deploys of ${workspace} freeze?`, workspace });
+  assert.deepEqual([items[0]?.id, items[0]?.text], [id, text]);
+
+  const updated = await cairn.update(id, { title: null, tags: ["release"], workspace: undefined });
+  assert.deepEqual([updated.title, updated.tags, updated.workspace], [null, ["release"], workspace]);
+  assert.equal((await cairn.get(id, { as_of: updated_at })).title, "Freeze");
+
+  assert.equal((await cairn.forget(id)).erased, false);
+  assert.deepEqual(ids(await all(cairn.list({ workspace, forgotten: true }))), [id]);
+  assert.equal((await cairn.restore(id)).text, text);
+  assert.equal((await cairn.erase(id)).erased, true);
+  await assert.rejects(cairn.restore(id), NotFoundError);
+  assert.ok(Number.isInteger((await cairn.indexing()).pending));
+});
+
+test("what an agent stores reaches bootstrap after review", async () => {
+  const workspace = unique();
+  assert.equal((await cairn.me()).agent, null);
+  const { id, text } = await agent.store({ text: `Never force-push to ${workspace}.`, workspace });
+  assert.ok(!(await agent.bootstrap({ workspace })).context.includes(text));
+  assert.ok((await cairn.reviewQueue({ limit: 500 })).items.some((entry) => entry.memory.id === id));
+
+  const change = await cairn.review([{ id, decision: "approve" }]);
+  assert.ok((await agent.bootstrap({ workspace })).context.includes(text));
+  assert.equal((await cairn.undo(change.change_id)).items[0]?.review, "unreviewed");
+});
+
+test("lists fetch pages as they are wanted", async (t) => {
+  const workspace = unique();
+  const { client, arrivals } = await startProxy(t);
+  const stored = await cairn.storeBatch(
+    [0, 1, 2, 3, 4, 5, 6].map((n) => ({ text: `Step ${n}`, workspace, metadata: { odd: n % 2 === 1 } })),
+  );
+  const memories = client.list({ workspace }, { pageSize: 3 });
+  const first = await memories.next();
+  assert.ok(!first.done && arrivals.length === 1);
+  const listed = ids([first.value, ...(await all(memories))]);
+  assert.deepEqual([[...listed].sort(), arrivals.length], [ids(stored).sort(), 3]);
+
+  assert.deepEqual(ids(await all(cairn.list({ workspace, limit: 4 }, { pageSize: 3 }))), listed.slice(0, 4));
+  assert.deepEqual(await all(cairn.list({ workspace, limit: 0 })), []);
+  assert.equal((await all(cairn.list({ workspace, metadata: { odd: true }, kind: undefined }))).length, 3);
+  const { next_cursor } = await cairn.call(routes.listMemories({ workspace, limit: 5 }));
+  assert.deepEqual(ids(await all(cairn.list({ workspace, cursor: next_cursor ?? "" }))), listed.slice(5));
+});
+
+test("an export comes in pages that import takes", async () => {
+  const workspace = unique();
+  const stored = await cairn.storeBatch([1, 2, 3, 4, 5].map((n) => ({ text: `Page ${n}`, workspace })));
+  const pages = await all(cairn.export({ pageSize: 4 }));
+  const exported = new Set(pages.flatMap((page) => ids(page.memories)));
+  assert.ok(pages[0] && pages.length > 1 && stored.every(({ id }) => exported.has(id)));
+  const imported = await cairn.importPage(pages[0]);
+  assert.deepEqual([imported.memories, imported.present], [0, 4]);
+});
+
+test("domains are filled, listed and searched", async () => {
+  const slug = unique();
+  await cairn.call(routes.createDomain({ slug, name: "Legal", visibility: "restricted", labels: [slug] }));
+  const { id } = await cairn.call(routes.addDocument(slug, { title: "NDA", text: `Sign ${slug}.` }));
+  await cairn.call(routes.uploadFile(Buffer.from("# Leave\n\nTake thirty days."), { name: "a b.md", domain: slug }));
+
+  assert.equal((await cairn.domains({ label: slug }))[0]?.slug, slug);
+  assert.equal((await all(cairn.paginate(routes.listDocuments(slug), { pageSize: 1 }))).length, 2);
+  assert.equal((await cairn.searchKnowledge({ query: slug })).items[0]?.id, id);
+  assert.match((await cairn.searchKnowledge({ query: "thirty days", domain: slug })).context, /thirty/);
+  assert.equal((await cairn.call(routes.getDocumentRevision(slug, id, 1))).title, "NDA");
+  // A domain takes the place of the client's space.
+  assert.ok((await cairn.inSpace("private").call(routes.listEntities({ domain: slug }))).items);
+  assert.equal(await cairn.call(routes.deleteDomain(slug)), undefined);
+});
+
+test("inSpace reaches runtime memory", async () => {
+  const workspace = unique();
+  const identity = (await agent.me()).agent;
+  assert.ok(identity);
+  await cairn.call(routes.updateAgent(identity.id, { memory: { store: "managed", read: "tool", write: "tool" } }));
+  const { id } = await agent.inSpace("runtime").store({ text: "The cursor is at 40.", workspace });
+  const runtime = cairn.inSpace(`runtime:${identity.name}`);
+  assert.deepEqual(ids(await all(runtime.list({ workspace }))), [id]);
+  assert.deepEqual([await all(cairn.list({ workspace })), await all(agent.list({ workspace }))], [[], []]);
+  // The audit log's `space` is another thing, and its export is text.
+  assert.match(await runtime.call(routes.exportEvents()), /^\{.*"action".*\}\n/);
+});
+
+test("a name in a path stays one name", async () => {
+  const key = `../${unique()}/é ?a=%2F#b`;
+  await cairn.call(routes.putNote(key, { value: [1, null] }));
+  const note = await cairn.call(routes.getNote(key));
+  assert.deepEqual([note.key, note.value], [key, [1, null]]);
+});
+
+test("replies may gain fields and values", async (t) => {
+  const { client } = await startProxy(t, async (response, forward) => {
+    response.end(JSON.stringify({ ...JSON.parse(String((await forward()).body)), audience: "galaxy", mood: "calm" }));
+  });
+  const me = await client.me();
+  assert.ok(me.audience === "galaxy" && "mood" in me);
+});
