@@ -36,7 +36,7 @@ Each takes the values in its path, then its body, then its query as keywords. Pa
 `Client.call` or `Client.paginate`.
 """
 
-from typing_extensions import Unpack
+from typing import Unpack
 
 from . import types
 from ._request import ApiRequest, Items, Page, segment
@@ -166,7 +166,7 @@ def write_types(schemas: Json) -> None:
         input_file_type=models.InputFileType.OpenAPI,
         output=file,
         output_model_type=models.DataModelType.TypingTypedDict,
-        target_python_version=models.PythonVersion.PY_310,
+        target_python_version=models.PythonVersion.PY_311,
         custom_file_header='"""What the API takes and gives. Generated."""',
         formatters=[],
         use_closed_typed_dict=False,

@@ -7,8 +7,9 @@ import uuid
 from contextlib import ExitStack
 
 import pytest
-from cairn_memory import AsyncClient, Client
 from proxy import Proxy
+
+from cairn_memory import AsyncClient, Client
 
 
 class Driven:

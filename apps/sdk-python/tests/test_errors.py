@@ -3,6 +3,7 @@ import pickle
 import uuid
 
 import pytest
+
 from cairn_memory import (
     Client,
     ConflictError,

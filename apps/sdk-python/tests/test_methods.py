@@ -3,6 +3,7 @@ import json
 
 import httpx
 import pytest
+
 from cairn_memory import AsyncClient, Client, NotFoundError, routes
 
 

@@ -3,6 +3,8 @@ from email.utils import formatdate
 
 import httpx
 import pytest
+from proxy import bad_gateway, cut_reply, hang, lose_reply, problem
+
 from cairn_memory import (
     Client,
     ConflictError,
@@ -12,7 +14,6 @@ from cairn_memory import (
     _retry,
     routes,
 )
-from proxy import bad_gateway, cut_reply, hang, lose_reply, problem
 
 
 @pytest.fixture(autouse=True)

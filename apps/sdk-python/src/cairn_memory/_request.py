@@ -1,9 +1,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, NotRequired, TypeVar
+from typing import Any, Generic, NotRequired, TypedDict, TypeVar
 from urllib.parse import quote
-
-from typing_extensions import TypedDict
 
 Reply_co = TypeVar("Reply_co", covariant=True)
 Item = TypeVar("Item")

@@ -1,7 +1,6 @@
 import builtins
 from collections.abc import AsyncIterator, Iterable
-
-from typing_extensions import Unpack
+from typing import Unpack
 
 from .. import routes, types
 from .transport import PAGE_SIZE, Transport
