@@ -35,12 +35,13 @@ test("the set-up link leads to a connected agent and its first recall", async ({
   await expect(region(page, "Connect")).toContainText("Connected: Claude Code.");
   await expect(region(page, "Remember")).toContainText("Stored: I write commit messages");
   await expect(region(page, "Recall")).toContainText("The agent claude-code recalled 1 memory");
+  await expect(link(page, "Review 1")).toBeVisible();
   await inspect(page, "start-done");
 
   await link(page, "Codex").click();
   await expect(snippet(page, "Codex, step 1")).toContainText(`codex mcp add cairn --url ${mcp}`);
-  await link(page, "Any MCP client").click();
-  await expect(snippet(page, "Any MCP client, step 1")).toHaveText(mcp);
+  await link(page, "MCP").click();
+  await expect(snippet(page, "MCP, step 1")).toHaveText(mcp);
   await link(page, "Cursor").click();
   await expect(snippet(page, "Cursor, step 1")).not.toContainText("Bearer");
   await button(page, "Use a token instead").click();
@@ -56,8 +57,8 @@ test("the REST commands run as shown, and sample data leaves without a trace", a
   await page.goto("/start/rest");
   await button(page, "Fill in a new token").click();
   await expect(page.getByText("The token is shown only now")).toBeVisible();
-  const run = async (name) =>
-    JSON.parse(execFileSync("sh", ["-c", await snippet(page, name).innerText()], { stdio: "pipe" }));
+  const options = { stdio: "pipe", env: { ...process.env, no_proxy: "*" } };
+  const run = async (name) => JSON.parse(execFileSync("sh", ["-c", await snippet(page, name).innerText()], options));
   const stored = await run("REST, step 1");
   expect(stored.review).toBe("unreviewed");
   expect((await run("REST, step 2")).items[0].id).toBe(stored.id);

@@ -87,17 +87,19 @@ test("switching organization leaves nothing of the last, in any tab", async ({ p
   await join(page, admin("recover", other, olga.email).match(/http\S+/)[0]);
   await join(page, olga.link());
   await link(page, "Memory").click();
-  await expect(page.getByText("Ghent")).toBeVisible();
+  await expect(page.getByText("office is in Ghent")).toBeVisible();
   const second = await page.context().newPage();
   await second.goto("/memories");
-  await expect(second.getByText("Ghent")).toBeVisible();
+  await expect(second.getByText("office is in Ghent")).toBeVisible();
 
   await choose(page, `${org.slug} ${olga.email}`, "Switch organization");
   await expect(field(page, "Organization")).toHaveValue(other);
   await inspect(page, "switch-organization");
   await signIn(page, {});
-  await second.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+  await expect(page).toHaveURL("/memories");
   for (const tab of [page, second]) {
+    // A headless browser does not say that a tab has come to the front.
+    await tab.evaluate(() => dispatchEvent(new Event("visibilitychange")));
     await expect(who(tab, olga.email)).toContainText(other);
     await expect(tab.getByText("Nothing is remembered yet")).toBeVisible();
   }
@@ -108,7 +110,7 @@ test("single sign-on admits the invited and the linked, and nobody else", async 
   await olga.signIn();
   await page.goto("/account/password");
   await button(page, "Link my identity").click();
-  await expect(alert(page)).toContainText("single sign-on");
+  await expect(alert(page)).toContainText("Single sign-on is not set up");
 
   const { issuer, client_id } = provider;
   await olga.api("PUT", "/v1/organization/sso", { issuer, client_id, client_secret: "secret" });

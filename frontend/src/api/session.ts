@@ -1,4 +1,5 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { createContext, use } from "react";
 import { api, ApiError, data, queries, SESSION_KEY, type Schema } from "./client";
 
 type Session = Schema<"Session">;
@@ -24,9 +25,12 @@ export function useSession(): UseQueryResult<Session | null> {
   return useQuery({ queryKey: SESSION_KEY, queryFn: readSession, staleTime: 60_000, refetchOnWindowFocus: "always" });
 }
 
+/** The shell provides it, so that no screen sees the session end before it is taken down. */
+export const MeContext = createContext<Schema<"Me"> | null>(null);
+
 /** For screens inside the shell, which are shown only with a session. */
 export function useMe(): Schema<"Me"> & { isAdmin: boolean; isOwner: boolean } {
-  const { me } = useSession().data!;
+  const me = use(MeContext)!;
   return { ...me, isAdmin: me.member.role !== "member", isOwner: me.member.role === "owner" };
 }
 

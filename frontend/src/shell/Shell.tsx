@@ -18,9 +18,10 @@ import {
 } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { Navigate, NavLink, Outlet, ScrollRestoration, useLocation, useNavigate } from "react-router";
-import { signOut, useAction, useGet, useMe, useSession } from "../api";
+import { MeContext, signOut, useAction, useGet, useMe, useSession } from "../api";
+import { Card, Heading } from "../entry/Card";
 import mark from "../mark.svg";
-import { Button, Loaded, Menu } from "../ui";
+import { Button, Loaded, Menu, Notice } from "../ui";
 import { applyTheme, THEMES } from "./theme";
 
 type Place = [label: string, to: string, icon: LucideIcon];
@@ -54,7 +55,22 @@ export function Shell(): ReactElement {
   const session = useSession();
   const [wasSignedIn, setWasSignedIn] = useState(false);
   if (session.data && !wasSignedIn) setWasSignedIn(true);
-  if (session.data && pathname !== "/") return <SignedIn key={session.data.me.member.id} />;
+  if (session.data && pathname !== "/")
+    return (
+      <MeContext key={session.data.me.member.id} value={session.data.me}>
+        <SignedIn />
+      </MeContext>
+    );
+  if (session.error && session.data === undefined)
+    return (
+      <Card>
+        <Heading title="Cairn did not load" />
+        <Notice tone="bad">{session.error.message}</Notice>
+        <Button look="primary" onClick={() => session.refetch()}>
+          Try again
+        </Button>
+      </Card>
+    );
   return (
     <main className="page">
       <title>Cairn</title>

@@ -1,15 +1,12 @@
 import { useState, type ReactElement } from "react";
 import { Link } from "react-router";
-import { api, data, useAction, useMe } from "../../api";
+import { api, data, useAction } from "../../api";
 import { BUILT_IN } from "../../directory/agents";
 import { Button, Snippet, Tabs } from "../../ui";
 import { isLive, useCredentials, useUsableAgents } from "../access";
 import { CLIENTS, type Client } from "./clients";
 import { Step, WATCH_INTERVAL } from "./Step";
-
-export function useMcpUrl(): string {
-  return `${location.origin}/mcp/${useMe().organization.slug}`;
-}
+import { useMcpUrl } from "./useMcpUrl";
 
 export function Connect({ client }: { client: Client }): ReactElement {
   const mcp = useMcpUrl();
@@ -42,7 +39,7 @@ export function Connect({ client }: { client: Client }): ReactElement {
       error={credentials.error}
     >
       <Tabs label="Clients" tabs={CLIENTS.map(({ name, slug }) => [name, slug ? `/start/${slug}` : "/start"])} />
-      {client.instructions({ origin: location.origin, mcp, token }).map(([what, snippet], place) => (
+      {client.instructions({ origin: mcp.replace(/\/mcp\/[^/]+$/, ""), mcp, token }).map(([what, snippet], place) => (
         <div className="field" key={place}>
           <p>{what}</p>
           <Snippet label={`${client.name}, step ${place + 1}`}>{snippet}</Snippet>

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import { api, data, useGet } from "../../api";
 import { Button, counted, Notice, Snippet, Time, Values } from "../../ui";
 import { FIRST_QUESTION, type Client } from "./clients";
-import { SAMPLE_QUESTION } from "./samples";
+import { SAMPLE_QUESTION, SAMPLE_WORKSPACE } from "./samples";
 import { Step, WATCH_INTERVAL } from "./Step";
 import { useSampleCount } from "./useSampleCount";
 
@@ -32,7 +32,7 @@ export function Recall({ client }: { client: Client }): ReactElement {
       {!client.isScript && (
         <div className="field">
           <p>Ask in a new conversation, or in another agent.</p>
-          <Snippet label="the second prompt">{`Check Cairn: ${question}`}</Snippet>
+          <Snippet label="the second prompt">{`Check Cairn${samples ? `’s workspace ${SAMPLE_WORKSPACE}` : ""}: ${question}`}</Snippet>
         </div>
       )}
       <Trial key={question} suggestion={question} />

@@ -1,6 +1,6 @@
-import type { ReactElement } from "react";
+import { useEffect, type ReactElement } from "react";
 import { Link } from "react-router";
-import { useGet } from "../../api";
+import { queries, useGet } from "../../api";
 import { Snippet } from "../../ui";
 import { FIRST_MEMORY, type Client } from "./clients";
 import { SampleData } from "./SampleData";
@@ -11,6 +11,9 @@ export function Remember({ client }: { client: Client }): ReactElement {
   const params = { query: { limit: SAMPLES.length + 1 } };
   const memories = useGet("get", "/v1/memories", { params }, { refetchInterval: WATCH_INTERVAL });
   const latest = memories.data?.items.find((memory) => !isSample(memory));
+  // The sidebar counts what waits for review.
+  const waiting = latest?.review === "unreviewed" && latest.id;
+  useEffect(() => void (waiting && queries.invalidateQueries({ queryKey: ["get", "/v1/review"] })), [waiting]);
   const outcome = latest && (
     <span className="start-latest">
       Stored: <Link to={`/memories/${latest.id}`}>{latest.title ?? latest.text.slice(0, 200)}</Link>
@@ -30,7 +33,7 @@ export function Remember({ client }: { client: Client }): ReactElement {
           <Snippet label="the first prompt">{`Remember in Cairn: ${FIRST_MEMORY}`}</Snippet>
         </div>
       )}
-      {latest?.review === "unreviewed" && (
+      {waiting && (
         <p>
           Agents can recall it already. <Link to="/review">Approve it</Link>, and they also start each session with it.
         </p>

@@ -4,9 +4,10 @@ import { Link, Navigate, useParams } from "react-router";
 import { useMe } from "../../api";
 import { Page, Section, Snippet } from "../../ui";
 import { CLIENTS } from "./clients";
-import { Connect, useMcpUrl } from "./Connect";
+import { Connect } from "./Connect";
 import { Recall } from "./Recall";
 import { Remember } from "./Remember";
+import { useMcpUrl } from "./useMcpUrl";
 
 export default function Start(): ReactElement {
   const { client: wanted = "" } = useParams();

@@ -63,14 +63,14 @@ export const CLIENTS: Client[] = [
   },
   {
     slug: "mcp",
-    name: "Any MCP client",
+    name: "MCP",
     instructions: ({ mcp, token }) =>
       token
         ? [
-            ["Add a server of the type “streamable HTTP” at this address.", mcp],
+            ["In any MCP client, add a “streamable HTTP” server at this address.", mcp],
             ["Give it this header.", `Authorization: Bearer ${token}`],
           ]
-        : [["Add a server of the type “streamable HTTP” at this address, and sign in when it asks.", mcp]],
+        : [["In any MCP client, add a “streamable HTTP” server at this address, and sign in when it asks.", mcp]],
   },
   {
     slug: "rest",
