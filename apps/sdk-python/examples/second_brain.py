@@ -65,7 +65,9 @@ def review(cairn: Client) -> None:
 def describe(entry: QueueEntry) -> str:
     lines = [entry["memory"]["text"]]
     if proposal := entry.get("proposal"):
-        lines.append(f"  Proposed: {proposal['kind']} {json.dumps(proposal.get('patch') or {})}")
+        patch = proposal.get("patch") or {}
+        lines.append(f"  Proposed: {proposal['kind']}")
+        lines += [f"    {name}: {new!r}" for name, new in patch.items() if new is not None]
     if rival := entry.get("rival"):
         lines.append(f"  Against: {rival['text']}")
     return "\n".join(lines)
