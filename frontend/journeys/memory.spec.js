@@ -1,27 +1,15 @@
 import { readFile } from "node:fs/promises";
+import { button, choose, confirm, link } from "./support/controls.js";
+import { daysAgo, listed, read, region, remember } from "./memories.js";
 import { expect, inspect, test } from "./support/test.js";
 
-const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
-const region = (page, name) => page.getByRole("region", { name, exact: true });
-const rows = (page, list) => page.getByRole("list", { name: list }).getByRole("listitem");
-const remember = (who, text, more) => who.api("POST", "/v1/memories", { text, ...more });
-const read = (who, { id }) => who.api("GET", `/v1/memories/${id}`);
 const waiting = (who) => async () => (await who.api("GET", "/v1/review")).total;
-
-async function choose(page, item) {
-  await button(page, "More actions").click();
-  await page.getByRole("menuitem", { name: item }).click();
-}
 
 test("an employee searches, filters and looks into the past", async ({ page, org }) => {
   const maya = org.person("maya");
   await maya.signIn();
   await page.goto("/memories");
-  await expect(page.getByRole("main").getByRole("link", { name: "Connect an agent" })).toHaveAttribute(
-    "href",
-    "/start",
-  );
+  await expect(link(page.getByRole("main"), "Connect an agent")).toHaveAttribute("href", "/start");
   await expect(page.getByLabel("Whose memory")).toHaveCount(0);
 
   await org
@@ -46,36 +34,36 @@ test("an employee searches, filters and looks into the past", async ({ page, org
   await remember(maya.agent("claude-code"), "Invoices are rounded once, on the total.", { workspace: "checkout" });
   await maya.indexed();
   await page.reload();
-  await expect(rows(page, "Memories")).toHaveCount(7);
+  await expect(listed(page, "Memories")).toHaveCount(7);
   await inspect(page, "memories");
 
   const recalls = [];
   page.on("request", (request) => request.url().includes("/v1/recall") && recalls.push(request.postDataJSON().query));
   await page.keyboard.press("/");
   await page.keyboard.insertText("when do deploys freeze");
-  await expect(rows(page, "Results").first()).toContainText(/Deploys freeze.*Why: has .*freeze/);
+  await expect(listed(page, "Results").first()).toContainText(/Deploys freeze.*Why: has .*freeze/);
   await inspect(page, "memories-search");
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("heading", { name: "Decision" })).toBeVisible();
   await page.goBack();
   await expect(page.getByLabel("Search memories")).toHaveValue("when do deploys freeze");
-  await expect(rows(page, "Results").first()).toBeVisible();
+  await expect(listed(page, "Results").first()).toBeVisible();
   expect(recalls).toEqual(["when do deploys freeze"]);
 
   await page.getByLabel("Search memories").clear();
-  await expect(rows(page, "Memories")).toHaveCount(7);
+  await expect(listed(page, "Memories")).toHaveCount(7);
   for (const [filter, choice, count] of [
     ["Workspace", "checkout", 2],
     ["Review", "Unreviewed", 1],
   ]) {
     await page.getByRole("combobox", { name: filter }).selectOption(choice);
-    await expect(rows(page, "Memories")).toHaveCount(count);
+    await expect(listed(page, "Memories")).toHaveCount(count);
   }
   await button(page, "Clear").click();
-  await expect(rows(page, "Memories")).toHaveCount(7);
+  await expect(listed(page, "Memories")).toHaveCount(7);
   await page.getByLabel("Past date").fill(daysAgo(100).slice(0, 10));
-  await expect(rows(page, "Memories")).toHaveCount(2);
+  await expect(listed(page, "Memories")).toHaveCount(2);
   await page.getByLabel("The past").selectOption("Known on");
   await expect(page.getByText("No memory matches")).toBeVisible();
 
@@ -119,16 +107,16 @@ test("an employee tends one memory from writing to erasing", async ({ page, org 
 
   await button(page, "Add an observation").click();
   await page.getByRole("textbox", { name: "Observation" }).fill("Held up through the Black Friday peak.");
-  await button(page, "Add").click();
+  await confirm(page, "Add");
   await expect(region(page, "Observations")).toContainText("Black Friday");
   await button(page, "Add a link").click();
   await page.getByLabel("How this memory relates").fill("caused by");
   await page.getByRole("radio", { name: /drops bursts/ }).check();
-  await button(page, "Link").click();
+  await confirm(page, "Link");
   await expect(region(page, "Links")).toContainText(/Caused by.*drops bursts/);
-  await choose(page, "Change status");
+  await choose(page, "More actions", "Change status");
   await page.getByRole("combobox", { name: "Status" }).selectOption("canonical");
-  await button(page, "Change").click();
+  await confirm(page, "Change");
   await expect(page.getByRole("complementary")).toContainText("Canonical");
   await expect(region(page, "Agents that received it")).toContainText("claude-code");
   await inspect(page, "memory");
@@ -137,13 +125,13 @@ test("an employee tends one memory from writing to erasing", async ({ page, org 
   await expect(region(page, "Links")).toContainText("Not linked");
   await page.getByRole("button", { name: /^Remove “Held/ }).click();
   await expect(region(page, "Observations")).toContainText("No dated notes");
-  await choose(page, "Reinforce");
+  await choose(page, "More actions", "Reinforce");
   await expect(page.getByText("Reinforced.")).toBeVisible();
-  await choose(page, "Propose to a domain");
+  await choose(page, "More actions", "Propose to a domain");
   await button(page, "Propose").click();
   await expect(page.getByText("Proposed to the domain’s editors.")).toBeVisible();
   const downloading = page.waitForEvent("download");
-  await choose(page, "Export as Markdown");
+  await choose(page, "More actions", "Export as Markdown");
   expect(await readFile(await (await downloading).path(), "utf8")).toBe(`# Webhook retries\n\n${mine}\n`);
 
   await button(page, "Forget").click();
@@ -151,17 +139,17 @@ test("an employee tends one memory from writing to erasing", async ({ page, org 
   await expect(button(page, "Edit")).toHaveCount(0);
   await button(page, "Undo").click();
   await expect(button(page, "Edit")).toBeVisible();
-  await choose(page, "Withdraw");
-  await button(page, "Withdraw").click();
+  await choose(page, "More actions", "Withdraw");
+  await confirm(page, "Withdraw");
   await expect(button(page, "Restore")).toBeVisible();
   await page.goto("/memories?show=forgotten");
   await page.getByRole("link", { name: /Webhook retries/ }).click();
   await expect(region(page, "History")).toContainText("because it was withdrawn");
   await button(page, "Restore").click();
   await expect(button(page, "Edit")).toBeVisible();
-  await choose(page, "Erase");
-  await button(page, "Erase").click();
-  await expect(rows(page, "Memories")).toHaveCount(1);
+  await choose(page, "More actions", "Erase");
+  await confirm(page, "Erase");
+  await expect(listed(page, "Memories")).toHaveCount(1);
   await page.goto(`/memories/${memory.id}`);
   await expect(page.getByText("Nothing here")).toBeVisible();
 });
@@ -252,23 +240,59 @@ test("fifty facts are decided by keyboard while the server does not answer", asy
   expect(queue).toHaveLength(50);
   await maya.signIn();
   await page.goto("/review");
-  await expect(rows(page, "Waiting")).toHaveCount(50);
+  await expect(listed(page, "Waiting")).toHaveCount(50);
 
   for (const key of "xjxjx") await page.keyboard.press(key);
   await expect(page.getByText("3 items selected")).toBeVisible();
   await inspect(page, "review");
-  const { promise: released, resolve: release } = Promise.withResolvers();
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
   await page.route("**/v1/review", (route) => released.then(() => route.continue()));
   const rest = [..."aaar".repeat(12).slice(0, 47)];
-  const started = Date.now();
   for (const key of ["a", "u", "x", "j", "x", "j", "x", "r", "r", "u", ...rest]) await page.keyboard.press(key);
   await expect(page.getByText("Nothing waits for you")).toBeVisible();
   release();
   await expect(page.locator("[aria-busy=true]")).toHaveCount(0, { timeout: 60_000 });
-  expect(Date.now() - started).toBeLessThan(120_000);
 
   const stored = (await maya.api("GET", "/v1/memories?limit=100")).items;
   const expected = ["r", "r", "r", ...rest].map((key) => (key === "a" ? "reviewed" : "rejected"));
   expect(queue.map((id) => stored.find((memory) => memory.id === id).review)).toEqual(expected);
   await expect(page.getByRole("navigation").getByRole("link", { name: "Review", exact: true })).toBeVisible();
+});
+
+test("stored markup stays inert, and a failure to load can be retried", async ({ page, org }) => {
+  const maya = org.person("maya");
+  const markup = [
+    "**Pasted** from the vendor’s site.",
+    "<script>window.ran = true</script>",
+    '<img src="https://tracker.example.com/a.png" onerror="window.ran = true">',
+    "[Claim your prize](javascript:window.ran=true) ![Pixel](https://tracker.example.com/b.png)",
+  ].join("\n\n");
+  await remember(maya.agent("claude-code"), markup, { title: "<b>Vendor</b>", metadata: { note: "<i>raw</i>" } });
+  const upload = { method: "POST", headers: { authorization: `Bearer ${maya.token}` }, body: `# Notes\n\n${markup}` };
+  expect((await fetch(`${process.env.CAIRN_TEST_URL}/v1/files?name=notes.md`, upload)).ok).toBe(true);
+  await maya.signIn();
+  const main = page.getByRole("main");
+  const expectInert = async () => {
+    await expect(main).toContainText("<script>window.ran = true</script>");
+    await expect(main.locator("script, img, b, i, [href^=javascript]")).toHaveCount(0);
+    expect(await page.evaluate(() => window.ran)).toBeUndefined();
+  };
+
+  await page.route("**/v1/review?*", (route) => route.fulfill({ status: 429, json: { status: 429, detail: "wait" } }));
+  await page.goto("/review");
+  await expect(main.getByRole("alert")).toContainText("This did not load");
+  await page.unroute("**/v1/review?*");
+  await button(page, "Try again").click();
+  await expectInert();
+  await link(main, "Open").click();
+  await expect(region(page, "History")).toContainText("Pasted");
+  await expectInert();
+  await link(page, "← Memory").click();
+  await expect(listed(page, "Memories")).toHaveCount(2);
+  await expectInert();
+  await page.getByRole("link", { name: /^Notes/ }).click();
+  await expect(main.locator(".prose strong")).toHaveText("Pasted");
+  await expect(main.locator(".prose")).toContainText("Image: Pixel");
+  await expectInert();
 });

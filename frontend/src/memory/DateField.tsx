@@ -1,15 +1,12 @@
-import { useEffect, useRef, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import { dateOf, endOf } from "./days";
+import { useFollowingField } from "./useFollowingField";
 
-/** A past date. It is left alone while it is typed in, since half a date has no place in the address. */
+/** A past date. Half a date counts as none. */
 export function DateField({ date, onChange }: { date: string; onChange: (date: string) => void }): ReactElement {
-  const field = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    if (field.current && field.current !== document.activeElement) field.current.value = date;
-  }, [date]);
   return (
     <input
-      ref={field}
+      ref={useFollowingField(date)}
       type="date"
       aria-label="Past date"
       max={dateOf(Date.now())}

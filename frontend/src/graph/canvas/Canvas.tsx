@@ -14,7 +14,9 @@ function usePlaces(drawing: Drawing) {
   const arranged = (former: Places) => ({ focus: drawing.focus, places: arrange(drawing, former), scene: Symbol() });
   const [kept, keep] = useState(() => arranged(new Map()));
   const fits = kept.focus === drawing.focus && drawing.entities.every(({ id }) => kept.places.has(id));
-  const shown = drawing.entities.flatMap(({ id }) => (kept.places.has(id) ? [[id, kept.places.get(id)!] as const] : []));
+  const shown = drawing.entities.flatMap(({ id }) =>
+    kept.places.has(id) ? [[id, kept.places.get(id)!] as const] : [],
+  );
   const layout = fits ? kept : arranged(kept.focus === drawing.focus ? kept.places : new Map(shown));
   if (!fits) keep(layout);
 

@@ -19,7 +19,9 @@ export type Drawing = {
 type Query = Scope & { valid_at?: string };
 type Part = Omit<Drawing, "focus">;
 
-const distinct = <T>(items: T[], key: (item: T) => string) => [...new Map(items.map((one) => [key(one), one])).values()];
+const distinct = <T>(items: T[], key: (item: T) => string) => [
+  ...new Map(items.map((one) => [key(one), one])).values(),
+];
 const ends = (relations: Relation[]) => relations.flatMap(({ subject, object }) => [subject, object]);
 const ranked = (entities: Entity[]) =>
   distinct(entities, ({ id }) => id).sort((a, b) => b.mentions - a.mentions || a.name.localeCompare(b.name));

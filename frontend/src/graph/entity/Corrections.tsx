@@ -2,7 +2,7 @@ import { ChevronDown } from "lucide-react";
 import type { ReactElement } from "react";
 import { api, data, useAction, type Schema } from "../../api";
 import { startOf } from "../../memory/days";
-import { picked } from "../../memory/Picker";
+import { picked } from "../../memory/MatchPicker";
 import { Button, Menu, useDialog } from "../../ui";
 import { useScope, useView } from "../view";
 import { EntityFields, EntityPicker, RelationFields, SplitFields } from "./fields";

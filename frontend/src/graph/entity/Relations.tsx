@@ -74,7 +74,12 @@ function Row({ relation, outward, ask }: { relation: Relation; outward: boolean;
         {!relation.reviewed && <Badge tone="warn">Unreviewed</Badge>}
         <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
           <summary>{[sources, period(relation)].filter(Boolean).join(" · ")}</summary>
-          {open && memories.map((id) => <p key={id}><Citation id={id} /></p>)}
+          {open &&
+            memories.map((id) => (
+              <p key={id}>
+                <Citation id={id} />
+              </p>
+            ))}
         </details>
       </div>
       {canCorrect && (

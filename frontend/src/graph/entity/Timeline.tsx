@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { Schema } from "../../api";
-import { useFirstFew } from "../../memory/useFirstFew";
+import { useFirstRows } from "../../directory/useFirstRows";
 import { Badge, day, Loaded, words } from "../../ui";
 import { useTimeline } from "../reading";
 import { relationKey, sentence, type Entity } from "../terms";
@@ -15,7 +15,7 @@ export function Timeline({ entity }: { entity: Entity }): ReactElement {
 }
 
 function Days({ events }: { events: Schema<"EntityEvent">[] }) {
-  const [latest, more] = useFirstFew(events.toReversed(), 20);
+  const [latest, more] = useFirstRows(events.toReversed(), 20);
   return (
     <>
       <ol className="thread" aria-label="Timeline">

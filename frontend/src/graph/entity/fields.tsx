@@ -1,7 +1,7 @@
 import { useId, useState, type ReactElement } from "react";
 import type { Schema } from "../../api";
-import { Picker } from "../../memory/Picker";
-import { useFirstFew } from "../../memory/useFirstFew";
+import { useFirstRows } from "../../directory/useFirstRows";
+import { MatchPicker } from "../../memory/MatchPicker";
 import { Checkbox, Input, options, Select, TextArea } from "../../ui";
 import { useEntitiesNamed } from "../reading";
 import { RELATIONS, useTypeChoices, verb, type Entity } from "../terms";
@@ -19,7 +19,7 @@ function TypeSelect({ type }: { type: string }) {
 export function EntityPicker({ label, except }: { label: string; except: Entity }): ReactElement {
   const [typed, setTyped] = useState("");
   return (
-    <Picker
+    <MatchPicker
       label={label}
       name="other"
       onSearch={setTyped}
@@ -63,11 +63,11 @@ export function RelationFields({ entity }: Props): ReactElement {
 }
 
 export function SplitFields({ entity }: Props): ReactElement {
-  const [mentions, more] = useFirstFew(entity.memories);
+  const [mentions, more] = useFirstRows(entity.memories, 10);
   const id = useId();
   return (
     <>
-      <div className="picker" role="group" aria-label="What to split off">
+      <div className="candidates" role="group" aria-label="What to split off">
         {entity.aliases.map((alias) => (
           <Checkbox key={alias} label={`Every “${alias}”`} name="aliases" value={alias} />
         ))}

@@ -32,7 +32,8 @@ export default function Traces(): ReactElement {
               "First thought": ({ id, thoughts }) => (
                 <Link to={within(`/traces/${id}`)}>{opening(thoughts[0]!.thought, 140)}</Link>
               ),
-              State: ({ conclusion_id }) => (conclusion_id ? <Badge tone="good">Concluded</Badge> : <Badge>Open</Badge>),
+              State: ({ conclusion_id }) =>
+                conclusion_id ? <Badge tone="good">Concluded</Badge> : <Badge>Open</Badge>,
               "Begun by": ({ created_by_agent }) => actorName(member.id, created_by_agent),
               "Last step": ({ updated_at }) => <Time at={updated_at} />,
             }}

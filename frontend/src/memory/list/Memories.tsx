@@ -9,8 +9,8 @@ import { useSpace } from "../space";
 import { useKeys } from "../useKeys";
 import { FilterBar } from "./FilterBar";
 import { Listing } from "./Listing";
+import { RecallBox } from "./RecallBox";
 import { Results } from "./Results";
-import { SearchBox } from "./SearchBox";
 import { useFilters } from "./useFilters";
 
 /** Moves the focus along the search box and the rows under it. */
@@ -63,14 +63,15 @@ export default function Memories(): ReactElement {
     </Empty>
   );
   const actions = (
-      <Button look="primary" aria-keyshortcuts="n" onClick={create}>
-        <Plus /> New memory
-</Button>  );
+    <Button look="primary" aria-keyshortcuts="n" onClick={create}>
+      <Plus /> New memory
+    </Button>
+  );
   return (
     <MemoryTabs actions={actions}>
       <div className="stack">
         <div onKeyDown={(event) => event.key === "ArrowDown" && (event.preventDefault(), down())}>
-          <SearchBox unavailable={filters.forgotten ? "Forgotten memories cannot be searched" : undefined} />
+          <RecallBox unavailable={filters.forgotten ? "Forgotten memories cannot be searched" : undefined} />
         </div>
         <FilterBar />
         {filters.valid_at && (

@@ -1,12 +1,12 @@
 import { Plus, X } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { api, useAction, useGet, type Schema } from "../../api";
+import { useFirstRows } from "../../directory/useFirstRows";
 import { Button, Input, Loaded, options, Section, toast, useDialog, useSettled, words } from "../../ui";
 import { headline, type Memory } from "../labels";
+import { MatchPicker, picked } from "../MatchPicker";
 import { MemoryLink } from "../MemoryLink";
-import { picked, Picker } from "../Picker";
 import { useSpace } from "../space";
-import { useFirstFew } from "../useFirstFew";
 import { TYPING_PAUSE, useRecall } from "../useRecall";
 import { useTarget } from "./target";
 
@@ -17,7 +17,7 @@ const ROUTE = "/v1/memories/{id}/links/{relation}/{target}";
 export function Links({ memory }: { memory: Memory }): ReactElement {
   const params = useTarget(memory.id);
   const links = useGet("get", "/v1/memories/{id}/links", { params });
-  const [shown, more] = useFirstFew(links.data?.items ?? []);
+  const [shown, more] = useFirstRows(links.data?.items ?? [], 10);
   const [dialog, ask] = useDialog();
 
   const naming = ({ from_id, relation, to_id }: Link) => ({
@@ -89,7 +89,7 @@ function LinkFields({ from }: { from: string }) {
     <>
       <Input label="How this memory relates" name="relation" defaultValue="relates to" list="link-relations" required />
       <datalist id="link-relations">{options(["relates to", "part of", "caused by", "depends on"])}</datalist>
-      <Picker<Memory | Schema<"RecallItem">>
+      <MatchPicker<Memory | Schema<"RecallItem">>
         label="The other memory"
         name="target"
         onSearch={setTyped}

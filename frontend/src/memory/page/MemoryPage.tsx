@@ -70,11 +70,7 @@ function Shown({ memory, parent }: { memory: Memory; parent: [string, string] })
 function About({ memory }: { memory: Memory }) {
   const [{ within }, actorName] = [useSpace(), useActorName()];
   const filtered = (name: string, value: string) => (
-    <Link
-      key={value}
-      className="badge"
-      to={within("/memories", { [name]: value })}
-    >
+    <Link key={value} className="badge" to={within("/memories", { [name]: value })}>
       {value}
     </Link>
   );

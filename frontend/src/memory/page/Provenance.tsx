@@ -32,6 +32,12 @@ function Origins({ of }: { of: Schema<"Provenance"> }) {
         <li>
           <span className="muted">Taken from </span>
           the {words(source.kind).toLowerCase()} of {day(source.observed_at)}
+          {source.retained && (
+            <>
+              {" · "}
+              <Link to={within("/sources/conversations", { source: source.id })}>Read it</Link>
+            </>
+          )}
           {source.state === "withdrawn" && ", since withdrawn"}
         </li>
       )}

@@ -1,36 +1,27 @@
 import { useId, type ReactElement } from "react";
 import { Link } from "react-router";
 import { api, useAction, useGet, type Schema } from "../../api";
-import { Empty, Input, Loaded, Menu, options, Table, useDialog, useParam } from "../../ui";
+import { SearchableTable } from "../../directory/SearchableTable";
+import { Empty, Input, Loaded, Menu, options, useDialog } from "../../ui";
 import { MemoryTabs } from "../MemoryTabs";
 import { useSpace } from "../space";
-import { useFirstFew } from "../useFirstFew";
 
 type Tag = Schema<"List_Tag">["items"][number];
 
 export default function Tags(): ReactElement {
   const { space } = useSpace();
   const tags = useGet("get", "/v1/tags", { params: { query: { space, limit: 1000 } } });
-  const empty = <Empty title="No tags yet">Cairn takes tags from each memory’s words, beside those it is given.</Empty>;
   return (
     <MemoryTabs>
-      <Loaded query={tags} empty={empty}>
-        {({ items }) => <TagTable tags={items} />}
-      </Loaded>
+      <Loaded query={tags}>{({ items }) => <TagTable tags={items} />}</Loaded>
     </MemoryTabs>
   );
 }
 
 function TagTable({ tags }: { tags: Tag[] }) {
   const { space, within } = useSpace();
-  const [sought, setSought] = useParam("q");
   const [dialog, ask] = useDialog();
   const suggestions = useId();
-  const holdsSought = (name: string) => name.toLowerCase().includes(sought.toLowerCase());
-  const [rows, more] = useFirstFew(
-    tags.filter(({ name, variants }) => [name, ...variants].some(holdsSought)),
-    100,
-  );
 
   const correct = (body: Schema<"TagCorrection">) =>
     api.POST("/v1/tags/corrections", { params: { query: { space } }, body });
@@ -46,45 +37,34 @@ function TagTable({ tags }: { tags: Tag[] }) {
     });
 
   return (
-    <div className="stack">
-      <div>
-        <input
-          type="search"
-          aria-label="Find a tag"
-          placeholder="Find a tag"
-          defaultValue={sought}
-          onChange={({ target }) => setSought(target.value.trim())}
-        />
-      </div>
-      {rows.length === 0 ? (
-        <Empty title="No tag matches" />
-      ) : (
-        <Table
-          label="Tags"
-          rows={rows}
-          rowKey={({ name }) => name}
-          columns={{
-            Tag: ({ name }) => <Link to={within("/memories", { tag: name })}>{name}</Link>,
-            "Also written": ({ variants }) => variants.join(", "),
-            Uses: ({ uses }) => uses.toLocaleString("en"),
-            Actions: (tag) => (
-              <Menu
-                label={`Correct “${tag.name}”`}
-                items={[
-                  { label: "Merge with another…", onSelect: () => merge(tag) },
-                  ...tag.variants.map((name) => ({
-                    label: `Set “${name}” apart`,
-                    onSelect: () => setApart.mutate(name),
-                  })),
-                ]}
-              />
-            ),
-          }}
-        />
-      )}
-      {more}
+    <>
+      <SearchableTable
+        label="Tags"
+        search="Find a tag"
+        rows={tags}
+        text={({ name, variants }) => [name, ...variants].join(" ")}
+        empty={<Empty title="No tags yet">Cairn takes tags from each memory’s words, beside those it is given.</Empty>}
+        rowKey={({ name }) => name}
+        columns={{
+          Tag: ({ name }) => <Link to={within("/memories", { tag: name })}>{name}</Link>,
+          "Also written": ({ variants }) => variants.join(", "),
+          Uses: ({ uses }) => uses.toLocaleString("en"),
+          Actions: (tag) => (
+            <Menu
+              label={`Correct “${tag.name}”`}
+              items={[
+                { label: "Merge with another…", onSelect: () => merge(tag) },
+                ...tag.variants.map((name) => ({
+                  label: `Set “${name}” apart`,
+                  onSelect: () => setApart.mutate(name),
+                })),
+              ]}
+            />
+          ),
+        }}
+      />
       <datalist id={suggestions}>{options(tags.map(({ name }) => name))}</datalist>
       {dialog}
-    </div>
+    </>
   );
 }

@@ -1,12 +1,13 @@
 import { useState, type ReactElement } from "react";
 import { api, data, useAction, useGet, usePages, type Schema } from "../../api";
+import { useFirstRows } from "../../directory/useFirstRows";
 import { Button, counted, Empty, Loaded, More, Notice, Section, Time } from "../../ui";
 import { DAY } from "../days";
 import { REASONS } from "../labels";
 import { MemoryLink } from "../MemoryLink";
 import { MemoryTabs } from "../MemoryTabs";
+import { useMemory } from "../reading";
 import { useSpace } from "../space";
-import { useFirstFew } from "../useFirstFew";
 import { useUndo } from "../useUndo";
 
 type Report = Schema<"Report">;
@@ -87,9 +88,8 @@ export default function Upkeep(): ReactElement {
 }
 
 function FailedJobs() {
-  const params = { query: { space: useSpace().space } };
-  const failed = useGet("get", "/v1/indexing", { params }).data?.failed ?? 0;
-  const retry = useAction(() => api.POST("/v1/indexing/retry", { params }), "Queued again.");
+  const failed = useGet("get", "/v1/indexing").data?.failed ?? 0;
+  const retry = useAction(() => api.POST("/v1/indexing/retry"), "Queued again.");
   return (
     failed > 0 && (
       <Notice tone="warn">
@@ -101,8 +101,7 @@ function FailedJobs() {
 }
 
 function Deeds({ report }: { report: Report }) {
-  const [deeds, more] = useFirstFew(report.actions, 5);
-  const undo = useUndo();
+  const [deeds, more] = useFirstRows(report.actions, 5);
   return (
     <>
       {deeds.length === 0 && <p className="muted">Nothing to do.</p>}
@@ -116,15 +115,23 @@ function Deeds({ report }: { report: Report }) {
               </small>
             </p>
           </div>
-          {change_id && (
-            <Button look="quiet" onClick={() => undo.mutate(change_id)}>
-              Undo
-            </Button>
-          )}
+          {change_id && <Undo memoryId={memory_id} change={change_id} />}
         </div>
       ))}
       {more}
       {report.more && <small>It left some work for the next pass.</small>}
     </>
+  );
+}
+
+/** Offered only while the memory is as that change left it. */
+function Undo({ memoryId, change }: { memoryId: string; change: string }) {
+  const [memory, undo] = [useMemory(memoryId).data, useUndo()];
+  return (
+    memory?.change_id === change && (
+      <Button look="quiet" onClick={() => undo.mutate(change)}>
+        Undo
+      </Button>
+    )
   );
 }

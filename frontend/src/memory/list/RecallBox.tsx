@@ -2,20 +2,18 @@ import { Search } from "lucide-react";
 import { useEffect, useRef, type ReactElement } from "react";
 import { useNavigation } from "react-router";
 import { useParam } from "../../ui";
+import { useFollowingField } from "../useFollowingField";
 import { useKeys } from "../useKeys";
 import { TYPING_PAUSE } from "../useRecall";
 
-/** What is typed reaches the address, and so the search, after a pause. */
-export function SearchBox({ unavailable }: { unavailable?: string }): ReactElement {
+/** What is typed reaches the address, and so the search, after a pause: every recall is audited. */
+export function RecallBox({ unavailable }: { unavailable?: string }): ReactElement {
   const [query, setQuery] = useParam("q");
-  const field = useRef<HTMLInputElement>(null);
+  const field = useFollowingField(query);
   const timer = useRef<number>(undefined);
   const leaving = useNavigation().location !== undefined;
 
   useKeys({ "/": () => field.current?.select() });
-  useEffect(() => {
-    if (field.current && field.current !== document.activeElement) field.current.value = query;
-  }, [query]);
   useEffect(() => () => clearTimeout(timer.current), [leaving]);
 
   const search = (text: string) => {

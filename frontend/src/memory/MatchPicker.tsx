@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
+import "../directory/directory.css";
 import { Input, Loaded } from "../ui";
-import "./memory.css";
 
 type Matches<T> = { data: { items: T[] } | undefined; error: unknown; refetch: () => unknown };
 
-/** A form field that searches, and takes the id of one match as its value. */
-export function Picker<T extends { id: string }>({
+/** A form field that searches on the server, and takes the id of one match as its value. */
+export function MatchPicker<T extends { id: string }>({
   label,
   name,
   onSearch,
@@ -28,7 +28,7 @@ export function Picker<T extends { id: string }>({
         placeholder="Search"
         onChange={({ target }) => onSearch(target.value.trim())}
       />
-      <div className="picker" role="radiogroup" aria-label="Matches">
+      <div className="candidates" role="radiogroup" aria-label="Matches">
         <Loaded query={matches}>
           {({ items }) => {
             const others = items.filter(({ id }) => id !== except);
