@@ -39,6 +39,7 @@ async function find(page, name) {
 test("an employee explores the graph and moves through its past", async ({ page, org }) => {
   await withNotes(org, NOTES);
   await page.goto("/graph");
+  await expect(page.getByRole("complementary", { name: "Most mentioned" })).toContainText("Northwind");
   await node(page, "Tomas Berg").press("Enter");
   await expect(relations(page)).toContainText(/works at\s*Northwind/);
   await expect(relations(page)).not.toContainText("Globex");
@@ -68,7 +69,7 @@ test("an employee explores the graph and moves through its past", async ({ page,
   await button(page, "Technology").click();
   await find(page, "Kafka");
   await expect(node(page, "Rust")).toHaveCount(0);
-  await node(page, ".*Atlas").dblclick();
+  await node(page, "Atlas").dblclick();
   await expect(node(page, "Priya Raman")).toBeVisible();
   const kafka = listed(page, "Relations").filter({ hasText: "Kafka" });
   await kafka.getByText("1 memory").click();
@@ -181,7 +182,7 @@ test("an employee merges tags, previews upkeep and undoes changes", async ({ pag
   await remember(maya, "Page Priya when the ledger is down.", { tags: ["on-call"] });
   await remember(maya, "Handover is on Monday at ten.", { tags: ["rota"] });
   const older = await remember(claude, "The API gateway listens on port 8080.", { observed_at: daysAgo(60) });
-  await remember(claude, "The API gateway listens on port 9090.");
+  await remember(claude, "The API gateway listens on port 8080.");
   await remember(claude, "The build was flaky this morning.", { layer: "raw", kind: "episodic", confidence: 0.11 });
   await maya.indexed();
   await maya.signIn();
@@ -200,11 +201,11 @@ test("an employee merges tags, previews upkeep and undoes changes", async ({ pag
 
   await link(page, "Upkeep").click();
   await button(page, "Run now").click();
-  await expect(listed(page, "Reports").first()).toContainText("At your request");
+  await expect(page.getByText("The pass found nothing to do.")).toBeVisible();
   await button(page, "Look 30 days ahead").click();
   await expect(region(page, "Preview")).toContainText(/flaky.*Archived, because/);
   await inspect(page, "upkeep");
-  const closing = listed(page, "Reports").filter({ hasText: /8080.*Superseded, because a later memory/ });
+  const closing = listed(page, "Reports").filter({ hasText: /8080.*Superseded, because another memory says the same/ });
   await button(closing, "Undo").click();
   await expect(page.getByText("Undone.")).toBeVisible();
   expect((await read(maya, older)).valid_until).toBeFalsy();

@@ -178,8 +178,8 @@ test("an employee settles conflicts, edits and duplicates", async ({ page, org }
   await page.goto("/review");
   const open = region(page, "To decide");
 
-  await expect(open.getByRole("group", { name: "Older" })).toContainText("8080");
-  await expect(open.getByRole("group", { name: "Newer" })).toContainText("9090");
+  await expect(open.getByRole("group", { name: "Older" }).locator("mark")).toHaveText("8080");
+  await expect(open.getByRole("group", { name: "Newer" }).locator("mark")).toHaveText("9090");
   await inspect(page, "review-conflict");
   for (const key of "ruua") await page.keyboard.press(key);
   await expect(open.locator("ins").first()).toHaveText("Wednesday");

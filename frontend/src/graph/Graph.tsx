@@ -10,8 +10,11 @@ import { Panel } from "./entity/Panel";
 import { EntityList } from "./EntityList";
 import { EntitySearch } from "./EntitySearch";
 import "./graph.css";
+import { Starters } from "./Starters";
 import { TimeSlider } from "./TimeSlider";
 import { useCanCorrect, useScope, useView } from "./view";
+
+const isPhone = () => matchMedia("(max-width: 760px)").matches;
 
 export default function Graph(): ReactElement {
   const scope = useScope();
@@ -82,7 +85,7 @@ function Explorer() {
   return (
     <Loaded query={first} empty={!listed && !entity && empty}>
       {() => (
-        <div className={entity ? "graph with-panel" : "graph"}>
+        <div className={entity || !listed ? "graph with-panel" : "graph"}>
           <div className="row">
             <EntitySearch />
             <Button onClick={() => setShape(listed ? "" : "list")}>
@@ -91,7 +94,7 @@ function Explorer() {
           </div>
           {listed ? <EntityList /> : <Stage />}
           {(!listed || entity) && <TimeSlider />}
-          {entity && <Panel key={entity} id={entity} scrollIntoView={listed} />}
+          {entity ? <Panel key={entity} id={entity} scrollIntoView={listed || isPhone()} /> : !listed && <Starters />}
         </div>
       )}
     </Loaded>

@@ -19,11 +19,14 @@ export function arrange({ entities, relations }: Drawing, former: Places): Place
         .distance(80),
     )
     .force("spread", forceManyBody().strength(-520))
-    .force("room", forceCollide(42))
     .force("x", forceX().strength(0.07))
     .force("y", forceY().strength(0.09))
     .stop()
-    .tick(300);
+    .tick(200)
+    // Only now, since dots that cannot pass one another stay tangled.
+    .force("room", forceCollide(42))
+    .alpha(0.3)
+    .tick(150);
   return new Map([...former, ...nodes.map(({ id, x, y }) => [id, { x, y }] as const)]);
 }
 

@@ -3,7 +3,7 @@ import { zoom, zoomIdentity, type D3ZoomEvent, type ZoomTransform } from "d3-zoo
 import { useEffectEvent, useLayoutEffect, useState, type RefObject } from "react";
 import type { Point } from "./layout";
 
-const MARGIN = { x: 56, y: 44 };
+const MARGIN = { x: 44, y: 40 };
 const CLOSEST_FIT = 1.8;
 
 type Camera = { transform: ZoomTransform; fit: () => void; zoomBy: (factor: number) => void };

@@ -20,7 +20,7 @@ function useFocusWhileOpen(scroll: boolean) {
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     panel.current?.focus({ preventScroll });
-    return () => void (document.activeElement === document.body && opener?.focus({ preventScroll: true }));
+    return () => void (document.activeElement === document.body && opener?.focus({ preventScroll }));
   }, [preventScroll]);
   return panel;
 }

@@ -8,7 +8,7 @@ import { percent, type Memory } from "../labels";
 
 type Point = [time: number, confidence: number];
 
-const [WIDTH, HEIGHT, MARGIN, SAMPLES] = [280, 96, 5, 24];
+const [WIDTH, HEIGHT, MARGIN, AXIS, SAMPLES] = [280, 96, 6, 36, 24];
 
 export function Confidence({ memory, revisions }: { memory: Memory; revisions: Memory[] }): ReactElement {
   const settings = useGet("get", "/v1/organization/lifecycle", {}, { staleTime: 60_000 });
@@ -41,7 +41,7 @@ function Chart({ memory, revisions, halfLife }: { memory: Memory; revisions: Mem
   const past = peaks.flatMap((peak, place) => fading(peak, peaks[place + 1]?.[0] ?? now));
 
   const [start, end] = [peaks[0]![0], now + halfLife * DAY];
-  const x = scaleLinear([start, end], [MARGIN, WIDTH - MARGIN]);
+  const x = scaleLinear([start, end], [MARGIN, WIDTH - AXIS]);
   const y = scaleLinear([0, 1], [HEIGHT - MARGIN, MARGIN]).clamp(true);
   const path = line<Point>(
     ([time]) => x(time),
@@ -55,7 +55,12 @@ function Chart({ memory, revisions, halfLife }: { memory: Memory; revisions: Mem
         aria-label={`Confidence is ${percent(memory.confidence)}, and will be ${percent(memory.confidence / 2)} on ${day(end)} if unused`}
       >
         {[0, 0.5, 1].map((level) => (
-          <line key={level} x2={WIDTH} y1={y(level)} y2={y(level)} />
+          <g key={level} transform={`translate(0 ${y(level)})`}>
+            <line x2={WIDTH - AXIS} />
+            <text x={WIDTH} dy="0.35em">
+              {percent(level)}
+            </text>
+          </g>
         ))}
         <path d={path(past) ?? ""} />
         <path d={path(fading(present, end)) ?? ""} strokeDasharray="2 5" />

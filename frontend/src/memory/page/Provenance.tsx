@@ -16,7 +16,7 @@ export function Provenance({ id }: { id: string }): ReactElement {
 }
 
 function Origins({ of }: { of: Schema<"Provenance"> }) {
-  const [{ within }, actorName] = [useSpace(), useActorName()];
+  const [{ space, within }, actorName] = [useSpace(), useActorName()];
   const { memory, source } = of;
   const branches = [
     ...of.derived_from.map((node) => ["Derived from", node] as const),
@@ -32,10 +32,10 @@ function Origins({ of }: { of: Schema<"Provenance"> }) {
         <li>
           <span className="muted">Taken from </span>
           the {words(source.kind).toLowerCase()} of {day(source.observed_at)}
-          {source.retained && (
+          {source.retained && !space && (
             <>
               {" · "}
-              <Link to={within("/sources/conversations", { source: source.id })}>Read it</Link>
+              <Link to={`/sources/conversations?source=${source.id}`}>Read it</Link>
             </>
           )}
           {source.state === "withdrawn" && ", since withdrawn"}

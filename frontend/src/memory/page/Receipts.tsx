@@ -36,7 +36,8 @@ function Receivers({ receipts, memory, partial }: { receipts: Schema<"Receipt">[
           <li key={agent}>
             <div>{latest.agent ?? "An agent"}</div>
             <small>
-              {counted(given.length, "time")}, last <Time at={latest.occurred_at} />
+              {given.length === 1 ? "Once, " : `${counted(given.length, "time")}, most recently `}
+              <Time at={latest.occurred_at} />
               {outdated && ", before the latest change"}
             </small>
           </li>

@@ -72,8 +72,8 @@ export function Decision({
           <Button onClick={() => edit(undefined)}>Cancel</Button>
         </div>
       ) : (
-        <div className="row review-choices">
-          {bulk && <strong>{counted(selection.length, "item")} selected</strong>}
+        <div className={bulk ? "row review-selection" : "row review-choices"}>
+          {bulk && <strong className="grow">{counted(selection.length, "item")} selected</strong>}
           {offered.map((choice, place) => (
             <ChoiceButton
               key={choice.key}
@@ -85,7 +85,7 @@ export function Decision({
           {text !== undefined && <ChoiceButton choice={{ key: "e", label: "Edit" }} onClick={() => edit(id)} />}
           {bulk && (
             <Button look="quiet" onClick={() => inbox.select([])}>
-              Clear the selection
+              Clear
             </Button>
           )}
         </div>

@@ -7,6 +7,7 @@ import { kindName, Standing, type Memory } from "../labels";
 import { useSpace } from "../space";
 import { ChoiceButton } from "./ChoiceButton";
 import { keepOnly, type Choice, type Entry } from "./choices";
+import { Contrast } from "./Contrast";
 
 function patched(memory: Memory, patch: Schema<"MemoryPatch">): Memory {
   const { add_observations = [], remove_observations = [], ...fields } = patch;
@@ -32,8 +33,8 @@ export function EntryView({ entry, onChoose }: { entry: Entry; onChoose: (choice
       <>
         <h2>These two seem to disagree</h2>
         <div className="review-sides">
-          <Statement memory={memory} label="Older" />
-          <Statement memory={rival} label="Newer" />
+          <Statement memory={memory} other={rival} label="Older" />
+          <Statement memory={rival} other={memory} label="Newer" />
         </div>
       </>
     );
@@ -67,7 +68,17 @@ export function EntryView({ entry, onChoose }: { entry: Entry; onChoose: (choice
   );
 }
 
-function Statement({ memory, label, children }: { memory: Memory; label?: string; children?: ReactNode }) {
+function Statement({
+  memory,
+  other,
+  label,
+  children,
+}: {
+  memory: Memory;
+  other?: Memory;
+  label?: string;
+  children?: ReactNode;
+}) {
   const [{ within }, actorName] = [useSpace(), useActorName()];
   const about = [
     kindName(memory.kind),
@@ -79,12 +90,12 @@ function Statement({ memory, label, children }: { memory: Memory; label?: string
   return (
     <div className="review-statement" role="group" aria-label={label}>
       {label && (
-        <small className="row">
+        <small className="row review-label">
           {label} <Standing of={memory} />
         </small>
       )}
       {memory.title && <strong>{memory.title}</strong>}
-      <p className="text">{memory.text}</p>
+      <p className="text">{other ? <Contrast text={memory.text} other={other.text} /> : memory.text}</p>
       {memory.observations.map(({ id, text, observed_at }) => (
         <p key={id} className="text">
           <small>{day(observed_at)}</small> {text}

@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from "react";
 import { api, data, useAction, useGet, usePages, type Schema } from "../../api";
 import { useFirstRows } from "../../directory/useFirstRows";
-import { Button, counted, Empty, Loaded, More, Notice, Section, Time } from "../../ui";
+import { Button, counted, Empty, Loaded, More, Notice, Section, Time, toast } from "../../ui";
 import { DAY } from "../days";
 import { REASONS } from "../labels";
 import { MemoryLink } from "../MemoryLink";
@@ -37,7 +37,11 @@ export default function Upkeep(): ReactElement {
   );
   const pass = (body: Schema<"RunRequest">) =>
     data(api.POST("/v1/lifecycle/runs", { params: { query: { space } }, body }));
-  const run = useAction(() => pass({}).then(() => setPreview(undefined)), "The pass is done.");
+  const run = useAction(async () => {
+    const { actions } = await pass({});
+    setPreview(undefined);
+    toast(actions.length > 0 ? `The pass took ${counted(actions.length, "step")}.` : "The pass found nothing to do.");
+  });
   const lookAhead = useAction(() =>
     pass({ dry_run: true, at: new Date(Date.now() + PREVIEW_DAYS * DAY).toISOString() }).then(setPreview),
   );
@@ -66,7 +70,12 @@ export default function Upkeep(): ReactElement {
             <Deeds report={preview} />
           </section>
         )}
-        <Loaded query={reports} empty={<Empty title="No pass has run yet">One runs every day.</Empty>}>
+        <Loaded
+          query={reports}
+          empty={
+            <Empty title="Nothing has needed upkeep">A pass runs every day, and what it changes is listed here.</Empty>
+          }
+        >
           {(all) => (
             <ol className="thread" aria-label="Reports">
               {all.map((report) => (
