@@ -51,6 +51,9 @@ test("an employee searches, filters and looks into the past", async ({ page, org
   await expect(listed(page, "Results").first()).toBeVisible();
   expect(recalls).toEqual(["when do deploys freeze"]);
 
+  await page.getByLabel("Search memories").fill("deplo");
+  await expect(page.getByRole("main").getByRole("status")).toContainText(/for “deploys?”/);
+  await expect(listed(page, "Results").first()).toContainText(/deploy/i);
   await page.getByLabel("Search memories").clear();
   await expect(listed(page, "Memories")).toHaveCount(7);
   for (const [filter, choice, count] of [

@@ -1,13 +1,14 @@
 import type { ReactElement } from "react";
-import { useGet } from "../../api";
 import { Button, options, useParam, words } from "../../ui";
 import { DateField } from "../DateField";
 import { kindChoices, STATUSES } from "../labels";
 import { useWorkspaces } from "../MemoryFields";
-import { useSpace } from "../space";
+import { useTags } from "../useTags";
 import { useFilters } from "./useFilters";
 
 type Choice = [value: string, label: string];
+
+const MOST_TAGS = 100;
 
 const worded = (names: string[]) => names.map((name): Choice => [name, words(name)]);
 const verbatim = (names: string[]) => names.map((name): Choice => [name, name]);
@@ -28,10 +29,9 @@ function Filter({ name, label, any, choices }: { name: string; label: string; an
 }
 
 export function FilterBar(): ReactElement {
-  const { space } = useSpace();
   const { narrowed, clear } = useFilters();
   const [date, setDate] = useParam("date");
-  const tags = useGet("get", "/v1/tags", { params: { query: { space } } }, { staleTime: 60_000 }).data?.items ?? [];
+  const tags = useTags().data?.items.slice(0, MOST_TAGS) ?? [];
   return (
     <div className="row memory-filters" role="group" aria-label="Filters">
       <Filter name="show" label="Show" any="Current" choices={worded(["archived", "forgotten"])} />

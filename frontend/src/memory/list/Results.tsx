@@ -4,7 +4,7 @@ import type { Schema } from "../../api";
 import { counted, Loaded, Notice, Time } from "../../ui";
 import { kindName, opening, percent, Standing } from "../labels";
 import { useSpace } from "../space";
-import { useRecall } from "../useRecall";
+import { useSearch } from "../useSearch";
 import type { Filters } from "./useFilters";
 
 const MOST_RESULTS = 20;
@@ -28,7 +28,7 @@ export function Results({
     workspace,
     archived,
   };
-  const recall = useRecall({ query, filter, as_of, valid_at, limit: MOST_RESULTS });
+  const { recall, instead } = useSearch({ query, filter, as_of, valid_at, limit: MOST_RESULTS });
   return (
     <div className="stack" aria-busy={recall.isFetching}>
       {recall.data?.degraded.includes("vector") && (
@@ -41,6 +41,7 @@ export function Results({
               {items.length < MOST_RESULTS
                 ? `${counted(items.length, "match", "matches")}, best first`
                 : `The best ${MOST_RESULTS} matches`}
+              {instead && `, for “${instead}”`}
             </small>
             <ul className="memory-results" aria-label="Results">
               {items.map((item) => (

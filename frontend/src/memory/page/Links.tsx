@@ -7,7 +7,8 @@ import { headline, type Memory } from "../labels";
 import { MatchPicker, picked } from "../MatchPicker";
 import { MemoryLink } from "../MemoryLink";
 import { useSpace } from "../space";
-import { TYPING_PAUSE, useRecall } from "../useRecall";
+import { TYPING_PAUSE } from "../useRecall";
+import { useSearch } from "../useSearch";
 import { useTarget } from "./target";
 
 type Link = Pick<Schema<"Link">, "from_id" | "relation" | "to_id">;
@@ -83,7 +84,7 @@ function LinkFields({ from }: { from: string }) {
   const { space } = useSpace();
   const [typed, setTyped] = useState("");
   const query = useSettled(typed, TYPING_PAUSE);
-  const found = useRecall({ query, limit: 8 });
+  const found = useSearch({ query, limit: 8 }).recall;
   const latest = useGet("get", "/v1/memories", { params: { query: { space, limit: 8 } } });
   return (
     <>

@@ -1,16 +1,16 @@
 import { useId, type ReactElement } from "react";
 import { Link } from "react-router";
-import { api, useAction, useGet, type Schema } from "../../api";
+import { api, useAction, type Schema } from "../../api";
 import { SearchableTable } from "../../directory/SearchableTable";
 import { Empty, Input, Loaded, Menu, options, useDialog } from "../../ui";
 import { MemoryTabs } from "../MemoryTabs";
 import { useSpace } from "../space";
+import { useTags } from "../useTags";
 
 type Tag = Schema<"List_Tag">["items"][number];
 
 export default function Tags(): ReactElement {
-  const { space } = useSpace();
-  const tags = useGet("get", "/v1/tags", { params: { query: { space, limit: 1000 } } });
+  const tags = useTags();
   return (
     <MemoryTabs>
       <Loaded query={tags}>{({ items }) => <TagTable tags={items} />}</Loaded>
