@@ -4,7 +4,8 @@ import { Button } from "../../ui";
 import type { Entity } from "../terms";
 import { useView } from "../view";
 import { Edges } from "./Edges";
-import { arrange, withRoomForLabel, type Places } from "./layout";
+import { placeLabels } from "./labels";
+import { arrange, type Places } from "./layout";
 import { Node } from "./Node";
 import { useCamera } from "./useCamera";
 import { among, type Drawing } from "./useDrawing";
@@ -48,8 +49,9 @@ export function Canvas({ drawing, hiddenTypes }: { drawing: Drawing; hiddenTypes
   const litRelations = relations.filter(({ subject, object }) => subject.id === lit || object.id === lit);
   const near = new Set([lit, ...litRelations.flatMap(({ subject, object }) => [subject.id, object.id])]);
   const rank = ({ id }: Entity) => (id === lit ? 0 : near.has(id) ? 1 : 2);
-  const labelled = withRoomForLabel(
+  const labelOffsets = placeLabels(
     entities.toSorted((a, b) => rank(a) - rank(b)),
+    relations,
     onScreen,
   );
 
@@ -64,7 +66,7 @@ export function Canvas({ drawing, hiddenTypes }: { drawing: Drawing; hiddenTypes
             at={onScreen(entity)}
             selected={entity.id === selected}
             faint={Boolean(lit) && !near.has(entity.id)}
-            labelled={labelled.has(entity.id)}
+            labelOffset={labelOffsets.get(entity.id)}
             onSelect={() => go({ entity: entity.id })}
             onExpand={() => toggleNeighbours(entity.id)}
             onPoint={pointAt}

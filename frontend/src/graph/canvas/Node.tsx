@@ -2,21 +2,22 @@ import { drag, type D3DragEvent } from "d3-drag";
 import { select } from "d3-selection";
 import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactElement } from "react";
 import type { Entity } from "../terms";
-import { label, radius, type Point } from "./layout";
+import { label } from "./labels";
+import { radius, type Point } from "./layout";
 
 type Props = {
   entity: Entity;
   at: Point;
   selected: boolean;
   faint: boolean;
-  labelled: boolean;
+  labelOffset?: number;
   onSelect: () => void;
   onExpand: () => void;
   onPoint: (id?: string) => void;
   onDrag: (dx: number, dy: number) => void;
 };
 
-export function Node({ entity, at, selected, faint, labelled, ...on }: Props): ReactElement {
+export function Node({ entity, at, selected, faint, labelOffset, ...on }: Props): ReactElement {
   const element = useRef<SVGGElement>(null);
   const dragged = useEffectEvent(({ dx, dy }: D3DragEvent<SVGGElement, unknown, unknown>) => on.onDrag(dx, dy));
   useEffect(() => {
@@ -47,7 +48,11 @@ export function Node({ entity, at, selected, faint, labelled, ...on }: Props): R
     >
       <circle className="halo" r={size + 5} />
       <circle r={size} />
-      {labelled && <text y={size + 16}>{label(entity)}</text>}
+      {labelOffset && (
+        <text y={labelOffset} dy="0.35em">
+          {label(entity)}
+        </text>
+      )}
     </g>
   );
 }

@@ -29,21 +29,3 @@ export function arrange({ entities, relations }: Drawing, former: Places): Place
     .tick(150);
   return new Map([...former, ...nodes.map(({ id, x, y }) => [id, { x, y }] as const)]);
 }
-
-const [LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL] = [6.6, 15, 24];
-
-export const label = ({ name }: Entity): string =>
-  [...name].length > LONGEST_LABEL ? `${[...name].slice(0, LONGEST_LABEL - 1).join("")}…` : name;
-
-/** Of labels that would overlap, only the first is written. Zooming in makes room for the others. */
-export function withRoomForLabel(entities: Entity[], onScreen: (entity: Entity) => Point): Set<string> {
-  const written: (Point & { id: string; reach: number })[] = [];
-  for (const entity of entities) {
-    const { x, y } = onScreen(entity);
-    const box = { id: entity.id, x, y: y + radius(entity), reach: (label(entity).length * LETTER_WIDTH) / 2 };
-    const overlaps = (other: typeof box) =>
-      Math.abs(other.x - box.x) < other.reach + box.reach && Math.abs(other.y - box.y) < LINE_HEIGHT;
-    if (!written.some(overlaps)) written.push(box);
-  }
-  return new Set(written.map(({ id }) => id));
-}
