@@ -76,7 +76,17 @@ test("an admin watches use, jobs and hooks, and examines the audit log", async (
   await codex.api("POST", "/v1/recall", { query: PRIVATE });
   for (const [member, health] of [
     [adam, { delivered: 1284, can_queue: true }],
-    [mia, { delivered: 312, queued: 14, failed: 3, can_queue: true, last_problem: "unreachable" }],
+    [
+      mia,
+      {
+        delivered: 312,
+        queued: 14,
+        oldest_queued_at: new Date(Date.now() - 3 * 3_600_000),
+        failed: 3,
+        can_queue: true,
+        last_problem: "unreachable",
+      },
+    ],
   ])
     await member.api("PUT", `/v1/capture/health/${randomUUID()}`, health);
   // A job fails only after minutes of retries, so this one is made up. The retry does reach the server.
@@ -96,7 +106,7 @@ test("an admin watches use, jobs and hooks, and examines the audit log", async (
   await expect(recalls).toContainText("2 in 30 days");
   await expect(page.getByRole("figure", { name: "Memories stored" })).toContainText("1 in 30 days");
   await expect(rows(page, "Jobs")).toHaveText([/Indexing passages.*120.*8 failed.*answered 503/]);
-  await expect(rows(page, "Hooks")).toHaveText([/mia.*Unreachable.*312/, /adam.*Healthy.*1,284/]);
+  await expect(rows(page, "Hooks")).toHaveText([/mia.*Unreachable.*312.*14.*3 hours ago/, /adam.*Healthy.*1,284/]);
   await inspect(page, "admin-overview");
   await recalls.getByRole("slider").press("Home");
   await expect(recalls).toContainText(/0 on \w+ \d/);

@@ -207,6 +207,9 @@ test("an editor writes, loses no typing, goes back in history, and decides on pr
   await page.getByRole("link", { name: "Revision 2" }).click();
   await expect(page.locator("ins")).toHaveText("Mondays");
   await inspect(page, "document-history");
+  await expect(page.getByText("Rolling back")).toHaveCount(0);
+  await button(page, "Show the whole text").click();
+  await expect(page.getByText("Rolling back")).toBeVisible();
   await page.getByRole("link", { name: "Revision 1" }).click();
   await expect(page.getByText("As it was first saved.")).toBeVisible();
   await button(page, "Restore this text").click();

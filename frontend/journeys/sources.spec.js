@@ -19,11 +19,18 @@ test("an editor uploads files to a domain, and connects Notion", async ({ page, 
   const dialog = page.getByRole("dialog");
 
   await page.goto("/domains/support/upload");
-  const { promise: released, resolve: release } = Promise.withResolvers();
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
   await page.route("**/v1/files?name=refunds.md*", (route) => released.then(() => route.continue()));
-  await upload(page, [file("refunds.md", "# Refunds\n\nWe refund within 30 days."), file("scan.pdf", "not a PDF")]);
+  await upload(page, [
+    file("refunds.md", "# Refunds\n\nWe refund within 30 days."),
+    file("scan.pdf", "not a PDF"),
+    file("salaries.txt", "Chosen by mistake."),
+  ]);
   await expect(page.getByRole("progressbar", { name: "Sending refunds.md" })).toBeVisible();
   await expect(item(page, "scan.pdf")).toContainText("Waiting");
+  await button(item(page, "salaries.txt"), "Cancel").click();
+  await expect(item(page, "salaries.txt")).toContainText("Cancelled.");
   release();
   await expect(item(page, "refunds.md")).toContainText("Stored");
   await expect(item(page, "scan.pdf")).toContainText("Not stored");
@@ -63,6 +70,7 @@ test("an editor uploads files to a domain, and connects Notion", async ({ page, 
   await inspect(page, "domain-sources");
 
   await link(page.getByRole("main"), "Documents").click();
+  await expect(rows(page, "Documents")).toHaveText([/Incident process/, /hours/, /Refunds/]);
   await link(page, "Incident process").click();
   await expect(link(page, "https://notion.test/0")).toBeVisible();
   await expect(link(page, "Edit")).toHaveCount(0);

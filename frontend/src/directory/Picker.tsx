@@ -1,5 +1,6 @@
 import "./directory.css";
 import { useState, type ReactElement } from "react";
+import { refresh } from "../api";
 import { Checkbox, counted, type Values } from "../ui";
 import { matching } from "./matching";
 
@@ -8,9 +9,15 @@ export type Candidate = { id: string; name: string; detail?: string | null };
 const MOST_SHOWN = 50;
 
 /** For a form that has no point unless something is chosen. */
-export function atLeastOne({ all }: Values): string[] {
+export async function forEachChosen({ all }: Values, act: (id: string) => Promise<unknown>): Promise<void> {
   if (all("chosen").length === 0) throw new Error("Choose at least one.");
-  return all("chosen");
+  try {
+    for (const id of all("chosen")) await act(id);
+  } catch (error) {
+    // Those before it went through.
+    void refresh();
+    throw error;
+  }
 }
 
 /** A form's field, which gives the ticked ids as `chosen`. Those that were ticked at the start come first. */

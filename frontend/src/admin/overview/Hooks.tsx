@@ -24,7 +24,20 @@ function State({ report }: { report: Report }): ReactElement {
   return <Badge tone={tone}>{label}</Badge>;
 }
 
-function count(name: "delivered" | "queued" | "failed" | "rejected" | "lost"): (report: Report) => string {
+function Queue({ health: { queued = 0, oldest_queued_at } }: Report): ReactElement {
+  return (
+    <>
+      {queued.toLocaleString("en")}
+      {oldest_queued_at && (
+        <small>
+          Oldest from <Time at={oldest_queued_at} />
+        </small>
+      )}
+    </>
+  );
+}
+
+function count(name: "delivered" | "failed" | "rejected" | "lost"): (report: Report) => string {
   return ({ health }) => (health[name] ?? 0).toLocaleString("en");
 }
 
@@ -58,7 +71,7 @@ export function Hooks(): ReactElement {
               Member: ({ email }) => email,
               State: (report) => <State report={report} />,
               Delivered: count("delivered"),
-              Queued: count("queued"),
+              Queued: (report) => <Queue {...report} />,
               "Failed tries": count("failed"),
               Rejected: count("rejected"),
               Lost: count("lost"),

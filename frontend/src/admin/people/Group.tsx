@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import { useNavigate, useParams } from "react-router";
-import { api, refresh, useAction, useGet, useMembers, type Schema } from "../../api";
+import { api, useAction, useGet, useMembers, type Schema } from "../../api";
 import { Button, counted, Empty, Input, Loaded, Menu, Page, toast, useDialog, type Question } from "../../ui";
 import { candidatesOf, byName, nameOf, searchedText, type Member } from "../../directory/members";
-import { atLeastOne, Picker } from "../../directory/Picker";
+import { forEachChosen, Picker } from "../../directory/Picker";
 import { Missing } from "../Missing";
 import { SearchableTable } from "../../directory/SearchableTable";
 import { Person, Status } from "./parts";
@@ -15,21 +15,14 @@ const MEMBERSHIP = "/v1/groups/{id}/members/{member}";
 
 const add = ({ id }: Group, member: string) => api.PUT(MEMBERSHIP, { params: { path: { id, member } } });
 
-function adding(group: Group, candidates: Member[]): Question {
+function adding(group: Group, members: Member[]): Question {
+  const inside = new Set(group.members);
   return {
     title: `Add to ${group.name}`,
     description: "They gain every domain that is granted to the group.",
     submit: "Add",
-    children: <Picker among={candidatesOf(candidates)} />,
-    async onSubmit(values) {
-      try {
-        for (const member of atLeastOne(values)) await add(group, member);
-      } catch (error) {
-        // Some may have been added.
-        void refresh();
-        throw error;
-      }
-    },
+    children: <Picker among={candidatesOf(members.filter(({ id }) => !inside.has(id)))} />,
+    onSubmit: (values) => forEachChosen(values, (member) => add(group, member)),
   };
 }
 
@@ -88,17 +81,7 @@ function Found({ group }: { group: Group }): ReactElement {
             rows={byName(members.filter(({ id }) => inside.has(id)))}
             text={searchedText}
             action={
-              <Button
-                look="primary"
-                onClick={() =>
-                  ask(
-                    adding(
-                      group,
-                      members.filter(({ id }) => !inside.has(id)),
-                    ),
-                  )
-                }
-              >
+              <Button look="primary" onClick={() => ask(adding(group, members))}>
                 Add members
               </Button>
             }

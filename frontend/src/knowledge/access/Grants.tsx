@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import { api, useMe, type Schema } from "../../api";
 import { addressOf, candidatesOf, nameOf } from "../../directory/members";
-import { atLeastOne, Picker } from "../../directory/Picker";
+import { forEachChosen, Picker } from "../../directory/Picker";
 import { useFirstRows } from "../../directory/useFirstRows";
-import { Badge, Button, counted, Empty, Menu, Section, Table, useDialog, words, type Values } from "../../ui";
+import { Badge, Button, counted, Empty, Menu, Section, Table, useDialog, words } from "../../ui";
 import { useDomain } from "../domains/domain";
 import type { Directory } from "./directory";
 import { GrantFields, RoleField } from "./GrantFields";
@@ -27,18 +27,20 @@ export function Grants({ grants, directory }: { grants: Grant[]; directory: Dire
     10,
   );
 
-  const grant = async (kind: Grant["kind"], ids: string[], role: string) => {
-    const body = { role: role as Grant["role"] };
-    for (const id of ids)
-      await api.PUT("/v1/domains/{slug}/grants/{kind}/{id}", { params: { path: { slug, kind, id } }, body });
-  };
+  const grant = (kind: Grant["kind"], id: string, role: string) =>
+    api.PUT("/v1/domains/{slug}/grants/{kind}/{id}", {
+      params: { path: { slug, kind, id } },
+      body: { role: role as Grant["role"] },
+    });
   const add = () =>
     ask({
       title: "Give access",
       children: <GrantFields directory={directory} grants={grants} />,
       submit: "Give access",
-      onSubmit: (values: Values) =>
-        grant(values.text("kind") as Grant["kind"], atLeastOne(values), values.optional("role") ?? "reader"),
+      onSubmit: (values) =>
+        forEachChosen(values, (id) =>
+          grant(values.text("kind") as Grant["kind"], id, values.optional("role") ?? "reader"),
+        ),
     });
   const appoint = () =>
     ask({
@@ -46,7 +48,7 @@ export function Grants({ grants, directory }: { grants: Grant[]; directory: Dire
       description: "An owner reads everything here, and decides who else can. The other owners see that you did this.",
       children: <Picker among={candidatesOf(directory.members)} />,
       submit: "Appoint",
-      onSubmit: (values) => grant("members", atLeastOne(values), "owner"),
+      onSubmit: (values) => forEachChosen(values, (id) => grant("members", id, "owner")),
     });
   const ownGrantWarning = ({ id, role }: Grant) =>
     role === "owner" && (id === me || directory.groups.some((group) => group.id === id && group.members.includes(me)))
@@ -58,7 +60,7 @@ export function Grants({ grants, directory }: { grants: Grant[]; directory: Dire
       description: ownGrantWarning(held),
       children: <RoleField initial={held.role} />,
       submit: "Change role",
-      onSubmit: (values) => grant(held.kind, [held.id], values.text("role")),
+      onSubmit: (values) => grant(held.kind, held.id, values.text("role")),
     });
   const revoke = (held: Grant) =>
     ask({

@@ -5,6 +5,7 @@ import { api, data, useActorName, usePages } from "../../api";
 import { Button, Loaded, More, Page, Section, Time, useDialog, useParam } from "../../ui";
 import { Diff } from "../../ui/Diff";
 import { documentAddress, useDomain } from "../domains/domain";
+import { ChangedLines } from "./ChangedLines";
 import { isEditable, type Document } from "./document";
 import { WithDocument } from "./WithDocument";
 
@@ -91,7 +92,7 @@ function Changes({ current, revision }: { current: Document; revision: number })
           >
             <div className="card stack">
               {before && before.title !== after.title && <Diff before={before.title} after={after.title} />}
-              <Diff before={(before ?? after).text ?? ""} after={after.text ?? ""} />
+              <ChangedLines key={revision} before={(before ?? after).text ?? ""} after={after.text ?? ""} />
             </div>
           </Section>
         )}

@@ -12,8 +12,6 @@ export function send(
   signal: AbortSignal,
 ): Promise<Schema<"Uploaded">> {
   return new Promise((resolve, reject) => {
-    const cancel = () => reject(new Error("Cancelled."));
-    if (signal.aborted) return cancel();
     if (file.size > LARGEST_FILE) return reject(new Error("It is larger than 20 MiB."));
     const query = Object.entries({ name: file.name, ...destination }).filter(([, value]) => value);
     const request = new XMLHttpRequest();
@@ -22,7 +20,7 @@ export function send(
     request.setRequestHeader("Content-Type", "application/octet-stream");
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 1);
-    request.onabort = cancel;
+    request.onabort = () => reject(new Error("Cancelled."));
     request.onerror = () => reject(new ApiError({}));
     request.onload = () => {
       if (request.status === 401) void queries.invalidateQueries({ queryKey: SESSION_KEY });

@@ -19,13 +19,18 @@ export function useUploads(): [Upload[], (file: File, destination: Destination, 
   const count = useRef(0);
   const start = (file: File, destination: Destination, key = ++count.current) => {
     const controller = new AbortController();
-    const upload = { key, file, destination, cancel: () => controller.abort() };
+    const cancel = () => {
+      controller.abort();
+      show({ outcome: new Error("Cancelled.") });
+    };
+    const upload = { key, file, destination, cancel };
     const show = (state: Pick<Upload, "sent" | "outcome">) =>
       setUploads((all) =>
         [...all.filter((one) => one.key !== key), { ...upload, ...state }].sort((one, other) => other.key - one.key),
       );
     show({});
     queue.current = queue.current.then(async () => {
+      if (controller.signal.aborted) return;
       const sending = send(file, destination, (sent) => show({ sent }), controller.signal);
       show({ outcome: await sending.catch((error: Error) => error) });
       void refresh();
