@@ -122,6 +122,7 @@ test("an admin watches use, jobs and hooks, and examines the audit log", async (
   await go(page, "Audit log");
   const events = rows(page, "Events");
   await expect(events.first()).toContainText(adam.email);
+  await expect(events.filter({ hasText: "Credential issued" }).first()).toContainText(mia.email);
   await inspect(page, "admin-audit");
   await page.getByLabel("About").selectOption("Memory");
   await page.getByLabel("Member").selectOption(mia.email);
@@ -129,6 +130,7 @@ test("an admin watches use, jobs and hooks, and examines the audit log", async (
   await page.getByLabel("Agent").selectOption("codex");
   await expect(events).toHaveCount(1);
   await link(events, "Memory recalled").click();
+  await expect.poll(async () => (await adam.api("GET", "/v1/audit/events")).items[0].position).toBeTruthy();
   await page.reload();
   await expect(dialog).toContainText(/In the chain\s*Number \d+/);
   await dialog.getByText("The full record").click();

@@ -299,6 +299,8 @@ test("a reader searches and reads, is offered no changes, and stored markup stay
   await expect(tabs(page)).toHaveText(["Documents", "Proposals", "Access"]);
   await expect(link(page, "New document").or(button(page, "Forgotten"))).toHaveCount(0);
   await page.getByRole("searchbox").fill("vendor");
+  await expect(results).toContainText("Claim your prize");
+  await expect(results.locator("script, img, p a")).toHaveCount(0);
   await link(results, "Vendor notes").click();
   const article = page.getByRole("article");
   await expect(article).toContainText("<script>window.ran = true</script>");

@@ -1,5 +1,5 @@
 import { useState, type ComponentProps, type ReactElement, type ReactNode } from "react";
-import { Checkbox, Input } from "../ui";
+import { Checkbox, Input, Snippet } from "../ui";
 
 export function Fields({
   legend,
@@ -16,6 +16,24 @@ export function Fields({
       {children}
       {hint && <small>{hint}</small>}
     </fieldset>
+  );
+}
+
+/** A value to enter somewhere else, under a caption like a field's label. */
+export function ToCopy({
+  caption,
+  label,
+  children,
+}: {
+  caption: string;
+  label: string;
+  children: string;
+}): ReactElement {
+  return (
+    <div className="field">
+      <span className="admin-caption">{caption}</span>
+      <Snippet label={label}>{children}</Snippet>
+    </div>
   );
 }
 

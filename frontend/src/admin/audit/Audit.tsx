@@ -1,12 +1,14 @@
 import type { ReactElement } from "react";
 import { Link, useSearchParams } from "react-router";
 import { api, data, useAction, useMe, usePages, type Schema } from "../../api";
-import { Button, download, Empty, Loaded, More, Page, Table, Time, useDialog } from "../../ui";
+import { Button, download, Empty, Loaded, More, Page, Table, useDialog } from "../../ui";
 import { checkingChain } from "./checkingChain";
 import { EventDetail, eventKey } from "./EventDetail";
 import { Filters, useFilter } from "./Filters";
 import { useNames } from "./useNames";
 import { happening } from "./wording";
+
+const toTheSecond = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
 
 export default function Audit(): ReactElement {
   const { slug } = useMe().organization;
@@ -48,9 +50,10 @@ export default function Audit(): ReactElement {
                 </Link>
               ),
               By: names.actor,
-              Concerning: ({ target_id, space_id }) =>
-                [...new Set([names.of(target_id), names.of(space_id)])].filter(Boolean).join(" in ") || null,
-              When: ({ occurred_at }) => <Time at={occurred_at} />,
+              Concerning: names.subject,
+              When: ({ occurred_at }) => (
+                <time dateTime={occurred_at}>{toTheSecond.format(new Date(occurred_at))}</time>
+              ),
             }}
           />
         )}

@@ -69,7 +69,7 @@ function Details({ event, names }: { event: Event; names: Names }): ReactElement
           </Link>
         )}
       </div>
-      <details>
+      <details className="admin-record">
         <summary>The full record</summary>
         <Snippet label="record">{record}</Snippet>
       </details>

@@ -30,7 +30,7 @@ function outcome({ intact, events, fault, checkpoints }: Outcome): ReactElement 
   ) : (
     <>
       <Notice tone="bad">The check failed. {fault?.replace(/^./, (first) => first.toUpperCase())}.</Notice>
-      <p>It found {sound} sound. Export the log now, and tell whoever operates this server.</p>
+      <p>{events > 0 && `It found ${sound} sound. `}Export the log now, and tell whoever operates this server.</p>
     </>
   );
 }

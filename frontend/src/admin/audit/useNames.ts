@@ -10,6 +10,8 @@ export type Names = {
   /** Of a member, agent, group or domain. Memories and private spaces have no name here. */
   of: (id?: string | null) => string | undefined;
   actor: (event: Schema<"Event">) => string;
+  /** Such as “Ana in Finance”. */
+  subject: (event: Schema<"Event">) => string | null;
 };
 
 const NAMELESS: Record<string, string> = {
@@ -32,5 +34,9 @@ export function useNames(): Names {
     const member = NAMELESS[actor] ?? of(member_id) ?? "A member";
     return agent_id ? `${of(agent_id) ?? "An agent"} for ${member}` : member;
   };
-  return { members: choicesOf(everyone), agents, domains, of, actor };
+  const subject = ({ detail, target_id, space_id }: Schema<"Event">) => {
+    const ids = new Set([(detail as { member?: string }).member, target_id, space_id]);
+    return [...ids].map(of).filter(Boolean).join(" in ") || null;
+  };
+  return { members: choicesOf(everyone), agents, domains, of, actor, subject };
 }

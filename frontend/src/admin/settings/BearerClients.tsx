@@ -1,8 +1,8 @@
 import { Plus, X } from "lucide-react";
 import { useState, type ReactElement } from "react";
 import { useGet } from "../../api";
-import { Button, Input, Select, Snippet, type Values } from "../../ui";
-import { Fields } from "../fields";
+import { Button, Input, Select, type Values } from "../../ui";
+import { Fields, ToCopy } from "../fields";
 
 export function bearerClientsOf({ all }: Values): Record<string, string> {
   const agents = all("bearer_agent");
@@ -49,10 +49,9 @@ export function BearerClients({
         </Button>
       </div>
       {rows.length > 0 && (
-        <>
-          <small>Their tokens must have this audience:</small>
-          <Snippet label="audience">{audience}</Snippet>
-        </>
+        <ToCopy caption="Their tokens must have this audience" label="audience">
+          {audience}
+        </ToCopy>
       )}
     </Fields>
   );

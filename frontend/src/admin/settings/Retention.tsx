@@ -48,7 +48,7 @@ function Archiving({ settings }: { settings: Lifecycle }): ReactElement {
           />
           <Input
             name="threshold"
-            label="Archive below a confidence of, in %"
+            label="Archive below this confidence, in %"
             type="number"
             required
             min={0}

@@ -8,12 +8,11 @@ import {
   Loaded,
   Notice,
   Section,
-  Snippet,
   useDialog,
   type Question,
   type Values,
 } from "../../ui";
-import { Fields } from "../fields";
+import { ToCopy } from "../fields";
 import { BearerClients, bearerClientsOf } from "./BearerClients";
 import { OauthClients } from "./OauthClients";
 
@@ -72,9 +71,9 @@ function ProviderForm({
   return (
     <div className="admin-form">
       <Form submit={provider ? "Save the provider" : "Turn on"} done="The provider is saved." onSubmit={save}>
-        <Fields legend="Register this redirect URI with the provider">
-          <Snippet label="redirect URI">{redirect_uri}</Snippet>
-        </Fields>
+        <ToCopy caption="Register this redirect URI with the provider" label="redirect URI">
+          {redirect_uri}
+        </ToCopy>
         <Input
           label="Issuer"
           name="issuer"

@@ -35,8 +35,10 @@ function EveryonesAccess({ directory }: { directory: Directory }): ReactElement 
       {({ items }) => (
         <>
           {!can_read && <Notice>As an admin you see who has access to this domain, and nothing that is in it.</Notice>}
-          <Grants grants={items} directory={directory} />
-          <Readers grants={items} directory={directory} />
+          <div className="access-sections">
+            <Grants grants={items} directory={directory} />
+            <Readers grants={items} directory={directory} />
+          </div>
         </>
       )}
     </Loaded>

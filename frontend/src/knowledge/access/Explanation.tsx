@@ -44,8 +44,8 @@ export function Explanation({ member, agents }: { member: string; agents: Schema
             )}
             <Facts
               facts={{
-                "Person’s grants": member_grants.map(describe).join("; ") || "None",
-                "Agent’s grant": agent && (agent_grant ? describe(agent_grant) : "None"),
+                "Person holds": member_grants.map(describe).join("; ") || "No grant",
+                "Agent holds": agent && (agent_grant ? describe(agent_grant) : "No grant"),
               }}
             />
           </>

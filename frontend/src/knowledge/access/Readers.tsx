@@ -14,8 +14,14 @@ export function Readers({ grants, directory }: { grants: Schema<"Grant">[]; dire
   const [agent, setAgent] = useParam("agent");
   const [explained, explain] = useParam("explain");
   const readers = useMemo(() => readersOf(isOpen, grants, directory), [isOpen, grants, directory]);
+  const enabledAgents = directory.agents.filter(({ disabled }) => !disabled).length;
   const throughAgent = (
-    <select aria-label="Through an agent" value={agent} onChange={(event) => setAgent(event.target.value)}>
+    <select
+      className="agent-filter"
+      aria-label="Through an agent"
+      value={agent}
+      onChange={(event) => setAgent(event.target.value)}
+    >
       {options([["", "In any way"], ...directory.agents.map(({ id, name }) => [id, `Through ${name}`] as const)])}
     </select>
   );
@@ -40,6 +46,8 @@ export function Readers({ grants, directory }: { grants: Schema<"Grant">[]; dire
           Through: ({ agents }) =>
             agents.length === 0 ? (
               <span className="muted">No agent</span>
+            ) : agents.length === enabledAgents ? (
+              "Any agent"
             ) : (
               <span className="agent-badges">
                 {agents.map(({ id, name }) => (

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactElement } from "react";
+import Markdown from "react-markdown";
 import { Link } from "react-router";
 import { api, data } from "../../api";
 import { Badge, Empty, Loaded, Notice, useSettled } from "../../ui";
@@ -13,6 +14,22 @@ function reason(why: string): string {
   if (signal === "words") return `Words: ${detail}`;
   if (signal === "meaning") return `Meaning: ${Math.round(Number(detail.split(" ").at(-1)) * 100)}% alike`;
   return detail.replace(/^./, (first) => first.toUpperCase());
+}
+
+/** As running text, without the heading that is shown above it. */
+function Passage({ text }: { text: string }): ReactElement {
+  const flat = text
+    .replace(/^(#+ .*\n+)+/, "")
+    // A passage can start in the middle of a table, where a parser would not know it for one.
+    .replace(/^\|[-|: ]+\|\n/gm, "")
+    .replace(/^\|[| ]*(.*)$/gm, (_, cells: string) => cells.replaceAll("|", "·"));
+  return (
+    <p className="passage">
+      <Markdown allowedElements={["strong", "em", "code"]} unwrapDisallowed>
+        {flat}
+      </Markdown>
+    </p>
+  );
 }
 
 /** Searches one domain by its `slug`, or all that the person may read, which `among` names. */
@@ -48,7 +65,7 @@ export function SearchResults({ query: typed, slug, among }: { query: string } &
                       .join(" › ")}
                   </small>
                 </div>
-                <p className="passage">{text.replace(/^#+ /gm, "")}</p>
+                <Passage text={text} />
                 <div className="row" role="group" aria-label="Why it matched">
                   {why.map((one) => (
                     <Badge key={one}>{reason(one)}</Badge>

@@ -4,12 +4,12 @@ import { ownRole, type Domain } from "./domain";
 
 export function DomainBadges({ domain }: { domain: Domain }): ReactElement {
   return (
-    <div className="row">
+    <span className="row domain-badges">
       <Badge tone={domain.can_read ? "accent" : "bad"}>{ownRole(domain)}</Badge>
       {domain.visibility === "restricted" && <Badge tone="warn">Restricted</Badge>}
       {domain.labels.map((label) => (
         <Badge key={label}>{label}</Badge>
       ))}
-    </div>
+    </span>
   );
 }

@@ -14,11 +14,15 @@ export default function DomainTabs(): ReactElement {
   return (
     <Page
       title={domain.name}
-      description={domain.description}
+      description={
+        <>
+          {domain.description}
+          <DomainBadges domain={domain} />
+        </>
+      }
       parent={["Knowledge", "/domains"]}
       actions={
         <>
-          <DomainBadges domain={domain} />
           {can_read && (
             <Link className="button" to={`/graph?domain=${domain.slug}`}>
               <Waypoints /> Graph

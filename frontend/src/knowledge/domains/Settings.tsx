@@ -52,18 +52,22 @@ export default function Settings(): ReactElement {
           <DomainFields initial={domain} />
         </Form>
       </div>
-      <div className="card">
+      <div className="card domain-setting">
         <Section
           title="Who can read it"
           description={VISIBILITIES[domain.visibility].effect}
           actions={<Button onClick={changeVisibility}>{VISIBILITIES[other].choose}</Button>}
         />
       </div>
-      <div className="card">
+      <div className="card domain-setting">
         <Section
           title="Delete this domain"
           description="Everything in it is erased for good."
-          actions={<Button onClick={remove}>Delete</Button>}
+          actions={
+            <Button look="danger" onClick={remove}>
+              Delete
+            </Button>
+          }
         />
       </div>
       {dialog}

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { useDeferredValue, useEffect, useEffectEvent, type ReactElement } from "react";
+import { useDeferredValue, useEffect, useEffectEvent, useRef, type ReactElement } from "react";
 import { Link, useNavigate } from "react-router";
 import { ApiError, queries, useActorName, useMe } from "../../api";
 import { Button, Checkbox, Input, Notice, Page, toast, useDialog, useParam } from "../../ui";
@@ -27,6 +27,11 @@ export function Editor({ document }: { document?: Document }): ReactElement {
   const drafting = useDraft(draftKey(member.id, document?.id ?? domainId), document ? savedAs(document) : UNWRITTEN);
   const { draft, change } = drafting;
   const previewed = useDeferredValue(draft);
+  const previewPane = useRef<HTMLElement>(null);
+  const scrollPreview = (share: number) => {
+    const pane = previewPane.current;
+    pane?.scrollTo({ top: share * (pane.scrollHeight - pane.clientHeight) });
+  };
   const back = document ? documentAddress(slug, document.id) : domainAddress(slug);
 
   const saving = useMutation({
@@ -118,9 +123,15 @@ export function Editor({ document }: { document?: Document }): ReactElement {
           </Button>
         </div>
         <div className="editor-panes">
-          <MarkdownInput value={draft.text} onChange={(text) => change({ text })} autoFocus={Boolean(document)} />
+          <MarkdownInput
+            value={draft.text}
+            onChange={(text) => change({ text })}
+            onScroll={scrollPreview}
+            autoFocus={Boolean(document)}
+          />
           {!preview && (
-            <section className="card" aria-label="Preview">
+            <section ref={previewPane} className="card" aria-label="Preview" tabIndex={0}>
+              {!previewed.text.trim() && <p className="muted">The preview appears here.</p>}
               <DocumentText title={previewed.title} text={previewed.text} format={previewed.format} />
             </section>
           )}

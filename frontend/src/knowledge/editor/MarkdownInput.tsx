@@ -2,7 +2,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { Transaction, type ChangeSpec } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { diffLines } from "diff";
 import { useEffectEvent, useLayoutEffect, useRef, type ReactElement } from "react";
@@ -20,6 +20,7 @@ const extensions = [
   EditorView.cspNonce.of(nonce),
   EditorView.lineWrapping,
   EditorView.contentAttributes.of({ "aria-label": "Text", spellcheck: "true", tabindex: "0" }),
+  placeholder("Write here"),
   history(),
   keymap.of([...markdownKeymap, ...defaultKeymap, ...historyKeymap]),
   markdownLanguage,
@@ -38,9 +39,15 @@ function changesBetween(before: string, after: string): ChangeSpec {
   });
 }
 
-type Props = { value: string; onChange: (text: string) => void; autoFocus: boolean };
+type Props = {
+  value: string;
+  onChange: (text: string) => void;
+  /** How far down it is, from 0 to 1. */
+  onScroll: (share: number) => void;
+  autoFocus: boolean;
+};
 
-export function MarkdownInput({ value, onChange, autoFocus }: Props): ReactElement {
+export function MarkdownInput({ value, onChange, onScroll, autoFocus }: Props): ReactElement {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const report = useEffectEvent(onChange);
@@ -60,5 +67,9 @@ export function MarkdownInput({ value, onChange, autoFocus }: Props): ReactEleme
     if (shown !== value)
       view.current!.dispatch({ changes: changesBetween(shown, value), annotations: Transaction.remote.of(true) });
   }, [value]);
-  return <div ref={parent} />;
+  const reportScroll = () => {
+    const { scrollTop, scrollHeight, clientHeight } = view.current!.scrollDOM;
+    onScroll(scrollTop / Math.max(1, scrollHeight - clientHeight));
+  };
+  return <div ref={parent} onScrollCapture={reportScroll} />;
 }

@@ -14,18 +14,18 @@ export default function Imports(): ReactElement {
         title="Upload files"
         description="They are brought once, and are yours to edit from then on."
         actions={
-          <>
+          <label className="row">
+            <span className="muted">Workspace</span>
             <input
-              aria-label="Workspace"
-              placeholder="Workspace (optional)"
+              placeholder="Optional"
               list={listId}
               value={workspace}
               onChange={(event) => setWorkspace(event.target.value)}
             />
-            <datalist id={listId}>{options(known.map(({ name }) => name))}</datalist>
-          </>
+          </label>
         }
       >
+        <datalist id={listId}>{options(known.map(({ name }) => name))}</datalist>
         <Uploader workspace={workspace.trim()} />
       </Section>
       <Migrations />

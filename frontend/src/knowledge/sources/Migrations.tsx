@@ -33,10 +33,13 @@ async function rollBack(id: string, include_reviewed: boolean): Promise<void> {
     );
     removed += step.removed;
     reverted += step.reverted;
-    if (step.done)
-      return toast(
-        `Erased ${counted(removed, "memory", "memories")}, took back ${counted(reverted, "edit")}, and kept ${step.kept} that you had reviewed.`,
-      );
+    if (!step.done) continue;
+    const outcome = [
+      `Erased ${counted(removed, "memory", "memories")}`,
+      reverted > 0 && `took back ${counted(reverted, "edit")}`,
+      step.kept > 0 && `kept ${step.kept} that you had reviewed`,
+    ];
+    return toast(`${new Intl.ListFormat("en").format(outcome.filter((part) => part !== false))}.`);
   }
 }
 

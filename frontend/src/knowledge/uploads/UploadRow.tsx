@@ -32,7 +32,9 @@ export function UploadRow({ upload, resend }: Props): ReactElement {
       </div>
       {!outcome && <progress aria-label={`Sending ${file.name}`} value={sent ?? 0} />}
       {failed ? (
-        <p className="muted">{withoutDateAdvice(outcome.message)}</p>
+        <p className="muted">
+          {withoutDateAdvice(outcome.message).replace(/^File: (.)/, (_, first: string) => first.toUpperCase())}
+        </p>
       ) : (
         outcome && <Skipped skips={outcome.skipped} open={outcome.skipped.count <= 10} />
       )}
@@ -49,13 +51,15 @@ export function UploadRow({ upload, resend }: Props): ReactElement {
   );
 }
 
-function Stored({ stored, present, domain }: Schema<"Uploaded"> & { domain?: string }): ReactElement {
+function Stored({ stored, present, skipped, domain }: Schema<"Uploaded"> & { domain?: string }): ReactElement {
   const only = stored.length === 1 ? stored[0] : undefined;
   return (
     <>
       {only && <Link to={domain ? documentAddress(domain, only) : `/memories/${only}`}>Open</Link>}
       {stored.length > 0 && (
-        <Badge tone="good">{only ? "Stored" : `${counted(stored.length, "memory", "memories")} stored`}</Badge>
+        <Badge tone="good">
+          {only && present + skipped.count === 0 ? "Stored" : `${counted(stored.length, "memory", "memories")} stored`}
+        </Badge>
       )}
       {present > 0 && <Badge>{present + stored.length === 1 ? "Here already" : `${present} here already`}</Badge>}
     </>
