@@ -195,9 +195,14 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
     await button(page, "Actions for olga@acme.example").click();
     await expect(page.getByRole("menuitem")).toHaveText(["Hand over domains", "See in the audit log"]);
     await page.keyboard.press("Escape");
-    await choose(page, `Actions for ${mia.email}`, "Edit name and role");
-    await dialog.getByLabel("Name").fill("Mía Torres");
-    await confirm(page, "Save");
+    await expect(button(page, "Actions for olga@acme.example")).toBeFocused();
+    await button(page, `Actions for ${mia.email}`).press("Enter");
+    await expect(page.getByRole("menuitem", { name: "Edit name and role" })).toBeFocused();
+    await page.keyboard.press("Enter");
+    await expect(dialog.getByLabel("Name")).toBeFocused();
+    await page.keyboard.insertText("Mía Torres");
+    await page.keyboard.press("Enter");
+    await expect(button(page, "Actions for Mía Torres")).toBeFocused();
     await choose(page, "Actions for Mía Torres", "Suspend");
     await confirm(page, "Suspend");
     expect(await statusWith(mia.token)).toBeGreaterThanOrEqual(401);
