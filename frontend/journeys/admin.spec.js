@@ -314,7 +314,9 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
 
   await page.goto("/admin/settings/organization");
   await expect(page.getByText("Only an owner can erase the organization.")).toBeVisible();
-  await expect(link(page, "Organization")).toHaveCount(0);
+  await expect(link(page, "Organization").or(link(page, "Provisioning"))).toHaveCount(0);
+  await page.goto("/admin/settings/provisioning");
+  await expect(page.getByText("Only an owner can set up provisioning.")).toBeVisible();
 });
 
 test("an owner changes every setting, makes another owner, and erases it all", async ({ page, org, mia, issuer }) => {
@@ -348,6 +350,33 @@ test("an owner changes every setting, makes another owner, and erases it all", a
     await page.getByLabel("Clients that register themselves").uncheck();
     await save(page, section(page, "OAuth clients"));
     expect(await setting("oauth")).toEqual({ dynamic_registration: false, metadata_documents: true });
+  });
+
+  await test.step("provisioning", async () => {
+    await link(page, "Provisioning").click();
+    await expect(page.getByText("Provisioning is off")).toBeVisible();
+    await button(page, "New token").click();
+    await dialog.getByLabel("Where it is used").fill("Okta");
+    await button(dialog, "Issue the token").click();
+    const [base, token] = [await snippet(dialog, "base URL"), await snippet(dialog, "token")];
+    await inspect(page, "admin-provisioning-token");
+    await confirm(page, "Done");
+    const provision = async (userName) => {
+      const headers = { authorization: `Bearer ${token}`, "content-type": "application/scim+json" };
+      const body = JSON.stringify({ schemas: ["urn:ietf:params:scim:schemas:core:2.0:User"], userName });
+      return (await fetch(`${base}/Users`, { method: "POST", headers, body })).status;
+    };
+    expect(await provision("zoe@acme.example")).toBe(201);
+    await page.goto("/admin/audit");
+    await expect(rows(page, "Events").first()).toContainText(/The identity provider.*zoe@acme.example/);
+    await expect(rows(page, "Events").nth(1)).toContainText("SCIM token created");
+    await page.goBack();
+    await expect(rows(page, "SCIM tokens")).toHaveText([/Okta/]);
+    await expect(rows(page, "SCIM tokens")).not.toContainText("Never");
+    await inspect(page, "admin-provisioning");
+    await choose(page, "Actions for Okta", "Revoke");
+    await confirm(page, "Revoke");
+    expect(await provision("leo@acme.example")).toBe(401);
   });
 
   await test.step("capture", async () => {

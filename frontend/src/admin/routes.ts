@@ -10,6 +10,7 @@ const people: RouteObject[] = [
 
 const settings: RouteObject[] = [
   { index: true, lazy: screen(() => import("./settings/SignOn")) },
+  { path: "provisioning", lazy: screen(() => import("./settings/Provisioning")) },
   { path: "capture", lazy: screen(() => import("./settings/Capture")) },
   { path: "retention", lazy: screen(() => import("./settings/Retention")) },
   { path: "quotas", lazy: screen(() => import("./settings/Quotas")) },

@@ -16,6 +16,7 @@ export type Names = {
 
 const NAMELESS: Record<string, string> = {
   operator: "The operator",
+  provisioner: "The identity provider",
   system: "Cairn",
   anonymous: "Someone not signed in",
 };

@@ -2,8 +2,8 @@ import { words } from "../../ui";
 
 const NOUNS =
   `agent audit capture connection credential device document domain entity grant graph group identity jobs keys
-  legal_hold lifecycle member memory migration oauth organization password proposal provider quota relation run session
-  source tag trace vocabulary workspace`.split(/\s+/);
+  legal_hold lifecycle member memory migration oauth organization password proposal provider quota relation run
+  scim_token session source tag trace vocabulary workspace`.split(/\s+/);
 
 const NOUN_LABELS: Record<string, string> = {
   audit: "Audit log",
@@ -11,6 +11,7 @@ const NOUN_LABELS: Record<string, string> = {
   lifecycle: "Retention",
   oauth: "OAuth",
   provider: "Single sign-on",
+  scim_token: "SCIM token",
 };
 
 const IRREGULAR: Record<string, string> = {

@@ -11,6 +11,7 @@ export default function Settings(): ReactElement {
         label="Settings"
         tabs={[
           ["Single sign-on", "/admin/settings"],
+          isOwner && ["Provisioning", "/admin/settings/provisioning"],
           ["Capture", "/admin/settings/capture"],
           ["Retention", "/admin/settings/retention"],
           ["Quotas", "/admin/settings/quotas"],
