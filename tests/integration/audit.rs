@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection};
 
-use crate::support::{Org, Person, each, eventually, shared};
+use crate::support::{Api, Launch, Org, Person, each, eventually, shared};
 
 /// An organization with a dozen chained events.
 async fn busy() -> (Org, Person) {
@@ -140,4 +140,35 @@ async fn requests_do_not_wait_for_the_chain_and_cannot_change_it() {
     assert_eq!(rechained.unwrap().rows_affected(), 0);
     let deleted = sqlx::raw_sql("DELETE FROM events").execute(&mut runtime).await;
     assert_eq!(deleted.unwrap().rows_affected(), 0);
+}
+
+#[tokio::test]
+async fn old_events_expire_unless_held_and_the_rest_of_the_chain_still_proves_itself() {
+    let launch = Launch::with_own_database().await;
+    let server = launch.clone().set("CAIRN_AUDIT_DAYS", "0").start();
+    let date_events =
+        |when| server.tamper(format!("ALTER TABLE events ALTER occurred_at SET DEFAULT {when}"));
+    date_events("now() - interval '401 days'").await;
+    let (held, free) = (Org::on(&server), Org::on(&server));
+    let (keeper, admin) = (held.with_role("owner"), free.with_role("admin"));
+    keeper.put("/v1/organization/legal-hold", json!({ "organization": true })).await.ok();
+    let early = admin.get("/v1/audit/checkpoint").await.ok();
+    date_events("now()").await;
+    admin.remember("One.").await;
+    admin.remember("Two.").await;
+
+    let events =
+        async |who: &Api| who.get("/v1/audit/events").await.ok()["items"].as_array().unwrap().len();
+    let (before, _expiring) = (events(&keeper).await, launch.start());
+    eventually("the old ones were dropped", async || events(&admin).await == 2).await;
+    let verify =
+        async || admin.post("/v1/audit/verify", json!({ "checkpoints": [early] })).await.ok();
+    assert_eq!(verify().await, json!({ "intact": true, "events": 2, "fault": null }));
+    assert_eq!(events(&keeper).await, before);
+
+    // A checkpoint is signed too, but does not say that anything may be missing.
+    let (org, late) = (&free.id, admin.get("/v1/audit/checkpoint").await.ok());
+    server.tamper(format!("DELETE FROM events WHERE org_id = '{org}'; UPDATE audit_heads SET dropped = '{late}' WHERE org_id = '{org}'")).await;
+    assert_eq!(verify().await["fault"], "the chain's start was altered");
+    assert!(launch.set("CAIRN_AUDIT_DAYS", "29").refusal(&["up"]).contains("from 30"));
 }

@@ -66,6 +66,35 @@ async fn every_tenant_key_starts_with_the_organization() {
 }
 
 #[tokio::test]
+async fn every_table_and_foreign_key_stays_within_one_shard() {
+    let crossing = names(
+        "SELECT relname::text FROM pg_class
+         WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND relname <> ALL($1)
+           AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = pg_class.oid AND indisprimary)
+         UNION ALL
+         SELECT conname::text FROM pg_constraint
+         JOIN pg_attribute own ON own.attrelid = conrelid AND own.attnum = conkey[1]
+         JOIN pg_attribute other ON other.attrelid = confrelid AND other.attnum = confkey[1]
+         WHERE contype = 'f' AND (own.attname <> 'org_id' OR (other.attname <> 'org_id' AND confrelid <> 'organizations'::regclass))",
+    );
+    assert_eq!(crossing.await, [""; 0]);
+}
+
+#[tokio::test]
+async fn every_table_has_a_retention_rule_in_the_docs() {
+    let tables = names(
+        "SELECT relname::text FROM pg_class
+         WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND $1 IS NOT NULL",
+    );
+    let (_, rules) =
+        include_str!("../../docs/retention.md").split_once("## How long rows are kept").unwrap();
+    let without_rule = Vec::from_iter(
+        tables.await.into_iter().filter(|table| !rules.contains(&format!("`{table}`"))),
+    );
+    assert_eq!(without_rule, [""; 0]);
+}
+
+#[tokio::test]
 async fn the_runtime_role_owns_nothing_and_no_function_borrows_the_owners_rights() {
     let found = names(
         "SELECT relname::text FROM pg_class WHERE relowner = 'cairn_runtime'::regrole AND $1 IS NOT NULL

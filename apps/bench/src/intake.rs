@@ -80,7 +80,7 @@ fn time(server: &Server, token: &str, folder: &Path, arguments: &[&str]) -> Resu
     let (started, mut child, mut peak) =
         (Instant::now(), command.spawn().context("cannot run cairn; build it")?, 0);
     while child.try_wait()?.is_none() {
-        peak = peak.max(crate::speed::peak_megabytes(child.id()).unwrap_or_default());
+        peak = peak.max(crate::process::peak_megabytes(child.id()).unwrap_or_default());
         thread::sleep(Duration::from_millis(10));
     }
     let seconds = started.elapsed().as_secs_f64();

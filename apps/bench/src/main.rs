@@ -2,15 +2,19 @@
 
 mod bare;
 mod datasets;
+mod faults;
 mod graph;
 mod hooks;
 mod intake;
 mod latency;
+mod load;
 mod mcp;
 mod mem0;
 mod plot;
+mod process;
 mod quality;
 mod scale;
+mod soak;
 mod speed;
 mod tenant;
 
@@ -40,6 +44,10 @@ enum Command {
     Hooks(hooks::Options),
     /// Sync a folder and migrate from claude-mem, twice each and at two sizes, and print the times
     Intake(intake::Options),
+    /// Start a cluster of its own, break its parts under load, and check that no write is lost
+    Faults(faults::Options),
+    /// Keep a steady load on the server, and print its memory and the size of each table over time
+    Soak(soak::Options),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -51,6 +59,8 @@ async fn main() -> Result<()> {
         Command::Graph(options) => graph::run(&server, &options).await,
         Command::Hooks(options) => hooks::run(&server, &options).await,
         Command::Intake(options) => intake::run(&server, &options),
+        Command::Faults(options) => faults::run(&server, &options).await,
+        Command::Soak(options) => soak::run(&server, &options).await,
         Command::Recall(options) => quality::run(&server, &options).await,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc, time::Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use cairn_client::{
     Client,
     model::{memory::NewMemory, recall::RecallRequest},
@@ -14,6 +14,7 @@ use crate::{
     bare::Installation,
     datasets,
     latency::{Latencies, rate},
+    process::peak_megabytes,
     tenant::Server,
 };
 
@@ -128,13 +129,4 @@ pub async fn ask(
         ensure!(recall.degraded.is_empty(), "recall is degraded: {}", recall.degraded.join(", "));
     }
     Ok(latencies)
-}
-
-/// The most memory that a process has held, as Linux reports it.
-pub fn peak_megabytes(pid: u32) -> Result<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-    let kibibytes: u64 =
-        line.context("no peak is reported")?.trim_end_matches("kB").trim().parse()?;
-    Ok(kibibytes * 1024 / 1_000_000)
 }

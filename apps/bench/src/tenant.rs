@@ -18,6 +18,9 @@ pub struct Server {
     /// The cairn-server program, for its admin commands [default: the one beside this program]
     #[arg(long, global = true)]
     server_program: Option<PathBuf>,
+    /// Settings for it, beyond this program's environment.
+    #[arg(skip)]
+    pub settings: Vec<(&'static str, String)>,
 }
 
 pub struct Organization<'a> {
@@ -37,14 +40,22 @@ impl Server {
         Ok(Organization { server: self, slug })
     }
 
-    pub fn admin(&self, arguments: &[&str]) -> Result<String> {
-        let program = match &self.server_program {
+    pub fn command(&self) -> Result<Command> {
+        let mut command = Command::new(match &self.server_program {
             Some(program) => program.clone(),
             None => std::env::current_exe()?.with_file_name("cairn-server"),
-        };
-        let output = Command::new(&program).arg("admin").args(arguments).output();
-        let output = output.with_context(|| {
-            format!("cannot run {}; build it, or pass --server-program", program.display())
+        });
+        command.envs(self.settings.clone());
+        Ok(command)
+    }
+
+    pub fn admin(&self, arguments: &[&str]) -> Result<String> {
+        let mut command = self.command()?;
+        let output = command.arg("admin").args(arguments).output().with_context(|| {
+            format!(
+                "cannot run {}; build it, or pass --server-program",
+                command.get_program().display()
+            )
         })?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Ok(String::from_utf8(output.stdout)?.trim().to_owned())

@@ -153,7 +153,7 @@ pub struct ListedFile {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = WantedFiles))]
 pub struct Wanted {
     pub run: SyncRun,
     /// The files to send.

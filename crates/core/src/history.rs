@@ -47,7 +47,7 @@ pub struct Receipt {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = ReceiptItem))]
 pub struct Given {
     pub id: MemoryId,
     pub revision: i32,

@@ -48,7 +48,7 @@ pub struct NewMigration {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = MigrationRecord))]
 #[serde(deny_unknown_fields)]
 pub struct Record {
     /// Its lasting identity in the source.
@@ -58,7 +58,7 @@ pub struct Record {
 
 /// How records stood to what was stored, before the request.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = MigrationTally))]
 pub struct Tally {
     pub new: usize,
     pub changed: usize,
@@ -70,7 +70,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = MigrationTotal))]
 #[serde(deny_unknown_fields)]
 pub struct Selected {
     pub selected: u32,

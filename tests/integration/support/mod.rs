@@ -4,6 +4,7 @@ mod laptop;
 pub mod mock;
 pub mod node;
 mod org;
+pub mod postgres;
 pub mod remotes;
 mod server;
 

@@ -136,14 +136,17 @@ impl Launch {
         self.command_for(&self.program).args(arguments).output().unwrap()
     }
 
+    /// What a command that must succeed prints.
+    pub fn printed(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        let [printed, errors] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        assert!(output.status.success(), "{arguments:?}: {printed}{errors}");
+        printed.trim().to_owned()
+    }
+
     pub fn admin(&self, arguments: &[&str]) -> String {
-        let output = self.run(&[&["admin"], arguments].concat());
-        assert!(
-            output.status.success(),
-            "admin {arguments:?}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+        self.printed(&[&["admin"], arguments].concat())
     }
 
     /// What a command that must fail says.
@@ -203,7 +206,7 @@ pub struct Server {
 }
 
 impl Server {
-    fn ready(mut self) -> Self {
+    pub fn ready(mut self) -> Self {
         let started = Instant::now();
         loop {
             let output = self.output();
@@ -232,6 +235,12 @@ impl Server {
 
     pub fn anonymous(&self) -> Api {
         Api::new(&self.url, None)
+    }
+
+    /// A series from `/metrics`, as in `cairn_up{part="database"}`.
+    pub async fn metric(&self, series: &str) -> Option<f64> {
+        let text = self.anonymous().get("/metrics").await.text;
+        text.lines().find_map(|line| line.strip_prefix(series)?.trim().parse().ok())
     }
 
     pub async fn superuser(&self) -> PgConnection {

@@ -30,11 +30,15 @@ impl Event {
     pub fn read() -> Result<Self> {
         let mut bytes = Vec::new();
         io::stdin().take(MOST_BYTES).read_to_end(&mut bytes)?;
+        Self::parse(&bytes)
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
         // The parser's message could quote the text.
         let unreadable = |error: serde_json::Error| {
             anyhow!("the event is not a hook's JSON, at line {}", error.line())
         };
-        serde_json::from_str(&input::decode(&bytes).context("the event is not UTF-8")?)
+        serde_json::from_str(&input::decode(bytes).context("the event is not UTF-8")?)
             .map_err(unreadable)
     }
 

@@ -14,50 +14,12 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use url::Url;
 
+use super::row::{Row, Table};
+
 const ROWS_AT_ONCE: usize = 200;
 /// Rows of many megabytes have been seen. Beyond this, a cell is too large in any case.
 const CELL_CHARS: usize = (1 << 20) + 1;
 const SHARED_COLUMNS: &str = "id project merged_into_project created_at created_at_epoch prompt_number files_read origin_local_id";
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Table {
-    Observations,
-    Summaries,
-}
-
-impl Table {
-    pub const ALL: [Self; 2] = [Self::Observations, Self::Summaries];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Observations => "observations",
-            Self::Summaries => "session_summaries",
-        }
-    }
-
-    fn columns(self) -> &'static str {
-        match self {
-            Self::Observations => {
-                "type text title subtitle narrative facts concepts files_modified generated_by_model agent_type"
-            }
-            Self::Summaries => {
-                "request investigated learned completed next_steps notes files_edited"
-            }
-        }
-    }
-}
-
-pub struct Row {
-    pub table: Table,
-    cells: HashMap<String, String>,
-}
-
-impl Row {
-    /// `None` if it is null or blank, or this schema lacks it.
-    pub fn get(&self, column: &str) -> Option<&str> {
-        self.cells.get(column).map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
-    }
-}
 
 pub struct Snapshot {
     pub path: PathBuf,

@@ -3,6 +3,7 @@
 mod database;
 mod plan;
 mod record;
+mod row;
 mod selection;
 mod transfer;
 

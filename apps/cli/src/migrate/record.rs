@@ -9,7 +9,7 @@ use cairn_client::model::{
 use chrono::{DateTime, Datelike, NaiveDateTime};
 use serde_json::{Value, json};
 
-use super::database::{Row, Table};
+use super::row::{Row, Table};
 
 /// Old rows count in seconds, and any smaller number of milliseconds is before 2001.
 const LEAST_MILLISECONDS: i64 = 1_000_000_000_000;

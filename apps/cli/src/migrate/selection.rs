@@ -6,11 +6,7 @@ use anyhow::Result;
 use cairn_client::model::{Timestamp, limits, migration::Record};
 use serde::Serialize;
 
-use super::{
-    database::{Row, Snapshot},
-    plan::Plan,
-    record,
-};
+use super::{database::Snapshot, plan::Plan, record, row::Row};
 use crate::output::{plain, progress};
 
 const BATCH_BYTES: usize = 2 << 20;

@@ -23,7 +23,7 @@ const MOST_SECONDS: u64 = 30;
 const AT_ONCE: usize = 2;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Converted {
+pub struct Converted {
     pub title: Option<String>,
     pub text: String,
     pub skipped: Vec<Skipped>,
@@ -79,19 +79,22 @@ pub fn convert_stdin(kind: FileKind) -> io::Result<()> {
     }
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes)?;
-    let converted = match kind {
-        FileKind::Pdf => pdf::convert(&bytes),
-        FileKind::Docx => docx::convert(&bytes),
-        _ => html::convert(&bytes),
-    };
-    let converted =
-        converted.and_then(|converted| match converted.text.len() > limits::TEXT_BYTES {
-            true => Err(Skipped::new(
-                "too_large",
-                format!("its text is longer than {} bytes; split it", limits::TEXT_BYTES),
-            )),
-            false => Ok(converted),
-        });
-    println!("\n{}", serde_json::to_string(&converted)?);
+    println!("\n{}", serde_json::to_string(&convert(kind, &bytes))?);
     Ok(())
+}
+
+/// Without the limits of a process of its own.
+pub fn convert(kind: FileKind, bytes: &[u8]) -> Result<Converted, Skipped> {
+    let converted = match kind {
+        FileKind::Pdf => pdf::convert(bytes),
+        FileKind::Docx => docx::convert(bytes),
+        _ => html::convert(bytes),
+    }?;
+    match converted.text.len() > limits::TEXT_BYTES {
+        true => Err(Skipped::new(
+            "too_large",
+            format!("its text is longer than {} bytes; split it", limits::TEXT_BYTES),
+        )),
+        false => Ok(converted),
+    }
 }

@@ -15,7 +15,7 @@ use cairn_core::{
     file::{DateOrder, FileKind, Skipped},
     input, limits,
 };
-pub use isolated::{Converter, convert_stdin};
+pub use isolated::{Converted, Converter, convert, convert_stdin};
 
 use crate::Content;
 

@@ -1,0 +1,151 @@
+//! One step past each limit in docs/api.md. Those on files, rates and load have tests of their own.
+
+use serde_json::{Value, json};
+
+use crate::support::{Api, Org, Reply, id};
+
+fn text(length: usize) -> String {
+    "x".repeat(length)
+}
+
+fn many(count: usize, item: impl Fn(usize) -> Value) -> Value {
+    (0..count).map(item).collect()
+}
+
+#[track_caller]
+fn assert_names_the_limit(reply: &Reply, limit: usize, what: &str) {
+    let detail = reply.body["detail"].as_str().unwrap_or_default().replace(',', "");
+    let named =
+        detail.split(|c: char| !c.is_ascii_digit()).any(|number| number == limit.to_string());
+    assert!(
+        (400..500).contains(&reply.status) && named,
+        "{what}, {limit}: {} {detail}",
+        reply.status
+    );
+}
+
+async fn send(api: &Api, operation: &str, body: &Value) -> Reply {
+    let (method, path) = operation.split_once(' ').unwrap();
+    api.send(method.parse().unwrap(), path, body).await
+}
+
+type Body = fn(usize) -> Value;
+
+#[rustfmt::skip]
+const SIZES: &[(&str, usize, Body)] = &[
+    ("POST /v1/session", 16 << 10, |n| json!({ "email": text(n) })),
+    ("POST /v1/memories", 16 << 20, |n| json!({ "text": text(n) })),
+    ("POST /v1/memories", 1 << 20, |n| json!({ "text": text(n) })),
+    ("POST /v1/memories", 500, |n| json!({ "text": "x", "title": text(n) })),
+    ("POST /v1/memories", 255, |n| json!({ "text": "x", "workspace": text(n) })),
+    ("POST /v1/memories", 255, |n| json!({ "text": "x", "thread": text(n) })),
+    ("POST /v1/memories", 63, |n| json!({ "text": "x", "kind": text(n) })),
+    ("POST /v1/memories", 64, |n| json!({ "text": "x", "tags": many(n, |i| json!(i.to_string())) })),
+    ("POST /v1/memories", 100, |n| json!({ "text": "x", "tags": [text(n)] })),
+    ("POST /v1/memories", 64 << 10, |n| json!({ "text": "x", "metadata": { "a": text(n) } })),
+    ("POST /v1/memories", 16, |n| json!({ "text": "x", "metadata": (0..n).fold(json!(1), |inner, _| json!({ "a": inner })) })),
+    ("POST /v1/memories", 500, |n| json!({ "text": "x", "observations": many(n, |i| json!({ "text": i.to_string() })) })),
+    ("POST /v1/memories", 2000, |n| json!({ "text": "x", "observations": [{ "text": text(n) }] })),
+    ("POST /v1/memories/batch", 500, |n| json!({ "items": many(n, |_| json!({ "text": "x" })) })),
+    ("POST /v1/memories/bulk", 500, |n| json!({ "items": many(n, |_| json!({ "create": { "text": "x" } })) })),
+    ("POST /v1/recall", 16 << 10, |n| json!({ "query": text(n) })),
+    ("POST /v1/recall", 200, |n| json!({ "query": "x", "limit": n })),
+    ("POST /v1/recall", 2, |n| json!({ "query": "x", "related": n })),
+    ("POST /v1/graph/search", 4, |n| json!({ "from": "Mei", "hops": n })),
+    ("POST /v1/graph/search", 200, |n| json!({ "from": "Mei", "limit": n })),
+    ("PATCH /v1/graph/entities/Mei", 100, |n| json!({ "name": text(n) })),
+    ("PUT /v1/organization/vocabulary", 50, |n| json!({ "types": many(n, |i| json!({ "name": format!("t{i}") })) })),
+    ("PUT /v1/organization/vocabulary", 5000, |n| json!({ "terms": many(n, |i| json!({ "name": format!("t{i}"), "type": "project" })) })),
+    ("PUT /v1/organization/vocabulary", 50, |n| json!({ "terms": [{ "name": "t", "type": "project", "aliases": many(n, |i| json!(i.to_string())) }] })),
+    ("PUT /v1/organization/lifecycle", 36_500, |n| json!({ "leaver_days": n })),
+    ("PUT /v1/scratchpad/k", 30 * 24 * 3600, |n| json!({ "value": 1, "ttl_seconds": n })),
+    ("POST /v1/traces", 8000, |n| json!({ "thought": text(n), "confidence": 1 })),
+    ("POST /v1/traces/{trace}/select-path", 20, |n| json!({ "alternatives": many(n, |_| json!({ "thought": "x" })), "selected_index": 0 })),
+    ("POST /v1/conversations", 5000, |n| json!({ "messages": many(n, |_| json!({ "role": "user", "text": "x" })) })),
+    ("POST /v1/conversations", 1 << 20, |n| json!({ "messages": many(2, |_| json!({ "role": "user", "text": text(n / 2 + 1) })) })),
+    ("POST /v1/connections/{folder}/manifest", 100_000, |n| json!({ "files": many(n, |i| json!({ "path": format!("{i}.md"), "sha256": "a".repeat(64) })) })),
+    ("POST /v1/connections/{folder}/manifest", 32 << 20, |n| json!({ "files": text(n) })),
+    ("POST /v1/agents", 1000, |n| json!({ "name": "a", "description": text(n) })),
+    ("POST /v1/agents", 10_000, |n| json!({ "name": "a", "allowed_clients": many(n, |i| json!(i.to_string())) })),
+    ("POST /v1/credentials", 3650, |n| json!({ "expires_in_days": n })),
+    ("POST /v1/runs", 3600, |n| json!({ "agent": "mcp", "audience": "member", "expires_in_seconds": n })),
+    ("PUT /v1/me/password", 256, |n| json!({ "password": text(n) })),
+    ("POST /scim/v2/.search", 2000, |n| json!({ "filter": text(n) })),
+    ("POST /scim/v2/Users", 20, |n| json!({ "userName": "a", "emails": many(n, |_| json!({ "value": "a@b" })) })),
+    ("POST /scim/v2/Groups", 100_000, |n| json!({ "displayName": "a", "members": many(n, |_| json!({ "value": "1" })) })),
+    ("PATCH /scim/v2/Users/{member}", 1000, |n| json!({ "Operations": many(n, |_| json!({ "op": "remove", "path": "name" })) })),
+];
+
+#[tokio::test]
+async fn a_request_that_is_one_too_large_is_told_the_limit() {
+    let owner = Org::new().with_role("owner");
+    owner.remember("Mei works at Acme.").await;
+    owner.indexed().await;
+    let trace = owner.post("/v1/traces", json!({ "thought": "x", "confidence": 1 })).await.ok();
+    let folder =
+        id(&owner.post("/v1/connections", json!({ "kind": "folder", "name": "x" })).await.ok());
+    let provider = owner
+        .as_issued(&owner.post("/v1/organization/scim-tokens", json!({ "name": "x" })).await.ok());
+    for (operation, limit, body) in SIZES {
+        let operation = operation
+            .replace("{trace}", trace["trace_id"].as_str().unwrap())
+            .replace("{folder}", &folder)
+            .replace("{member}", &owner.id);
+        let caller = if operation.contains("/scim/") { &provider } else { &owner };
+        assert_names_the_limit(
+            &send(caller, &operation, &body(limit + 1)).await,
+            *limit,
+            &operation,
+        );
+    }
+    assert_names_the_limit(&owner.get("/v1/memories?limit=1001").await, 1000, "a page");
+    let keyed = owner.with_header("idempotency-key", &text(256));
+    assert_names_the_limit(&keyed.post("/v1/memories", json!({ "text": "x" })).await, 255, "a key");
+    assert_names_the_limit(
+        &owner.upload("a.csv", format!("text\n{}", "x\n".repeat(20_001))).await,
+        20_000,
+        "rows",
+    );
+    assert_eq!(owner.listed("").await.len(), 1);
+}
+
+#[tokio::test]
+async fn what_is_counted_can_be_filled_and_no_further() {
+    let owner = Org::new().with_role("owner");
+    let mut ids = Vec::new();
+    for batch in 0..3 {
+        ids.extend(
+            owner.remember_all(&Vec::from_iter((0..334).map(|n| format!("n{batch}x{n}")))).await,
+        );
+    }
+    owner.domain("plans", "restricted", "x").await;
+    let trace = owner.post("/v1/traces", json!({ "thought": "x", "confidence": 1 })).await.ok();
+    let think = format!("POST /v1/traces/{}/think", trace["trace_id"].as_str().unwrap());
+
+    // With how many there are already.
+    let fill = async |limit: usize, held: usize, request: &dyn Fn(usize) -> (String, Value)| {
+        for number in held..=limit {
+            let (operation, body) = request(number);
+            let reply = send(&owner, &operation, &body).await;
+            if number < limit {
+                drop(reply.ok())
+            } else {
+                assert_names_the_limit(&reply, limit, &operation)
+            }
+        }
+    };
+    fill(20, 0, &|_| ("POST /v1/organization/scim-tokens".into(), json!({ "name": "x" }))).await;
+    fill(200, 1, &|_| ("POST /v1/credentials".into(), json!({}))).await;
+    fill(200, 0, &|n| (format!("PUT /v1/scratchpad/{n}"), json!({ "value": 1 }))).await;
+    fill(100, 0, &|n| {
+        ("POST /v1/connections".into(), json!({ "kind": "folder", "name": n.to_string() }))
+    })
+    .await;
+    fill(100, 0, &|n| ("POST /v1/domains/plans/proposals".into(), json!({ "memory_id": ids[n] })))
+        .await;
+    fill(1000, 0, &|n| {
+        (format!("PUT /v1/memories/{}/links/x/{}", ids[0], ids[n + 1]), Value::Null)
+    })
+    .await;
+    fill(1000, 1, &|_| (think.clone(), json!({ "thought": "x", "confidence": 1 }))).await;
+}

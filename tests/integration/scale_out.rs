@@ -1,0 +1,114 @@
+//! Several processes on one database, through PgBouncer and with a streaming replica.
+
+use futures::future::join_all;
+use serde_json::json;
+use sqlx::{Connection, PgConnection};
+use url::Url;
+
+use crate::support::{Launch, Org, Server, eventually, postgres::Service};
+
+const ON_REPLICA: &str = r#"cairn_searches_total{on="replica"}"#;
+
+/// A server that only runs Postgres. Its path is too long for a socket, so that gets a port.
+fn host() -> (Server, [Url; 3]) {
+    let launch = Launch::new().set("CAIRN_ROLE", "api").set("CAIRN_MASTER_KEY", "ab".repeat(32));
+    let data_dir = launch.scratch().join("long".repeat(25));
+    let host = launch.set("CAIRN_DATA_DIR", data_dir).start();
+    let urls = ["runtime", "owner", "backup"]
+        .map(|role| host.launch.admin(&["database-url", "--role", role]).parse().unwrap());
+    (host, urls)
+}
+
+#[tokio::test]
+async fn two_servers_and_two_workers_start_at_once_and_share_the_work_through_pgbouncer() {
+    let (host, [mut runtime, mut owner, mut superuser]) = host();
+    host.tamper("CREATE DATABASE fresh OWNER cairn_owner".into()).await;
+    [&mut runtime, &mut owner, &mut superuser].into_iter().for_each(|url| url.set_path("fresh"));
+    let mut database = PgConnection::connect(superuser.as_str()).await.unwrap();
+    sqlx::raw_sql("CREATE EXTENSION vector").execute(&mut database).await.unwrap();
+
+    let pooler = Service::pgbouncer(&runtime).await;
+    let launch = host
+        .launch
+        .clone()
+        .set("CAIRN_DATABASE_URL", pooler.url(&runtime))
+        .set("CAIRN_MIGRATION_DATABASE_URL", owner.as_str());
+    let launch = launch.set("CAIRN_LARGE_SPACE", "100");
+    let starting = ["api", "api", "worker", "worker"]
+        .map(|role| launch.clone().set("CAIRN_ROLE", role).begin());
+    let [one, two, workers @ ..] = starting.map(Server::ready);
+    assert_eq!(launch.admin(&["list-orgs"]).lines().count(), 1);
+    workers[0].anonymous().get("/readyz").await.ok();
+    assert_eq!(workers[0].anonymous().get("/v1/me").await.status, 404);
+
+    let org = Org::on(&one);
+    let people = ["admin", "member", "member", "member"].map(|role| org.with_role(role));
+    join_all(people.iter().map(async |person| {
+        let elsewhere = person.at(&two.url);
+        for number in 0..12 {
+            let notes = Vec::from_iter(
+                (0..10).map(|line| format!("{} wrote note{number}x{line}.", person.email)),
+            );
+            let ids = person.remember_all(&notes).await;
+            assert_eq!(elsewhere.recalled(&format!("note{number}x3")).await[0], ids[3]);
+        }
+        let id = elsewhere.remember("Mei works at Acme, and drives a lorry.").await;
+        person.indexed().await;
+        assert_eq!(person.recalled("Who is a truck driver?").await[0], id);
+        assert_eq!(elsewhere.graph("").await.len(), 1);
+    }))
+    .await;
+    people[0].domain("plans", "restricted", "Heron launches in May.").await;
+    people[0].at(&two.url).search("plans", "Heron").await.ok();
+    assert_eq!(people[0].post("/v1/audit/verify", json!({})).await.ok()["intact"], true);
+
+    let done = r#"cairn_job_attempts_total{outcome="done"}"#;
+    for (process, works) in [(&one, false), (&two, false), (&workers[0], true), (&workers[1], true)]
+    {
+        assert_eq!(process.metric(done).await > Some(0.0), works);
+        assert!(
+            !process.output().contains("ERROR") && !process.output().contains("a job failed"),
+            "{}",
+            process.output()
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_replica_answers_searches_but_never_a_stale_one() {
+    let (host, [runtime, _, superuser]) = host();
+    let replica = Service::replica(&superuser).await;
+    let launch =
+        host.launch.clone().set("CAIRN_ROLE", "all").set("CAIRN_DATABASE_URL", runtime.as_str());
+    let server = launch.set("CAIRN_REPLICA_DATABASE_URL", replica.url(&runtime)).start();
+    assert!(server.launch.printed(&["doctor"]).contains("a standby that can be searched"));
+
+    let org = Org::on(&server);
+    let (boss, ana) = (org.with_role("admin"), org.member());
+    let (kept, secret) = (
+        ana.remember("The otter is called Pip.").await,
+        ana.remember("The heron is called Max.").await,
+    );
+    boss.domain("plans", "restricted", "Heron launches in May.").await;
+    boss.grant("plans", &ana.grantee(), "reader").await.ok();
+    tokio::join!(ana.indexed(), boss.indexed());
+    eventually("the replica answered both", async || {
+        let before = server.metric(ON_REPLICA).await.unwrap();
+        assert_eq!(ana.recalled("otter").await[0], kept);
+        assert!(ana.search("plans", "Heron").await.text.contains("in May"));
+        server.metric(ON_REPLICA).await == Some(before + 2.0)
+    })
+    .await;
+
+    let mut standby = PgConnection::connect(&replica.url(&superuser)).await.unwrap();
+    sqlx::raw_sql("SELECT pg_wal_replay_pause()").execute(&mut standby).await.unwrap();
+    boss.delete(&format!("/v1/domains/plans/grants/{}", ana.grantee())).await.ok();
+    ana.search("plans", "Heron").await.refused(404, "not_found");
+    ana.delete(&format!("/v1/memories/{secret}")).await.ok();
+    assert!(!ana.recalled("heron").await.contains(&secret));
+    let latest = ana.remember("The badger is called Bo.").await;
+    assert_eq!(ana.recalled("badger").await[0], latest);
+
+    drop(replica);
+    assert!(boss.search("plans", "Heron").await.text.contains("in May"));
+}

@@ -1,0 +1,124 @@
+//! PgBouncer and a streaming replica, for a Postgres that listens on a loopback port.
+
+use std::{
+    fs,
+    net::TcpListener,
+    os::unix::process::CommandExt,
+    path::Path,
+    process::{Child, Command, Stdio},
+};
+
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::{Pid, Uid},
+};
+use sqlx::{Connection, PgConnection};
+use tempfile::TempDir;
+use url::Url;
+
+use super::{cache_dir, eventually};
+
+/// Neither program runs as root.
+const NOBODY: u32 = 65534;
+
+pub struct Service {
+    port: u16,
+    child: Child,
+    _home: TempDir,
+}
+
+impl Service {
+    /// In transaction mode, with fewer sessions than its clients have connections.
+    pub async fn pgbouncer(database: &Url) -> Self {
+        let (home, port) = (home(), free_port());
+        let users = format!("\"{}\" \"{}\"\n", database.username(), database.password().unwrap());
+        fs::write(home.path().join("users"), users).unwrap();
+        let settings = format!(
+            "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n\
+             auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 6\nserver_round_robin = 1\n",
+            database.port().unwrap()
+        );
+        fs::write(home.path().join("pgbouncer.ini"), settings).unwrap();
+        let child = command("pgbouncer", &home)
+            .arg("pgbouncer.ini")
+            .spawn()
+            .expect("tests/run installs pgbouncer");
+        Self { port, child, _home: home }.answering(database).await
+    }
+
+    pub async fn replica(superuser: &Url) -> Self {
+        let (home, port, programs) =
+            (home(), free_port(), cache_dir("runtime").join("postgres-18/bin"));
+        let mut copy = command(programs.join("pg_basebackup"), &home);
+        copy.args([
+            "--pgdata=data",
+            "--write-recovery-conf",
+            "--checkpoint=fast",
+            "--no-sync",
+            "--dbname",
+            superuser.as_str(),
+        ]);
+        assert!(copy.status().unwrap().success());
+        let mut serve = command(programs.join("postgres"), &home);
+        serve.args([
+            "-D",
+            "data",
+            "--listen_addresses=127.0.0.1",
+            "--unix_socket_directories=",
+            &format!("--port={port}"),
+        ]);
+        Self { port, child: serve.spawn().unwrap(), _home: home }.answering(superuser).await
+    }
+
+    /// The same role and database, here.
+    pub fn url(&self, original: &Url) -> String {
+        let mut url = original.clone();
+        url.set_port(Some(self.port)).unwrap();
+        url.into()
+    }
+
+    async fn answering(self, role: &Url) -> Self {
+        let options = self
+            .url(role)
+            .parse::<sqlx::postgres::PgConnectOptions>()
+            .unwrap()
+            .extra_float_digits(None);
+        eventually("it took connections", async || {
+            PgConnection::connect_with(&options).await.is_ok()
+        })
+        .await;
+        self
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGQUIT).unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+fn home() -> TempDir {
+    let home = tempfile::tempdir().unwrap();
+    if Uid::effective().is_root() {
+        std::os::unix::fs::chown(&home, Some(NOBODY), Some(NOBODY)).unwrap();
+    }
+    home
+}
+
+fn command(program: impl AsRef<Path>, home: &TempDir) -> Command {
+    let mut command = Command::new(program.as_ref());
+    command
+        .env_clear()
+        .env("PATH", format!("{}:/usr/sbin", std::env::var("PATH").unwrap()))
+        .env("LC_ALL", "C");
+    command.current_dir(home).stdout(Stdio::null()).stderr(Stdio::null());
+    if Uid::effective().is_root() {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command
+}
+
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
