@@ -23,6 +23,8 @@ RULE = "=" * 80
 PREFACE = """\
 Cairn is built from the libraries below. Each one's source is published, under that name and
 version, in the package registry of its language. The texts that they come with follow the list.
+One that comes with none is under the standard text of the licence named, as is Rust's standard
+library (MIT OR Apache-2.0).
 """
 
 
