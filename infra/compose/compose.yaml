@@ -1,4 +1,4 @@
-# Cairn on its own Postgres. ./make-env writes the secrets to .env; see docs/deploying.md.
+# Cairn on its own Postgres. ./make-env writes the secrets to .env; settings go in cairn.env.
 name: cairn
 
 x-cairn: &cairn
@@ -27,7 +27,6 @@ x-settings: &settings
   CAIRN_DATABASE_URL: *runtime-url
   CAIRN_MASTER_KEY: ${CAIRN_MASTER_KEY:?run make-env}
   CAIRN_METRICS_TOKEN: ${CAIRN_METRICS_TOKEN:-}
-  CAIRN_PUBLIC_URL: ${CAIRN_PUBLIC_URL:-http://127.0.0.1:7411}
 
 services:
   postgres:

@@ -41,7 +41,7 @@ spec:
             {{- include "cairn.secretVariable" (list $ .) | nindent 12 }}
             {{- end }}
             {{- include "cairn.settings" $ | indent 12 }}
-          # Long enough to download a model that the image lacks.
+          # Long enough to download a model, if CAIRN_MODELS_DIR names a writable folder.
           startupProbe:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 2
