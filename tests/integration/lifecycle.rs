@@ -36,6 +36,7 @@ async fn confidence_and_salience_fade_and_rise_without_a_revision() {
     );
     assert!(is_near(&ana.act(&episode, "reinforce").await.ok()["confidence"], 0.75));
 
+    ana.post("/v1/recall", json!({ "query": "rotate keys", "reinforce": false })).await.ok();
     let before = ana.recall("rotate keys").await;
     ana.run_lifecycle(json!({})).await;
     let used = ana.memory(&procedure).await;

@@ -1,6 +1,10 @@
 //! Several processes on one database, through PgBouncer and with a streaming replica.
 
 use futures::future::join_all;
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 use serde_json::json;
 use sqlx::{Connection, PgConnection};
 use url::Url;
@@ -111,4 +115,22 @@ async fn a_replica_answers_searches_but_never_a_stale_one() {
 
     drop(replica);
     assert!(boss.search("plans", "Heron").await.text.contains("in May"));
+}
+
+#[tokio::test]
+async fn connections_that_go_silent_are_replaced() {
+    let server = Launch::new().set("CAIRN_DATABASE_CONNECTIONS", "2").start();
+    let ana = Org::on(&server).member();
+    let sessions =
+        sqlx::query_scalar("SELECT pid FROM pg_stat_activity WHERE usename = 'cairn_runtime'");
+    let sessions: Vec<i32> = sessions.fetch_all(&mut server.superuser().await).await.unwrap();
+    assert!(!sessions.is_empty());
+    let signal = |signal| sessions.iter().for_each(|pid| _ = kill(Pid::from_raw(*pid), signal));
+    signal(Signal::SIGSTOP);
+    eventually("a write got through", async || {
+        ana.post("/v1/memories", json!({ "text": "Still here." })).await.status == 201
+    })
+    .await;
+    eventually("it was indexed", async || ana.get("/v1/indexing").await.body["pending"] == 0).await;
+    signal(Signal::SIGCONT);
 }

@@ -269,3 +269,23 @@ async fn the_api_reference_needs_no_other_host() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_database_that_cannot_be_opened_is_never_started_anew() {
+    let server = Launch::new().start();
+    let (launch, ana) = (server.launch.clone(), Org::on(&server).member());
+    let id = ana.remember("Kept.").await;
+    server.stop(Signal::SIGTERM);
+
+    let (version, aside) = (data(&launch, "postgres/PG_VERSION"), data(&launch, "aside"));
+    fs::rename(&version, &aside).unwrap();
+    assert!(launch.refusal(&["up"]).contains("is damaged"));
+    fs::rename(&aside, &version).unwrap();
+    if Uid::effective().is_root() {
+        std::os::unix::fs::chown(data(&launch, ""), Some(65534), None).unwrap();
+        assert!(launch.refusal(&["admin", "list-orgs"]).contains("belongs to the user 65534"));
+        std::os::unix::fs::chown(data(&launch, ""), Some(0), None).unwrap();
+    }
+    let server = launch.start();
+    ana.at(&server.url).memory(&id).await;
+}

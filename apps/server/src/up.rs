@@ -19,6 +19,8 @@ use crate::{
     wiring::Parts,
 };
 
+const TIDYING_UP: Duration = Duration::from_secs(10);
+
 pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Result<()> {
     let stop = stop_on_signal()?;
     let models = models::build(storage, &settings.models)?;
@@ -107,9 +109,16 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
     };
 
     stop.cancel();
-    workers.wait().await;
-    identity.chain_own_events().await;
-    store.close().await;
+    let tidy_up = async {
+        workers.wait().await;
+        identity.chain_own_events().await;
+        store.close().await;
+    };
+    if tokio::time::timeout(TIDYING_UP, tidy_up).await.is_err() {
+        tracing::warn!(
+            "stopping without the database's answer; other servers take up what is left"
+        );
+    }
     drop(database);
     tracing::info!("stopped");
     served

@@ -44,6 +44,8 @@ pub struct RecallRequest {
     pub explain: Option<bool>,
     /// Signals to leave out.
     pub without: Option<Vec<Signal>>,
+    /// False for a search that only browses: what it returns does not gain salience.
+    pub reinforce: Option<bool>,
 }
 
 text_enum! {

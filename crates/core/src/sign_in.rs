@@ -79,6 +79,8 @@ pub struct Session {
     /// Send this as `X-CSRF-Token` with every request that is not a GET.
     pub csrf_token: String,
     pub me: Me,
+    /// Whether the operator lets anyone who is signed in do that.
+    pub may_create_organizations: bool,
 }
 
 /// An organization's OpenID Connect provider.

@@ -5,13 +5,14 @@ use std::{
     io::Write,
     net::{Ipv4Addr, TcpListener, TcpStream},
     os::unix::{
-        fs::{DirBuilderExt, OpenOptionsExt},
+        fs::{DirBuilderExt, MetadataExt, OpenOptionsExt},
         net::UnixStream,
     },
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use nix::unistd::Uid;
 use url::Url;
 
 use crate::{POSTGRES_MAJOR, account::Account};
@@ -60,13 +61,36 @@ impl Cluster {
         Self { data_dir: data_dir.into() }
     }
 
-    pub fn exists(&self) -> bool {
-        self.folder().join("PG_VERSION").exists()
+    /// A folder that cannot be read is an error, so that it is never taken for a place to start anew.
+    pub fn exists(&self) -> Result<bool> {
+        let folder = self.folder();
+        let unreadable = || {
+            format!("cannot read {}; it must belong to the user who runs Cairn", folder.display())
+        };
+        let exists = folder.join("PG_VERSION").try_exists().with_context(unreadable)?;
+        let has_files = fs::read_dir(&folder).is_ok_and(|mut files| files.next().is_some());
+        ensure!(exists || !has_files, "{} is damaged: it has no PG_VERSION", folder.display());
+        Ok(exists)
+    }
+
+    /// Root would hand the files to a system user, and so lock their owner out.
+    pub fn check_not_anothers(&self) -> Result<()> {
+        let owner = fs::metadata(self.folder())
+            .ok()
+            .and(fs::metadata(&self.data_dir).ok())
+            .map(|folder| folder.uid());
+        if let Some(owner @ 1..) = owner.filter(|_| Uid::effective().is_root()) {
+            bail!(
+                "{} belongs to the user {owner}. Run this as that user; `cairnctl` does so for the service",
+                self.data_dir.display()
+            );
+        }
+        Ok(())
     }
 
     /// A data folder keeps the major version that it was made with.
     pub fn major(&self) -> Result<u32> {
-        if !self.exists() {
+        if !self.exists()? {
             return Ok(POSTGRES_MAJOR);
         }
         let path = self.folder().join("PG_VERSION");

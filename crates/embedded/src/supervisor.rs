@@ -68,7 +68,7 @@ struct Launcher {
 
 impl Launcher {
     fn first_start(&self) -> Result<Child> {
-        if !self.cluster.exists() {
+        if !self.cluster.exists()? {
             self.cluster
                 .create(&self.programs, self.account)
                 .context("cannot create the database")?;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use uuid::Uuid;
 
-use crate::{SpaceTx, Store, Tx, tx::Query};
+use crate::{SpaceTx, Store, Tx, tx::QueryAs};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -76,8 +76,8 @@ pub struct Job {
 }
 
 impl Job {
-    fn query<'q>(&self, sql: &'static str) -> Query<'q> {
-        sqlx::query(sql).bind(self.org_id).bind(self.space_id).bind(self.id).bind(self.attempts)
+    fn query<'q>(&self, sql: &'static str) -> QueryAs<'q, ()> {
+        sqlx::query_as(sql).bind(self.org_id).bind(self.space_id).bind(self.id).bind(self.attempts)
     }
 }
 

@@ -26,12 +26,7 @@ use cairn_core::{Caller, Error, OrgId, Result};
 use sqlx::{Connection, FromRow, PgConnection, PgPool, postgres::PgRow};
 pub use tx::{SpaceTx, Tx};
 
-use crate::{
-    replica::Replica,
-    schema::SetupError,
-    statistics::Counters,
-    tx::{Query, QueryAs},
-};
+use crate::{replica::Replica, schema::SetupError, statistics::Counters, tx::QueryAs};
 
 /// How long a request waits for a free connection.
 const CONNECTION_WAIT: Duration = Duration::from_secs(5);
@@ -80,15 +75,15 @@ impl Store {
         &self,
         query: QueryAs<'_, T>,
     ) -> Result<Vec<T>> {
-        let mut tx = self.pool.begin().await?;
-        let rows = query.fetch_all(&mut *tx).await?;
-        tx.commit().await?;
-        Ok(rows)
+        let exchange = async {
+            let mut tx = self.pool.begin().await?;
+            let rows = query.fetch_all(&mut *tx).await?;
+            tx.commit().await.map(|()| rows)
+        };
+        Ok(pool::unless_silent(exchange).await?)
     }
 
-    async fn execute(&self, query: Query<'_>) -> Result<()> {
-        let mut tx = self.pool.begin().await?;
-        query.execute(&mut *tx).await?;
-        Ok(tx.commit().await?)
+    async fn execute(&self, query: QueryAs<'_, ()>) -> Result<()> {
+        self.fetch(query).await.map(drop)
     }
 }

@@ -10,6 +10,8 @@ use sqlx::{
 
 /// A pooler whose connections are all busy opens a new one, which passes for a direct one.
 const POOLER_PROBES: usize = 3;
+/// A connection that says nothing for this long is taken for lost, as after a fail-over.
+const LONGEST_SILENCE: Duration = Duration::from_secs(10);
 
 /// Outside a transaction, a pooler may send the two halves of a statement to different sessions.
 /// So every statement on these connections is either plain text or in a transaction.
@@ -60,7 +62,17 @@ pub(crate) fn open(options: PgConnectOptions, connections: u32, patience: Durati
                 Ok(true)
             })
         })
+        // The pool's own check has no deadline, so a silent connection would keep its place for good.
+        .after_release(|connection, _| {
+            Box::pin(async { unless_silent(connection.ping()).await.map(|()| true) })
+        })
         .connect_lazy_with(options)
+}
+
+pub(crate) async fn unless_silent<T>(
+    exchange: impl Future<Output = sqlx::Result<T>>,
+) -> sqlx::Result<T> {
+    tokio::time::timeout(LONGEST_SILENCE, exchange).await.map_err(std::io::Error::from)?
 }
 
 /// sqlx looks a type up when it first meets it, which would discard an unnamed statement.

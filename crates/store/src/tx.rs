@@ -27,7 +27,7 @@ impl Tx {
     pub(crate) async fn begin(store: &Store, pool: &PgPool, caller: &Caller) -> Result<Self> {
         let begin = AssertSqlSafe(format!("BEGIN; {}", settings_for(caller)));
         Ok(Self {
-            inner: pool.begin_with(begin).await?,
+            inner: crate::pool::unless_silent(pool.begin_with(begin)).await?,
             store: store.clone(),
             caller: caller.clone(),
             recorded: false,

@@ -6,10 +6,10 @@ import { useSpace } from "./space";
 /** How long typing must pause before it is searched for. */
 export const TYPING_PAUSE = 250;
 
-/** Every recall is audited and counts as use, so none is repeated while it is on the screen. */
+/** Every recall is audited, so none is repeated while it is on the screen. */
 export function useRecall(request: Schema<"RecallRequest">): UseQueryResult<Schema<"Recall">> {
   const { space } = useSpace();
-  const body = { timezone: Intl.DateTimeFormat().resolvedOptions().timeZone, token_budget: 16_000, ...request };
+  const body = { timezone: Intl.DateTimeFormat().resolvedOptions().timeZone, token_budget: 16_000, reinforce: false, ...request };
   const queryKey = ["recall", space, body];
   const recall = useQuery({
     queryKey,

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     net::TcpListener,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Child, Stdio},
     time::{Duration, Instant},
 };
@@ -60,7 +60,8 @@ impl Cluster {
             Process::start(server, scratch.path().join(format!("{name}.log"))).await
         };
 
-        let host = start("host", "api", "").await?;
+        let mut host = start("host", "api", "").await?;
+        host.stop_by = Signal::SIGTERM;
         let network = Network::to(data_dir.join("postgres/.s.PGSQL.5432")).await?;
         let mut url: Url = host.server.admin(&["database-url", "--role", "runtime"])?.parse()?;
         url.set_query(None);
@@ -105,11 +106,13 @@ pub struct Process {
     pub server: Server,
     child: Child,
     log: PathBuf,
+    stop_by: Signal,
 }
 
 impl Process {
     async fn start(server: Server, log: PathBuf) -> Result<Self> {
-        let mut process = Self { child: spawn(&server, &log)?, server, log };
+        let mut process =
+            Self { child: spawn(&server, &log)?, server, log, stop_by: Signal::SIGKILL };
         let (http, url) = (reqwest::Client::new(), format!("{}/readyz", process.server.url));
         let is_ready = async || {
             ensure!(
@@ -141,13 +144,13 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if let Ok(None) = self.child.try_wait() {
-            let _ = kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGTERM);
+            let _ = kill(Pid::from_raw(self.child.id().cast_signed()), self.stop_by);
             let _ = self.child.wait();
         }
     }
 }
 
-fn spawn(server: &Server, log: &PathBuf) -> Result<Child> {
+fn spawn(server: &Server, log: &Path) -> Result<Child> {
     let log = File::options().create(true).append(true).open(log)?;
     server
         .command()?

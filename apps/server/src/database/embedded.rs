@@ -15,8 +15,9 @@ pub struct Running {
 
 pub async fn start(storage: &Storage) -> Result<Database> {
     let data_dir = storage.data_dir()?;
-    let lock = DataDirLock::take(&data_dir)?;
     let cluster = Cluster::new(&data_dir);
+    cluster.check_not_anothers()?;
+    let lock = DataDirLock::take(&data_dir)?;
     let running =
         Running { _postgres: Postgres::start(&cluster, &storage.runtime()?).await?, _lock: lock };
 
@@ -68,7 +69,7 @@ fn existing(storage: &Storage) -> Result<Cluster> {
     let data_dir = storage.data_dir()?;
     let cluster = Cluster::new(&data_dir);
     ensure!(
-        cluster.exists(),
+        cluster.exists()?,
         "there is no Cairn database in {}. Run `cairn-server up` first, or set CAIRN_DATA_DIR or CAIRN_DATABASE_URL as the server has them",
         data_dir.display()
     );

@@ -11,7 +11,7 @@ use cairn_core::{
         SsoStart,
     },
 };
-use cairn_identity::{SignedIn, SsoFlow, csrf_token};
+use cairn_identity::{SignedIn, SsoFlow};
 use chrono::Utc;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -56,7 +56,7 @@ async fn get_session(
     headers: HeaderMap,
 ) -> ApiResult<Json<Session>> {
     let cookie = Jar::Session.read(&app, &headers).ok_or(Error::NotFound("session"))?;
-    Ok(Json(Session { csrf_token: csrf_token(&cookie), me: app.identity.me(&caller).await? }))
+    Ok(Json(app.identity.session(&caller, &cookie).await?))
 }
 
 /// Sign a browser out

@@ -9,7 +9,7 @@ use cairn_core::{
 use cairn_store::{Tx, directory::Holder};
 
 use super::{
-    SignedIn, no_passwords, open_session,
+    SignedIn, no_passwords,
     passwords::{attempt_key, set_password},
     takes_passwords,
 };
@@ -46,7 +46,7 @@ impl Identity {
             set_password(&mut tx, member.id, &hash, None).await?;
             tx.clear_password_attempts(&attempt_key(&member.email)).await?;
         }
-        open_session(tx, &member, link.kind.as_str()).await
+        self.open_session(tx, &member, link.kind.as_str()).await
     }
 }
 

@@ -13,7 +13,7 @@ use std::time::Duration;
 use cairn_core::{
     Acting, Caller, Error, MemberId, Result, Timestamp,
     audit::NewEvent,
-    directory::{CredentialKind, Member},
+    directory::{CredentialKind, Me, Member},
     sign_in::Session,
 };
 use cairn_store::{Tx, directory::CredentialRow};
@@ -54,27 +54,41 @@ impl Identity {
         tx.record(NewEvent::new("session.end").on(id.0)).await?;
         tx.commit().await
     }
-}
 
-/// Turns an anonymous transaction into the member's, and commits it with a new session.
-async fn open_session(mut tx: Tx, member: &Member, method: &str) -> Result<SignedIn> {
-    let acting = match in_good_standing(Acting::new(member, None)) {
-        Ok(acting) => acting,
-        Err(refusal) => return refuse(tx, Some(member.id), method, refusal).await,
-    };
-    tx.signed_in_as(acting).await?;
-    let issued = token::mint(
-        &mut tx,
-        &CredentialRow::personal(CredentialKind::Session, member.id, SESSION_LIFETIME),
-    )
-    .await?;
-    tx.record(
-        NewEvent::new("session.start").on(issued.credential.id.0).with(json!({ "method": method })),
-    )
-    .await?;
-    let session = Session { csrf_token: csrf_token(&issued.token), me: describe(&mut tx).await? };
-    tx.commit().await?;
-    Ok(SignedIn { token: issued.token, expires_at: issued.credential.expires_at, session })
+    pub async fn session(&self, caller: &Caller, token: &str) -> Result<Session> {
+        Ok(self.session_of(token, self.me(caller).await?))
+    }
+
+    fn session_of(&self, token: &str, me: Me) -> Session {
+        Session {
+            csrf_token: csrf_token(token),
+            me,
+            may_create_organizations: self.settings.open_org_creation,
+        }
+    }
+
+    /// Turns an anonymous transaction into the member's, and commits it with a new session.
+    async fn open_session(&self, mut tx: Tx, member: &Member, method: &str) -> Result<SignedIn> {
+        let acting = match in_good_standing(Acting::new(member, None)) {
+            Ok(acting) => acting,
+            Err(refusal) => return refuse(tx, Some(member.id), method, refusal).await,
+        };
+        tx.signed_in_as(acting).await?;
+        let issued = token::mint(
+            &mut tx,
+            &CredentialRow::personal(CredentialKind::Session, member.id, SESSION_LIFETIME),
+        )
+        .await?;
+        tx.record(
+            NewEvent::new("session.start")
+                .on(issued.credential.id.0)
+                .with(json!({ "method": method })),
+        )
+        .await?;
+        let session = self.session_of(&issued.token, describe(&mut tx).await?);
+        tx.commit().await?;
+        Ok(SignedIn { token: issued.token, expires_at: issued.credential.expires_at, session })
+    }
 }
 
 /// Records a failed sign-in, and returns the refusal.

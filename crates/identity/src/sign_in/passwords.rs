@@ -15,7 +15,7 @@ use cairn_policy::Action;
 use cairn_store::Tx;
 use sha2::{Digest, Sha256};
 
-use super::{SignedIn, no_passwords, open_session, refuse, takes_passwords};
+use super::{SignedIn, no_passwords, refuse, takes_passwords};
 use crate::Identity;
 
 /// For one email address, on all servers together.
@@ -28,7 +28,7 @@ impl Identity {
         let slug = input::name("organization", &request.organization)?;
         let organization = self.store.organization_by_slug(&slug).await?.ok_or_else(wrong)?;
         let (tx, member) = self.check_password(organization.id, &email, request.password).await?;
-        open_session(tx, &member, "password").await
+        self.open_session(tx, &member, "password").await
     }
 
     /// Sets the caller's own password, and ends their other sessions.

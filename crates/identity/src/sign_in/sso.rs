@@ -30,7 +30,7 @@ use super::{
     bearer::unverified_claims,
     discovery::{USUAL_AGE, cause},
     links::{self, LINKS},
-    open_session, refuse,
+    refuse,
 };
 use crate::{Identity, authenticate::still_valid};
 
@@ -151,7 +151,7 @@ impl Identity {
             Ok::<_, Error>((tx, member))
         };
         match outcome.await {
-            Ok((tx, member)) => open_session(tx, &member, "sso").await,
+            Ok((tx, member)) => self.open_session(tx, &member, "sso").await,
             Err(refusal) => refuse(self.begin_anonymous(org).await?, None, "sso", refusal).await,
         }
     }

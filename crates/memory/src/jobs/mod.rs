@@ -18,6 +18,8 @@ use crate::{Memories, connections::Place};
 const LEASE: Duration = Duration::from_secs(9);
 const POLL: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_mins(10);
+/// Ends an attempt that waits on a connection which has gone silent.
+const LONGEST_ATTEMPT: Duration = Duration::from_mins(30);
 
 /// How long a job that cannot start or finish yet is put off.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -177,8 +179,10 @@ impl Worker {
             };
             outcome.map_err(|error| Failure::new(job.task.clone(), error))
         };
+        let may_be_long = matches!(job.task, Task::IndexVectors | Task::Sync { .. });
         tokio::select! {
             outcome = work => outcome,
+            () = time::sleep(LONGEST_ATTEMPT), if !may_be_long => Err(Failure::new(job.task.clone(), "it took too long")),
             never = self.keep_lease(job) => match never {},
         }
     }

@@ -80,6 +80,7 @@ impl Memories {
         request: RecallRequest,
     ) -> Result<Recall> {
         let related = links::levels(request.related)?;
+        let only_browsing = request.reinforce == Some(false);
         let mut query = Query::new(request)?;
         let mut tx = self.open_to_search(caller, Locator::Own(space), &query).await?;
         resolve(&mut tx, &mut query.scope.filter).await?;
@@ -93,7 +94,11 @@ impl Memories {
             item.related = Some(relatives);
         }
         let event = NewEvent::new("memory.recall").in_space(tx.space());
-        tx.record(event.listing(recall.items.iter().map(|item| (item.id, item.revision)))).await?;
+        let mut event = event.listing(recall.items.iter().map(|item| (item.id, item.revision)));
+        if only_browsing {
+            event.detail["reinforce"] = false.into();
+        }
+        tx.record(event).await?;
         self.note_recall(caller.org, tx.space());
         tx.commit().await?;
         Ok(recall)

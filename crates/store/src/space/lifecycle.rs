@@ -16,14 +16,15 @@ impl SpaceTx {
     pub async fn take_uses(&mut self, most_recalls: i64) -> Result<Vec<(MemoryId, i32)>> {
         let take = self.query_as(
             "WITH recalls AS (
-                 SELECT id, receipt FROM events WHERE org_id = $1 AND space_id = $2 AND action = 'memory.recall'
+                 SELECT id, receipt, detail FROM events WHERE org_id = $1 AND space_id = $2 AND action = 'memory.recall'
                     AND id > (SELECT coalesce(last_use, $4) FROM space_totals WHERE org_id = $1 AND space_id = $2)
                  ORDER BY id LIMIT $3
              ), taken AS (
                  UPDATE space_totals SET last_use = coalesce((SELECT id FROM recalls ORDER BY id DESC LIMIT 1), last_use)
                  WHERE org_id = $1 AND space_id = $2
              )
-             SELECT (given ->> 'id')::uuid, count(*)::int FROM recalls, jsonb_array_elements(receipt) AS given GROUP BY 1",
+             SELECT (given ->> 'id')::uuid, count(*)::int FROM recalls, jsonb_array_elements(receipt) AS given
+             WHERE NOT detail ? 'reinforce' GROUP BY 1",
         );
         Ok(take.bind(most_recalls).bind(uuid::Uuid::nil()).fetch_all(self.connection()).await?)
     }
