@@ -64,6 +64,8 @@ CREATE TABLE members (
     external_id     text,
     -- Whether they have ever had access. Until then, lifting a suspension makes them invited again.
     joined          boolean NOT NULL CHECK (joined OR status <> 'active'),
+    -- The identity provider lifts only a suspension of its own.
+    deprovisioned   boolean NOT NULL,
     -- Their attributes as the identity provider has set them.
     scim            jsonb,
     user_name       text GENERATED ALWAYS AS (lower(coalesce(scim ->> 'userName', email))) STORED,

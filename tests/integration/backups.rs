@@ -1,4 +1,4 @@
-use std::fs;
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use nix::sys::signal::Signal;
 use serde_json::json;
@@ -19,6 +19,7 @@ async fn a_backup_restores_into_an_empty_folder_or_database_only_with_its_key() 
     let (bare, with_key, key) = (path("bare"), path("with key"), path("data/keys/master.key"));
     assert!(original.printed(&["backup", &bare]).contains("needs the master key"));
     assert!(original.refusal(&["backup", &bare]).contains("is not empty"));
+    assert_eq!(fs::metadata(path("bare/cairn.dump")).unwrap().permissions().mode() & 0o077, 0);
     server.stop(Signal::SIGTERM);
     original.printed(&["backup", &with_key, "--with-master-key"]);
     assert!(original.refusal(&["restore", &bare]).contains("the database is not empty"));
@@ -26,10 +27,13 @@ async fn a_backup_restores_into_an_empty_folder_or_database_only_with_its_key() 
     let (folder, database) = (Launch::new(), Launch::with_own_database().await);
     assert!(folder.refusal(&["restore", &bare]).contains("--master-key-file"));
     let other_key = folder.clone().set("CAIRN_MASTER_KEY", "cd".repeat(32));
-    assert!(other_key.refusal(&["restore", &bare]).contains("the key at hand is"));
+    assert!(other_key.refusal(&["restore", &bare]).contains("but CAIRN_MASTER_KEY has"));
     assert!(!folder.scratch().join("data").exists());
 
     folder.printed(&["restore", &bare, "--master-key-file", &key]);
+    let as_owner =
+        database.clone().set("CAIRN_DATABASE_URL", database.get("CAIRN_MIGRATION_DATABASE_URL"));
+    assert!(as_owner.refusal(&["restore", &with_key]).contains("bypass"));
     database.printed(&["restore", &with_key]);
     for restored in [folder, database.clone()] {
         let server = restored.start();

@@ -17,7 +17,7 @@ async fn a_migrated_database_is_served_without_its_owner() {
     let embeddings = Embeddings::start();
     let launch = embeddings.serving(Launch::with_own_database().await);
     let without_owner = launch.clone().set("CAIRN_MIGRATION_DATABASE_URL", "");
-    assert!(without_owner.refusal(&["up"]).contains("set CAIRN_MIGRATION_DATABASE_URL"));
+    assert!(without_owner.refusal(&["up"]).contains("run `cairn-server migrate`"));
 
     assert!(launch.run(&["migrate"]).status.success());
     let server = without_owner.start();

@@ -97,9 +97,12 @@ async fn clients_that_stall_are_dropped() {
     let silent = TcpStream::connect(&server.url["http://".len()..]).await.unwrap();
     let mut half_a_head = TcpStream::connect(&server.url["http://".len()..]).await.unwrap();
     half_a_head.write_all(b"GET /v1/me HTTP/1.1\r\nHo").await.unwrap();
+    let mut second_version = TcpStream::connect(&server.url["http://".len()..]).await.unwrap();
+    second_version.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").await.unwrap();
     let no_body = begin(&ana, "POST /v1/memories", 100).await;
-    let replies = join_all([silent, half_a_head, no_body].map(rest_of)).await;
+    let replies = join_all([silent, half_a_head, no_body, second_version].map(rest_of)).await;
     assert!(replies[2].starts_with("HTTP/1.1 408"), "{replies:?}");
+    assert_eq!(replies[3], "", "HTTP/2 is not spoken");
 
     let mut not_reading = begin(&ana, "GET /v1/memories", 0).await;
     eventually("it was dropped", async || not_reading.write_all(b" ").await.is_err()).await;

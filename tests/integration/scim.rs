@@ -95,8 +95,7 @@ async fn entra_creates_updates_and_regroups() {
     )
     .await
     .ok();
-    let one_out =
-        json!([{ "op": "Remove", "path": "members", "value": [{ "$ref": null, "value": ada }] }]);
+    let one_out = json!([{ "op": "Remove", "path": "members", "value": [{ "$ref": null, "value": ada.to_uppercase() }] }]);
     assert_eq!(each(&patch(&entra, &group, one_out).await.ok()["members"], "value"), [&bo]);
     let brief = entra.get(&format!("{group}?excludedAttributes=members")).await.ok();
     assert_eq!((brief.get("members"), &brief["displayName"]), (None, &json!("Research")));
@@ -206,6 +205,47 @@ async fn only_someone_who_never_joined_returns_as_invited() {
         }
         assert_eq!(member(&owner, &id).await["status"], status);
     }
+}
+
+#[tokio::test]
+async fn a_provider_cannot_lift_an_admins_suspension() {
+    let org = Org::new();
+    let (owner, ana) = (org.with_role("owner"), org.member());
+    let (provider, path) = (provider_of(&owner).await, format!("/Users/{}", ana.id));
+    let set_status =
+        async |status| owner.patch(&ana.path(), json!({ "status": status })).await.ok();
+    set_status("suspended").await;
+    patch(&provider, &path, json!([{ "op": "replace", "path": "displayName", "value": "Ana" }]))
+        .await
+        .ok();
+    set_status("active").await;
+    ana.get("/v1/me").await.ok();
+
+    set_status("suspended").await;
+    for active in [true, false, true] {
+        assert_eq!(
+            provider.put(&path, json!({ "userName": ana.email, "active": active })).await.ok()["active"],
+            false
+        );
+    }
+}
+
+#[tokio::test]
+async fn of_racing_replacements_of_a_group_one_holds() {
+    let provider = provider_of(&Org::new().with_role("owner")).await;
+    let group = format!(
+        "/Groups/{}",
+        id(&provider.post("/Groups", json!({ "displayName": "Ops" })).await.ok())
+    );
+    let replacements = (0..8).map(async |number| {
+        let only = user(&provider, &format!("user{number}")).await;
+        provider
+            .put(&group, json!({ "displayName": "Ops", "members": [{ "value": only }] }))
+            .await
+            .ok();
+    });
+    futures::future::join_all(replacements).await;
+    assert_eq!(each(&provider.get(&group).await.ok()["members"], "value").len(), 1);
 }
 
 #[tokio::test]

@@ -148,6 +148,7 @@ async fn backup_role(storage: &Storage) -> Result<Finding> {
         inspect::facts(url).await?.sees_every_row,
         "the role lacks BYPASSRLS, so it cannot see every row"
     );
+    inspect::master_keys_in_use(url).await.context("it names a database without Cairn's tables")?;
     Ok(Fine("the role sees every row".into()))
 }
 

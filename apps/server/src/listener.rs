@@ -2,6 +2,7 @@ use std::{
     io::ErrorKind,
     net::{Ipv4Addr, SocketAddr, TcpListener},
     path::Path,
+    sync::Arc,
     time::Duration,
 };
 
@@ -44,7 +45,10 @@ impl Listener {
         let config = RustlsConfig::from_pem_file(certificate, key).await;
         let unusable =
             || format!("cannot use {} and {} for TLS", certificate.display(), key.display());
-        Ok(Self { tls: Some(config.with_context(unusable)?), ..self })
+        let mut config = Arc::unwrap_or_clone(config.with_context(unusable)?.get_inner());
+        // HTTP/2 would need time-outs and limits of its own.
+        config.alpn_protocols = vec![b"http/1.1".into()];
+        Ok(Self { tls: Some(RustlsConfig::from_config(config.into())), ..self })
     }
 
     pub fn url(&self) -> Result<Url> {
@@ -64,7 +68,7 @@ impl Listener {
     ) -> Result<()> {
         let handle = Handle::new();
         let server = axum_server::from_tcp(self.socket)?.handle(handle.clone());
-        let mut server = server.first_request_timeout(client_timeout);
+        let mut server = server.http1_only().first_request_timeout(client_timeout);
         server
             .http_builder()
             .http1()

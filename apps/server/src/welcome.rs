@@ -23,9 +23,11 @@ pub async fn print(
             outcome => outcome?,
         }
     }
-    println!("Console:       {url}");
-    println!("API reference: {url}/docs");
-    println!("New tokens:    cairn-server admin create-token SLUG EMAIL [--agent NAME]");
+    if settings.role != Role::Worker {
+        println!("Console:       {url}");
+        println!("API reference: {url}/docs");
+        println!("New tokens:    cairn-server admin create-token SLUG EMAIL [--agent NAME]");
+    }
     println!("Cairn is listening on {}", listening.as_str().trim_end_matches('/'));
     Ok(())
 }

@@ -88,7 +88,7 @@ async fn commit(mut tx: Tx, id: GroupId) -> Result<Group> {
     Ok(group)
 }
 
-pub(crate) async fn find(tx: &mut Tx, id: GroupId) -> Result<Group> {
+async fn find(tx: &mut Tx, id: GroupId) -> Result<Group> {
     tx.groups(Some(id)).await?.pop().ok_or(Error::NotFound("group"))
 }
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cairn_core::{Error, Result};
+use cairn_core::{Error, Result, input};
 
 use crate::{Key, random_bytes};
 
@@ -76,7 +76,8 @@ impl MasterKeys {
         match self {
             Self::Given(keys) => Ok(keys.clone()),
             Self::File(path) => {
-                let text = fs::read_to_string(path).map_err(|error| unusable(path, &error))?;
+                let bytes = fs::read(path).map_err(|error| unusable(path, &error))?;
+                let text = input::decode(&bytes).unwrap_or_default();
                 parse(&path.to_string_lossy(), &text).map_err(Error::internal)
             }
         }

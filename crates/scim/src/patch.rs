@@ -99,9 +99,9 @@ fn change_list(attribute: &Attribute, list: &mut Vec<Value>, op: Op, given: &Val
         Op::Remove if given.is_null() => list.clear(),
         // Entra names whom to remove in the value, where the RFC has a filter.
         Op::Remove => {
-            let leaving: HashSet<&Value> =
-                items(&named).iter().map(|item| &item["value"]).collect();
-            list.retain(|item| !leaving.contains(&item["value"]));
+            let key = |item: &Value| item["value"].as_str().map(str::to_lowercase);
+            let leaving: HashSet<_> = items(&named).iter().map(key).collect();
+            list.retain(|item| !leaving.contains(&key(item)));
         }
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! What backing up, restoring and diagnosing need to know of a database.
 
+use std::collections::BTreeSet;
+
 use sqlx::{Connection, FromRow, PgConnection, Row, postgres::PgRow};
 
 use crate::{pool, schema::SetupError};
@@ -30,7 +32,7 @@ pub async fn facts(url: &str) -> Result<Facts, SetupError> {
 }
 
 /// The fingerprints of the master keys that the organizations' keys are wrapped by.
-pub async fn master_keys_in_use(backup_url: &str) -> Result<Vec<String>, SetupError> {
+pub async fn master_keys_in_use(backup_url: &str) -> Result<BTreeSet<String>, SetupError> {
     let row = ask(
         backup_url,
         "SELECT coalesce(string_agg(DISTINCT master_key, ' '), '') FROM organization_keys",

@@ -8,6 +8,7 @@ pub mod directory;
 pub mod inspect;
 pub mod jobs;
 mod pool;
+pub mod provision;
 mod replica;
 mod retention;
 pub mod schema;

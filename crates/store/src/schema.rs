@@ -30,9 +30,9 @@ const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
     #[error("cannot use the database: {0}")]
-    Database(#[from] sqlx::Error),
+    Database(sqlx::Error),
     #[error("cannot migrate the database: {0}")]
-    Migration(#[from] sqlx::migrate::MigrateError),
+    Migration(sqlx::migrate::MigrateError),
     #[error("Cairn needs Postgres 16 or later, and this is Postgres {0}")]
     PostgresTooOld(i32),
     #[error("Cairn needs pgvector 0.8 or later, and this database has {0}")]
@@ -49,8 +49,8 @@ pub enum SetupError {
     )]
     BypassesRowSecurity { role: String, why: &'static str },
     #[error(
-        "the database schema is not up to date; set CAIRN_MIGRATION_DATABASE_URL to the role that \
-         owns the database, and Cairn will migrate it (see docs/operations.md)"
+        "the database schema is not up to date; run `cairn-server migrate` with \
+         CAIRN_MIGRATION_DATABASE_URL set to the role that owns it (see docs/operations.md)"
     )]
     NotMigrated,
     #[error(
@@ -58,6 +58,13 @@ pub enum SetupError {
          or later, and this is {RELEASE}. Upgrade, or restore a backup from before that migration"
     )]
     TooNew(String),
+}
+
+/// Not as its source, which would print the same words again.
+impl From<sqlx::Error> for SetupError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(error)
+    }
 }
 
 fn migrator() -> Migrator {
@@ -69,6 +76,25 @@ fn migrator() -> Migrator {
 
 /// Brings the schema up to date as its owner, and lets the runtime role use it.
 pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
+    let (mut owner, quoted_role) = prepare_to_migrate(owner_url, runtime_url).await?;
+    migrator().run(&mut owner).await.map_err(SetupError::Migration)?;
+    for (privileges, tables) in RUNTIME_PRIVILEGES {
+        let grant = format!("GRANT {privileges} ON {tables} TO {quoted_role}");
+        sqlx::raw_sql(AssertSqlSafe(grant)).execute(&mut owner).await?;
+    }
+    Ok(owner.close().await?)
+}
+
+/// Refuses what [`migrate`] would.
+pub async fn check_migratable(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
+    Ok(prepare_to_migrate(owner_url, runtime_url).await?.0.close().await?)
+}
+
+/// The owner's connection, and the runtime role's quoted name.
+async fn prepare_to_migrate(
+    owner_url: &str,
+    runtime_url: &str,
+) -> Result<(PgConnection, String), SetupError> {
     let mut runtime = PgConnection::connect_with(&pool::options(runtime_url)?).await?;
     let runtime_role = check_role(&mut runtime).await?;
     runtime.close().await?;
@@ -93,12 +119,7 @@ pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupErro
         return Err(SetupError::BypassesRowSecurity { role: runtime_role, why });
     }
 
-    migrator().run(&mut owner).await?;
-    for (privileges, tables) in RUNTIME_PRIVILEGES {
-        let grant = format!("GRANT {privileges} ON {tables} TO {quoted_role}");
-        sqlx::raw_sql(AssertSqlSafe(grant)).execute(&mut owner).await?;
-    }
-    Ok(owner.close().await?)
+    Ok((owner, quoted_role))
 }
 
 pub(crate) async fn check_runtime(connection: &mut PgConnection) -> Result<(), SetupError> {
@@ -178,41 +199,4 @@ async fn check_versions(owner: &mut PgConnection) -> Result<(), SetupError> {
         );
     }
     Ok(())
-}
-
-/// The roles of a Postgres that Cairn runs itself, each with its password.
-pub struct OwnRoles<'a> {
-    pub database: &'a str,
-    pub owner: (&'a str, &'a str),
-    pub runtime: (&'a str, &'a str),
-}
-
-/// Creates whatever is missing of the roles, the database and the extension, as a superuser.
-pub async fn provision(superuser_url: &str, roles: OwnRoles<'_>) -> Result<(), SetupError> {
-    let options = pool::options(superuser_url)?;
-    let mut cluster = PgConnection::connect_with(&options.clone().database("postgres")).await?;
-    let statements: Vec<String> = sqlx::query_scalar(
-        "SELECT format('CREATE ROLE %I LOGIN PASSWORD %L', name, password)
-         FROM (VALUES ($2, $3), ($4, $5)) AS wanted (name, password) WHERE to_regrole(name) IS NULL
-         UNION ALL
-         SELECT format('CREATE DATABASE %I OWNER %I', $1, $2)
-         WHERE NOT EXISTS (SELECT FROM pg_database WHERE datname = $1)",
-    )
-    .bind(roles.database)
-    .bind(roles.owner.0)
-    .bind(roles.owner.1)
-    .bind(roles.runtime.0)
-    .bind(roles.runtime.1)
-    .fetch_all(&mut cluster)
-    .await?;
-    for statement in statements {
-        sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut cluster).await?;
-    }
-    cluster.close().await?;
-
-    let mut database = PgConnection::connect_with(&options.database(roles.database)).await?;
-    sqlx::raw_sql("SET client_min_messages = warning; CREATE EXTENSION IF NOT EXISTS vector; ALTER EXTENSION vector UPDATE")
-        .execute(&mut database)
-        .await?;
-    Ok(database.close().await?)
 }

@@ -9,7 +9,6 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use cairn_core::input;
-use cairn_keys::MasterKeys;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -26,18 +25,22 @@ pub struct Manifest {
     pub created_at: DateTime<Utc>,
     pub postgres_major: i32,
     /// The fingerprints of those that the dump needs.
-    master_keys: BTreeSet<String>,
+    pub master_keys: BTreeSet<String>,
     dump_sha256: String,
 }
 
 impl Manifest {
-    pub fn describe(folder: &Path, postgres_major: i32, master_keys: Vec<String>) -> Result<Self> {
+    pub fn describe(
+        folder: &Path,
+        postgres_major: i32,
+        master_keys: BTreeSet<String>,
+    ) -> Result<Self> {
         Ok(Self {
             format: FORMAT,
             release: env!("CARGO_PKG_VERSION").into(),
             created_at: Utc::now(),
             postgres_major,
-            master_keys: master_keys.into_iter().collect(),
+            master_keys,
             dump_sha256: sha256(&folder.join(DUMP))?,
         })
     }
@@ -69,21 +72,6 @@ impl Manifest {
             dump.display()
         );
         Ok(manifest)
-    }
-
-    pub fn check_keys(&self, keys: &MasterKeys) -> Result<()> {
-        let held = keys.fingerprints()?;
-        ensure!(
-            self.master_keys.iter().all(|needed| held.contains(needed)),
-            "the backup needs the master key {}, and the key at hand is {}",
-            self.key_names(),
-            held.join(" and ")
-        );
-        Ok(())
-    }
-
-    pub fn key_names(&self) -> String {
-        Vec::from_iter(self.master_keys.iter().map(String::as_str)).join(" and ")
     }
 }
 

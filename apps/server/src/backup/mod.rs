@@ -4,14 +4,15 @@ mod manifest;
 mod tools;
 
 use std::{
-    fs::{self, DirBuilder},
-    os::unix::fs::DirBuilderExt,
+    collections::BTreeSet,
+    fs::{self, DirBuilder, File},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::PathBuf,
 };
 
 use anyhow::{Context, Result, ensure};
 use cairn_keys::MasterKeys;
-use cairn_store::inspect;
+use cairn_store::{inspect, schema};
 use clap::Args;
 
 use self::manifest::{DUMP, MASTER_KEY, Manifest};
@@ -54,18 +55,23 @@ impl Backup {
             "set CAIRN_BACKUP_DATABASE_URL to a role with BYPASSRLS (see docs/operations.md)"
         );
 
+        // Asked before and after, so that a rotation during the dump is accounted for.
+        let mut needed =
+            inspect::master_keys_in_use(&url).await.context("this is not a database of Cairn's")?;
+        if self.with_master_key {
+            check_keys(&keys, &needed)?;
+        }
+
         DirBuilder::new()
             .recursive(true)
             .mode(0o700)
             .create(folder)
             .with_context(|| format!("cannot create {shown}"))?;
-        // Asked before and after, so that a rotation during the dump is accounted for.
-        let mut needed = inspect::master_keys_in_use(&url).await?;
+        File::options().write(true).create_new(true).mode(0o600).open(folder.join(DUMP))?;
         tools::dump(storage, facts.postgres_major, &url, &folder.join(DUMP)).await?;
         needed.extend(inspect::master_keys_in_use(&url).await?);
         let manifest = Manifest::describe(folder, facts.postgres_major, needed)?;
         if self.with_master_key {
-            manifest.check_keys(&keys)?;
             keys.copy_to(&folder.join(MASTER_KEY))?;
         }
         manifest.write(folder)?;
@@ -75,7 +81,7 @@ impl Backup {
             true => println!("It holds the master key, so keep it as you would that key."),
             false => println!(
                 "Restoring it needs the master key ({}), which is not in it. Keep a copy of that elsewhere.",
-                manifest.key_names()
+                listed(&manifest.master_keys)
             ),
         }
         Ok(())
@@ -95,6 +101,14 @@ impl Restore {
             "the database is not empty; restore into a new data folder, or a new database"
         );
 
+        // pg_restore 17 and later sets a time-out that 16 does not know.
+        ensure!(
+            facts.postgres_major >= 17 || manifest.postgres_major < 17,
+            "a backup of Postgres {} needs Postgres 17 or later",
+            manifest.postgres_major
+        );
+        schema::check_migratable(owner_url, &database.runtime_url).await?;
+
         if let (Some(keys), MasterKeys::File(place)) = (uninstalled_keys, storage.master_keys()?) {
             keys.copy_to(&place)?;
         }
@@ -112,15 +126,34 @@ impl Restore {
     fn find_keys(&self, storage: &Storage, manifest: &Manifest) -> Result<Option<MasterKeys>> {
         let own = storage.master_keys()?;
         if !matches!(&own, MasterKeys::File(path) if !path.exists()) {
-            return manifest.check_keys(&own).map(|()| None);
+            return check_keys(&own, &manifest.master_keys).map(|()| None);
         }
         let file = self
             .master_key_file
             .clone()
             .or(Some(self.folder.join(MASTER_KEY)).filter(|file| file.exists()));
         let keys = MasterKeys::File(file.with_context(|| {
-            format!("the backup needs its master key ({}); pass --master-key-file, or set CAIRN_MASTER_KEY", manifest.key_names())
+            format!("the backup needs its master key ({}); pass --master-key-file, or set CAIRN_MASTER_KEY", listed(&manifest.master_keys))
         })?);
-        manifest.check_keys(&keys).map(|()| Some(keys))
+        check_keys(&keys, &manifest.master_keys).map(|()| Some(keys))
     }
+}
+
+fn check_keys(keys: &MasterKeys, needed: &BTreeSet<String>) -> Result<()> {
+    let held = BTreeSet::from_iter(keys.fingerprints()?);
+    let place = match keys {
+        MasterKeys::File(path) => path.display().to_string(),
+        MasterKeys::Given(_) => "CAIRN_MASTER_KEY".into(),
+    };
+    ensure!(
+        needed.is_subset(&held),
+        "the backup needs the master key {}, but {place} has {}",
+        listed(needed),
+        listed(&held)
+    );
+    Ok(())
+}
+
+fn listed(fingerprints: &BTreeSet<String>) -> String {
+    Vec::from_iter(fingerprints.iter().map(String::as_str)).join(" and ")
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use cairn_embedded::{Cluster, Postgres, Role};
-use cairn_store::schema::{self, OwnRoles};
+use cairn_store::provision::{self, OwnRoles};
 
 use super::{Database, Purpose, lock::DataDirLock};
 use crate::settings::Storage;
@@ -26,7 +26,7 @@ pub async fn start(storage: &Storage) -> Result<Database> {
         owner: (Role::Owner.name(), &cluster.password(Role::Owner)?),
         runtime: (Role::Runtime.name(), &cluster.password(Role::Runtime)?),
     };
-    schema::provision(&cluster.url(Role::Superuser)?, roles).await?;
+    provision::create_missing(&cluster.url(Role::Superuser)?, roles).await?;
     Ok(Database {
         runtime_url: cluster.url(Role::Runtime)?,
         owner_url: Some(cluster.url(Role::Owner)?),

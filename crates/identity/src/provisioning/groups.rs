@@ -35,11 +35,12 @@ impl Directory {
     }
 
     pub(super) async fn change_group(&mut self, id: GroupId, change: Change<'_>) -> Result<()> {
+        self.tx.lock_group(id).await?;
         let before = self.group(id).await?;
         self.save_group(id, &before, &change.applied_to(Kind::Group, &before)?).await
     }
 
-    /// Writes only what differs, so that requests about different members do not undo each other.
+    /// Writes, and so records, only what differs.
     async fn save_group(&mut self, id: GroupId, before: &Value, after: &Object) -> Result<()> {
         let (name, external_id) = (text(after, "displayName"), text(after, "externalId"));
         if name != before["displayName"].as_str() {

@@ -59,33 +59,31 @@ impl Directory {
     pub(super) async fn change_user(&mut self, id: MemberId, change: Change<'_>) -> Result<()> {
         let owners = self.tx.lock_member_and_owners(id).await?;
         let person = self.person(id).await?;
-        let (before, resource) = (person.member.clone(), self.present_user(person));
+        let (before, deprovisioned) = (person.member.clone(), person.deprovisioned);
+        // The change is to the provider's own view, in which an admin's suspension has no part.
+        let mut resource = self.present_user(person);
+        resource["active"] = (!deprovisioned).into();
         let mut attributes = change.applied_to(Kind::User, &resource)?;
         if matches!(change, Change::Replace(_)) {
-            attributes.entry("active").or_insert((before.status != MemberStatus::Suspended).into());
+            attributes.entry("active").or_insert(resource["active"].take());
+        }
+        let mut member = described(before, &attributes);
+        match attributes.get("active").and_then(Value::as_bool) {
+            // Revoked, so that none works again if they return.
+            Some(false) => self.tx.revoke_every_credential(id).await?,
+            Some(true) if deprovisioned => member.status = MemberStatus::Active,
+            _ => {}
         }
         self.keep(id, &attributes).await?;
-        self.save(&owners, &described(before, &attributes), "member.update").await
+        members::save_change(&mut self.tx, &owners, &member, "member.update").await?;
+        Ok(())
     }
 
     pub(super) async fn remove_user(&mut self, id: MemberId) -> Result<()> {
         let owners = self.tx.lock_member_and_owners(id).await?;
         let removed = Member { status: MemberStatus::Removed, ..self.person(id).await?.member };
-        self.save(&owners, &removed, "member.remove").await
-    }
-
-    /// A leaver's credentials are revoked, so that none works again if they return.
-    async fn save(
-        &mut self,
-        owners: &[MemberId],
-        member: &Member,
-        action: &'static str,
-    ) -> Result<()> {
-        members::save_change(&mut self.tx, owners, member, action).await?;
-        if matches!(member.status, MemberStatus::Suspended | MemberStatus::Removed) {
-            self.tx.revoke_every_credential(member.id).await?;
-        }
-        Ok(())
+        members::save_change(&mut self.tx, &owners, &removed, "member.remove").await?;
+        Ok(self.tx.revoke_every_credential(id).await?)
     }
 
     async fn keep(&mut self, id: MemberId, attributes: &Object) -> Result<()> {
@@ -100,7 +98,7 @@ impl Directory {
     }
 
     /// Someone who was invited by hand goes by their email address, so that a provider finds them.
-    fn present_user(&self, Person { member, scim }: Person) -> Value {
+    fn present_user(&self, Person { member, scim, .. }: Person) -> Value {
         let mut user = scim.map(Value::Object).unwrap_or_else(|| {
             let email = json!({ "value": member.email, "type": "work", "primary": true });
             json!({ "userName": member.email, "displayName": member.name, "emails": [email], "active": true })
@@ -131,10 +129,10 @@ fn described(member: Member, attributes: &Object) -> Member {
         email: email.unwrap_or(member.email),
         name: input::line("name", name, limits::KEY_CHARS).ok(),
         external_id: text(attributes, "externalId").map(Into::into),
-        status: match (attributes.get("active").and_then(Value::as_bool), member.status) {
-            (Some(false), _) => MemberStatus::Suspended,
-            (Some(true), MemberStatus::Suspended) => MemberStatus::Active,
-            (_, unchanged) => unchanged,
+        status: if attributes.get("active") == Some(&false.into()) {
+            MemberStatus::Suspended
+        } else {
+            member.status
         },
         ..member
     }

@@ -8,8 +8,8 @@ impl Tx {
     pub async fn insert_member(&mut self, member: &Member) -> Result<Option<Member>> {
         let insert = self.query_as(
             "WITH member AS (
-                 INSERT INTO members (org_id, id, email, name, role, status, service_account, external_id, joined)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $6 = 'active') ON CONFLICT DO NOTHING RETURNING *
+                 INSERT INTO members (org_id, id, email, name, role, status, service_account, external_id, joined, deprovisioned)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $6 = 'active', $6 = 'suspended') ON CONFLICT DO NOTHING RETURNING *
              ), space AS (
                  INSERT INTO spaces (org_id, id, kind, member_id) SELECT org_id, $9, 'private', id FROM member
              )
@@ -31,6 +31,8 @@ impl Tx {
         let update = self.query_as(
             "UPDATE members SET name = $3, role = $4, external_id = $6, email = $7,
                                 status = CASE WHEN $5 = 'active' AND NOT joined THEN 'invited' ELSE $5 END,
+                                deprovisioned = $5 = 'suspended'
+                                    AND CASE status WHEN 'suspended' THEN deprovisioned ELSE caller_actor() = 'provisioner' END,
                                 removed_at = CASE WHEN $5 = 'removed' THEN now() END
              WHERE org_id = $1 AND id = $2 RETURNING *",
         );

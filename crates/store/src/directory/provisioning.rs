@@ -21,6 +21,8 @@ macro_rules! from_people {
 pub struct Person {
     #[sqlx(flatten)]
     pub member: Member,
+    /// They are suspended, and by the provider.
+    pub deprovisioned: bool,
     #[sqlx(json(nullable))]
     pub scim: Option<Map<String, Value>>,
 }
@@ -103,6 +105,12 @@ impl Tx {
         let set = self.query("UPDATE members SET scim = $3 WHERE org_id = $1 AND id = $2");
         Ok(unless_taken(set.bind(id).bind(Json(attributes)).execute(self.connection()).await)?
             .is_some())
+    }
+
+    pub async fn lock_group(&mut self, id: GroupId) -> Result<()> {
+        let lock = self.query("SELECT FROM groups WHERE org_id = $1 AND id = $2 FOR NO KEY UPDATE");
+        lock.bind(id).execute(self.connection()).await?;
+        Ok(())
     }
 
     pub async fn set_group_external_id(

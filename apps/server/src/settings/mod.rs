@@ -1,7 +1,8 @@
 //! Every setting, as a flag and as a `CAIRN_*` variable. docs/operations.md lists them.
 
+mod values;
+
 use std::{
-    net::IpAddr,
     num::NonZeroU16,
     path::{self, PathBuf},
     time::Duration,
@@ -15,6 +16,8 @@ use cairn_keys::MasterKeys;
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use ipnet::IpNet;
 use url::{Host, Url};
+
+use self::values::{audit_days, bare_url, network, origin, web_url};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Storage")]
@@ -298,38 +301,6 @@ pub fn ignoring_empty_variables(command: clap::Command) -> clap::Command {
             }
         })
         .mut_subcommands(ignoring_empty_variables)
-}
-
-fn web_url(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| "must be a URL that starts with http:// or https://".into())
-}
-
-fn bare_url(text: &str) -> Result<Url, String> {
-    let url = web_url(text)?;
-    let is_bare = url.as_str().trim_end_matches('/') == url.origin().ascii_serialization();
-    if is_bare {
-        Ok(url)
-    } else {
-        Err("must be only a scheme, a host and a port, with no path".into())
-    }
-}
-
-fn origin(text: &str) -> Result<HeaderValue, String> {
-    bare_url(text)?.origin().ascii_serialization().try_into().map_err(|_| "is not an origin".into())
-}
-
-fn network(text: &str) -> Result<IpNet, String> {
-    let one_address = || text.trim().parse::<IpAddr>().map(IpNet::from);
-    text.trim()
-        .parse()
-        .or_else(|_| one_address())
-        .map_err(|_| "must be an address or a network, such as 10.1.0.0/16".into())
-}
-
-fn audit_days(text: &str) -> Result<u16, String> {
-    let days = text.parse().ok().filter(|days| *days == 0 || *days >= 30);
-    days.ok_or_else(|| "must be 0, or from 30 to 65535".into())
 }
 
 pub fn is_loopback(url: &Url) -> bool {
