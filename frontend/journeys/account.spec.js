@@ -1,10 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
-import { button, choose, confirm, field, heading, link, region, rows, snippet } from "./support/controls.js";
+import { alert, button, choose, confirm, field, heading, link, region, rows, snippet } from "./support/controls.js";
 import { callTool } from "./support/mcp.js";
 import { expect, inspect, PASSWORD, test } from "./support/test.js";
 
-const alert = (page) => page.getByRole("alert");
 const texts = async ({ api }, query = "") => (await api("GET", `/v1/memories${query}`)).items.map(({ text }) => text);
 
 async function copied(page, name) {

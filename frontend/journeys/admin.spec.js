@@ -1,8 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { button, choose, confirm, link, rows } from "./support/controls.js";
+import { button, choose, confirm, link, region, rows, snippet } from "./support/controls.js";
 import { admin, expect, inspect, test as base } from "./support/test.js";
 
 const PRIVATE = "quokka";
@@ -21,33 +19,9 @@ const test = base.extend({
     expect(received).toContain(mia.email);
     expect(received).not.toContain(PRIVATE);
   },
-
-  /** As much of an OpenID Connect provider as saving one needs. */
-  // eslint-disable-next-line no-empty-pattern
-  issuer: async ({}, use) => {
-    const server = createServer(({ url }, response) => {
-      const configuration = {
-        issuer,
-        authorization_endpoint: `${issuer}/authorize`,
-        token_endpoint: `${issuer}/token`,
-        jwks_uri: `${issuer}/keys`,
-        response_types_supported: ["code"],
-        subject_types_supported: ["public"],
-        id_token_signing_alg_values_supported: ["RS256"],
-      };
-      response.setHeader("content-type", "application/json");
-      response.end(JSON.stringify(url === "/keys" ? { keys: [] } : configuration));
-    }).listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const issuer = `http://127.0.0.1:${server.address().port}`;
-    await use(issuer);
-    server.close();
-  },
 });
 
 const go = (page, name) => link(page.getByRole("navigation", { name: "Main" }), name).click();
-const section = (page, name) => page.getByRole("region", { name, exact: true });
-const snippet = (page, name) => page.getByRole("group", { name, exact: true }).innerText();
 
 async function statusWith(token) {
   const headers = { authorization: `Bearer ${token}` };
@@ -97,7 +71,9 @@ test("an admin watches use, jobs and hooks, and examines the audit log", async (
     oldest_at: new Date(),
     last_error: "the provider answered 503",
   };
-  await page.route("**/v1/organization/jobs", (route) => route.fulfill({ json: { items: [job] } }));
+  await page.route("**/v1/organization/jobs", (route) =>
+    route.fulfill({ json: { items: [job, { kind: "extract", pending: 30, failed: 0 }] } }),
+  );
   await adam.signIn();
   const dialog = page.getByRole("dialog");
 
@@ -105,15 +81,22 @@ test("an admin watches use, jobs and hooks, and examines the audit log", async (
   const recalls = page.getByRole("figure", { name: "Recalls" });
   await expect(recalls).toContainText("2 in 30 days");
   await expect(page.getByRole("figure", { name: "Memories stored" })).toContainText("1 in 30 days");
-  await expect(rows(page, "Jobs")).toHaveText([/Indexing passages.*120.*8 failed.*answered 503/]);
+  await expect(rows(page, "Jobs")).toHaveText([/Indexing passages.*120.*8 failed.*answered 503/, /Extracting facts/]);
   await expect(rows(page, "Hooks")).toHaveText([/mia.*Unreachable.*312.*14.*3 hours ago/, /adam.*Healthy.*1,284/]);
+  const bars = (name) => page.getByRole("figure", { name, exact: true }).getByRole("listitem");
+  await expect(bars("Backlog")).toHaveText(["Indexing passages 120", "Extracting facts 30"]);
+  await expect(bars("Backlog").last().locator("rect")).toHaveAttribute("width", "25%");
+  await expect(bars("Failed jobs")).toHaveText(["Indexing passages 8"]);
+  await expect(bars("Computers")).toHaveText(["Unreachable 1", "Healthy 1"]);
+  await expect(bars("Turns")).toHaveText(["Delivered 1,596", "Queued 14"]);
+  await region(page, "Background work").evaluate((section) => section.scrollIntoView());
   await inspect(page, "admin-overview");
   await recalls.getByRole("slider").press("Home");
   await expect(recalls).toContainText(/0 on \w+ \d/);
   await page.getByLabel("Period").selectOption("Last 7 days");
   await button(page, "Show as a table").click();
   await expect(rows(page, "Use by day")).toHaveCount(7);
-  await save(page, section(page, "Background work"), "Retry failed jobs");
+  await save(page, region(page, "Background work"), "Retry failed jobs");
   await page.unroute("**/v1/organization/jobs");
   await mia.indexed();
   await page.reload();
@@ -139,6 +122,8 @@ test("an admin watches use, jobs and hooks, and examines the audit log", async (
   expect(await downloaded(page, link(page, "Export"))).toMatchObject([{ action: "memory.recall", member_id: mia.id }]);
   await page.getByLabel("To", { exact: true }).fill("2020-01-01");
   await expect(page.getByText("No events match")).toBeVisible();
+  await page.goto(`/admin/audit?member=${mia.id.slice(0, 20)}`);
+  await expect(page.getByRole("alert")).toContainText("An id in this address is incomplete or mistyped.");
   await button(page, "Clear the filters").click();
   await expect(events.first()).toContainText("Audit log exported");
 
@@ -176,12 +161,12 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
     await button(dialog, "Create the link").click();
     const works = async (url) =>
       (await page.request.post("/v1/links/inspect", { data: { token: url.split("#")[1] } })).ok();
-    const first = await snippet(dialog, "invitation link");
+    const first = await snippet(dialog, "invitation link").innerText();
     await inspect(page, "admin-invitation");
     await confirm(page, "Done");
     await choose(page, "Actions for Zoë Laurent", "New link");
     await button(dialog, "Create the link").click();
-    const second = await snippet(dialog, "invitation link");
+    const second = await snippet(dialog, "invitation link").innerText();
     expect([await works(first), await works(second)]).toEqual([false, true]);
     await confirm(page, "Done");
     await choose(page, "Actions for Zoë Laurent", "Withdraw");
@@ -263,7 +248,7 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
     await dialog.getByLabel("Where it is used").fill("Build server");
     await dialog.getByLabel("Read-only").check();
     await button(dialog, "Issue the token").click();
-    const token = await snippet(dialog, "token");
+    const token = await snippet(dialog, "token").innerText();
     await confirm(page, "Done");
     expect(await statusWith(token)).toBe(200);
     await expect(rows(page, "Tokens")).toHaveText([/Build server.*Read-only/]);
@@ -291,7 +276,7 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
     await dialog.getByLabel("Client’s name").fill("Help desk");
     await dialog.getByLabel("Redirect URIs").fill("https://desk.acme.example/callback");
     await button(dialog, "Register").click();
-    const client = await snippet(dialog, "client id");
+    const client = await snippet(dialog, "client id").innerText();
     await confirm(page, "Done");
     await expect(page.getByLabel("Client ids")).toHaveValue(client);
     expect(await stored()).toMatchObject({
@@ -319,7 +304,8 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
   await expect(page.getByText("Only an owner can set up provisioning.")).toBeVisible();
 });
 
-test("an owner changes every setting, makes another owner, and erases it all", async ({ page, org, mia, issuer }) => {
+test("an owner changes every setting, makes another owner, and erases it all", async ({ page, org, mia, provider }) => {
+  const { issuer } = provider;
   const olga = org.owner();
   const setting = (name) => olga.api("GET", `/v1/organization/${name}`);
   await olga.api("POST", "/v1/agents", { name: "help-desk" });
@@ -339,8 +325,11 @@ test("an owner changes every setting, makes another owner, and erases it all", a
     await page.getByLabel("Issuer").fill(issuer);
     await button(page, "Turn on").click();
     await expect(page.getByText("Single sign-on is on.")).toBeVisible();
-    const { provider } = await setting("sso");
-    expect(provider).toMatchObject({ issuer, client_id: "cairn", bearer_clients: { "desk-client": "help-desk" } });
+    expect((await setting("sso")).provider).toMatchObject({
+      issuer,
+      client_id: "cairn",
+      bearer_clients: { "desk-client": "help-desk" },
+    });
     await page.getByLabel("Also allow passwords").uncheck();
     await expect(page.getByText("That includes you.")).toBeVisible();
     await inspect(page, "admin-sign-on");
@@ -348,7 +337,7 @@ test("an owner changes every setting, makes another owner, and erases it all", a
     await confirm(page, "Turn off");
     expect((await setting("sso")).provider).toBeFalsy();
     await page.getByLabel("Clients that register themselves").uncheck();
-    await save(page, section(page, "OAuth clients"));
+    await save(page, region(page, "OAuth clients"));
     expect(await setting("oauth")).toEqual({ dynamic_registration: false, metadata_documents: true });
   });
 
@@ -358,7 +347,7 @@ test("an owner changes every setting, makes another owner, and erases it all", a
     await button(page, "New token").click();
     await dialog.getByLabel("Where it is used").fill("Okta");
     await button(dialog, "Issue the token").click();
-    const [base, token] = [await snippet(dialog, "base URL"), await snippet(dialog, "token")];
+    const [base, token] = [await snippet(dialog, "base URL").innerText(), await snippet(dialog, "token").innerText()];
     await inspect(page, "admin-provisioning-token");
     await confirm(page, "Done");
     const provision = async (userName) => {
@@ -455,6 +444,13 @@ test("an owner changes every setting, makes another owner, and erases it all", a
 
   await go(page, "Settings");
   await link(page, "Organization").click();
+  await test.step("on a phone, the tabs are one row that shows the open one", async () => {
+    const [desktop, tabs] = [page.viewportSize(), page.getByRole("navigation", { name: "Settings" })];
+    await page.setViewportSize({ width: 375, height: 740 });
+    await expect(link(tabs, "Organization")).toBeInViewport({ ratio: 0.9 });
+    await expect(link(tabs, "Single sign-on")).not.toBeInViewport();
+    await page.setViewportSize(desktop);
+  });
   await button(page, "Erase the organization").click();
   await dialog.getByLabel("to confirm").fill("acme");
   await button(dialog, "Erase everything").click();

@@ -1,19 +1,11 @@
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { button, choose, confirm, field, heading, link, region, rows } from "./support/controls.js";
+import { alert, button, choose, confirm, field, heading, link, region, rows } from "./support/controls.js";
 import { callTool } from "./support/mcp.js";
-import { serveProvider } from "./support/provider.js";
 import { admin, expect, inspect, outage, PASSWORD, test as base } from "./support/test.js";
 
 const test = base.extend({
-  // eslint-disable-next-line no-empty-pattern
-  provider: async ({}, use) => {
-    const provider = await serveProvider();
-    await use(provider);
-    provider.close();
-  },
-
   /** Where an OAuth client on this computer waits for its code. */
   // eslint-disable-next-line no-empty-pattern
   callback: async ({}, use) => {
@@ -24,7 +16,6 @@ const test = base.extend({
   },
 });
 
-const alert = (page) => page.getByRole("alert");
 const who = (page, email) => page.getByRole("button", { name: email });
 
 /** As a program that has no credential yet. */
@@ -103,6 +94,36 @@ test("switching organization leaves nothing of the last, in any tab", async ({ p
     await expect(who(tab, olga.email)).toContainText(other);
     await expect(tab.getByText("Nothing is remembered yet")).toBeVisible();
   }
+});
+
+test("a member creates an organization, where the operator allows it", async ({ page, org }) => {
+  const mia = org.person("mia");
+  await mia.signIn();
+  await page.goto("/memories");
+  await choose(page, `${org.slug} ${mia.email}`, "New organization");
+  await field(page, "Name").fill(org.slug);
+  await button(page, "Create").click();
+  await expect(alert(page)).toContainText(/exists|taken/);
+  await field(page, "Name").fill(`${org.slug} Café`);
+  await expect(field(page, "Slug")).toHaveValue(`${org.slug}-cafe`);
+  await button(page, "Create").click();
+  const open = link(page, `Open ${org.slug} Café`);
+  await expect(open).toBeVisible();
+  await inspect(page, "new-organization");
+  await open.click();
+  await field(page, "Choose a password").fill(PASSWORD);
+  await button(page, "Continue").click();
+  await expect(who(page, mia.email)).toContainText("Café");
+  await expect(link(page, "Audit log")).toBeVisible();
+
+  // This server allows it, so the session of one that does not is made up.
+  const session = await (await page.request.get("/v1/session")).json();
+  await page.route("**/v1/session", (route) =>
+    route.fulfill({ json: { ...session, may_create_organizations: false } }),
+  );
+  await page.reload();
+  await who(page, mia.email).click();
+  await expect(page.getByRole("menuitem", { name: "organization" })).toHaveText(["Switch organization"]);
 });
 
 test("single sign-on admits the invited and the linked, and nobody else", async ({ page, org, provider }) => {

@@ -1,5 +1,5 @@
-import { daysAgo, listed, read, region, remember } from "./memories.js";
-import { button, choose, confirm, heading, link, rows } from "./support/controls.js";
+import { button, choose, confirm, heading, link, listed, region, rows } from "./support/controls.js";
+import { daysAgo, read, remember } from "./support/memories.js";
 import { expect, inspect, test } from "./support/test.js";
 
 const NOTES = [
@@ -44,6 +44,39 @@ test("an employee explores the graph and moves through its past", async ({ page,
   await expect(relations(page)).toContainText(/works at\s*Northwind/);
   await expect(relations(page)).not.toContainText("Globex");
   await inspect(page, "graph");
+
+  await test.step("dragging and zooming", async () => {
+    const place = (name) => node(page, name).evaluate((dot) => ({ x: dot.getScreenCTM().e, y: dot.getScreenCTM().f }));
+    const distance = async () => {
+      const [one, other] = [await place("Atlas"), await place("Northwind")];
+      return Math.hypot(one.x - other.x, one.y - other.y);
+    };
+    const drag = async ({ x, y }) => {
+      await page.mouse.move(x, y);
+      await page.mouse.down();
+      await page.mouse.move(x + 30, y + 20, { steps: 3 });
+      await page.mouse.up();
+    };
+    const dragged = ({ x, y }) => ({ x: expect.closeTo(x + 30, -0.5), y: expect.closeTo(y + 20, -0.5) });
+    await button(page, "Fit to the frame").click();
+    const fitted = await distance();
+    await button(page, "Zoom out").click();
+    await expect.poll(distance).toBeCloseTo(fitted / 1.4, 0);
+    await node(page, "Atlas").hover();
+    await page.mouse.wheel(0, -500);
+    await expect.poll(distance).toBeGreaterThan(fitted);
+    await button(page, "Fit to the frame").click();
+    await expect.poll(distance).toBeCloseTo(fitted, 0);
+
+    const [atlas, northwind] = [await place("Atlas"), await place("Northwind")];
+    await drag(atlas);
+    await expect.poll(() => place("Atlas")).toEqual(dragged(atlas));
+    expect(await place("Northwind")).toEqual(northwind);
+    await expect(heading(panel(page), "Tomas Berg")).toBeVisible();
+    const frame = await page.getByRole("group", { name: "Drawing of the graph" }).boundingBox();
+    await drag({ x: frame.x + 5, y: frame.y + 5 });
+    await expect.poll(() => place("Northwind")).toEqual(dragged(northwind));
+  });
 
   await page.getByRole("slider", { name: "Time" }).fill("-200");
   await expect(relations(page)).toContainText(/works at\s*Globex/);
@@ -199,7 +232,14 @@ test("an employee merges tags, previews upkeep and undoes changes", async ({ pag
   await choose(page, "Correct “on-call”", "Set “rota” apart");
   await expect(link(page, "rota")).toBeVisible();
 
+  // A job fails only after minutes of retries, so these are made up. The retry does reach the server.
+  await page.route("**/v1/indexing", (route) => route.fulfill({ json: { pending: 0, failed: 2 } }));
   await link(page, "Upkeep").click();
+  await expect(page.getByText("2 background jobs failed")).toBeVisible();
+  await page.unroute("**/v1/indexing");
+  await button(page, "Try again").click();
+  await expect(page.getByText("Queued again.")).toBeVisible();
+  await expect(page.getByText("background jobs failed")).toHaveCount(0);
   await button(page, "Run now").click();
   await expect(page.getByText("The pass found nothing to do.")).toBeVisible();
   await button(page, "Look 30 days ahead").click();

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { button, choose, confirm, link } from "./support/controls.js";
-import { daysAgo, listed, read, region, remember } from "./memories.js";
+import { button, choose, confirm, link, listed, region } from "./support/controls.js";
+import { daysAgo, read, remember } from "./support/memories.js";
 import { expect, inspect, test } from "./support/test.js";
 
 const waiting = (who) => async () => (await who.api("GET", "/v1/review")).total;

@@ -20,3 +20,5 @@ export async function choose(page, menu, item) {
 export const field = (scope, name) => scope.getByLabel(name, { exact: true });
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
 export const snippet = (scope, name) => scope.getByRole("group", { name, exact: true });
+export const listed = (page, name) => page.getByRole("list", { name, exact: true }).getByRole("listitem");
+export const alert = (page) => page.getByRole("alert");

@@ -23,6 +23,7 @@ export default async function start() {
     CAIRN_RATE_LIMIT: "0",
     CAIRN_TAG_MODEL: "none",
     CAIRN_LOG: "error",
+    CAIRN_ALLOW_ORG_CREATION: "true",
     CAIRN_ALLOW_PRIVATE_NETWORKS: "127.0.0.1",
     CAIRN_NOTION_URL: notion.url,
     CAIRN_SEREN_NOTES_URL: notion.url,

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import { serveProvider } from "./provider.js";
 
 export { expect };
 export const PASSWORD = "correct horse battery";
@@ -53,6 +54,13 @@ export const test = base.extend({
     );
     await use(page);
     expect(errors).toEqual([]);
+  },
+
+  // eslint-disable-next-line no-empty-pattern
+  provider: async ({}, use) => {
+    const provider = await serveProvider();
+    await use(provider);
+    provider.close();
   },
 
   org: async ({ page }, use) => {

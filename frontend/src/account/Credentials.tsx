@@ -3,7 +3,7 @@ import { api, queries, SESSION_KEY } from "../api";
 import { Badge, Button, Checkbox, day, Loaded, Section, Table, Time, useDialog, useParam, words } from "../ui";
 import type { Question } from "../ui";
 import { isLive, useCredentials, useUsableAgents, type Credential } from "./access";
-import { issuing } from "./issuing";
+import { issuingOwn } from "./issuing";
 
 const KINDS: Partial<Record<Credential["kind"], string>> = {
   session: "Browser session",
@@ -41,7 +41,7 @@ export default function Credentials(): ReactElement {
       title="Credentials"
       description="The tokens, programs and browsers that can reach your memory."
       actions={
-        <Button look="primary" disabled={!agents} onClick={() => agents && ask(issuing(agents))}>
+        <Button look="primary" disabled={!agents} onClick={() => agents && ask(issuingOwn(agents))}>
           New token
         </Button>
       }

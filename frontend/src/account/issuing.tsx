@@ -20,14 +20,21 @@ function ActsAs({ agents }: { agents: string[] }): ReactElement {
   );
 }
 
-export function issuing(agents: string[]): Question {
+type Holder = { member?: string; example: string; agentField: ReactElement };
+
+export function issuingOwn(agents: string[]): Question {
+  return issuing({ example: "Scripts on my laptop", agentField: <ActsAs agents={agents} /> });
+}
+
+/** With no `member`, the token is for whoever is signed in. */
+export function issuing({ member, example, agentField }: Holder): Question {
   return {
     title: "New token",
     submit: "Issue the token",
     children: (
       <>
-        <Input label="Where it is used" name="name" required maxLength={255} placeholder="Scripts on my laptop" />
-        <ActsAs agents={agents} />
+        <Input label="Where it is used" name="name" required maxLength={255} placeholder={example} />
+        {agentField}
         <Input label="Days until it expires" name="days" type="number" min={1} max={3650} defaultValue={90} required />
         <Checkbox
           label="Renew with each use"
@@ -39,7 +46,9 @@ export function issuing(agents: string[]): Question {
     ),
     onSubmit({ text, optional, number, checked }) {
       const limits = { expires_in_days: number("days"), renews: checked("renews"), read_only: checked("read_only") };
-      return data(api.POST("/v1/credentials", { body: { name: text("name"), agent: optional("agent"), ...limits } }));
+      return data(
+        api.POST("/v1/credentials", { body: { member, name: text("name"), agent: optional("agent"), ...limits } }),
+      );
     },
     outcome: ({ token }: Schema<"IssuedCredential">) => (
       <>

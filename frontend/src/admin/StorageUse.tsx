@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import type { Schema } from "../api";
 import { bytes } from "../ui";
+import { Meter } from "./Meter";
 
 export function StorageUse({ storage }: { storage: Schema<"Storage"> }): ReactElement {
   const { used_bytes: used, quota_bytes: quota } = storage;
@@ -18,9 +19,7 @@ export function StorageUse({ storage }: { storage: Schema<"Storage"> }): ReactEl
         <strong>{bytes(used)}</strong> of {bytes(quota)} used.
         {percent === 100 && " Nothing more can be stored until some is erased or the limit is raised."}
       </p>
-      <svg className={`admin-meter ${tone}`} aria-hidden>
-        <rect width={`${percent}%`} height="100%" />
-      </svg>
+      <Meter percent={percent} tone={tone} />
     </div>
   );
 }

@@ -11,6 +11,9 @@ export class ApiError extends Error {
   readonly code: string;
 
   constructor({ status, code, detail }: Partial<Schema<"Problem">>) {
+    // A filter's id comes from the address, so a malformed one is a broken link, as it is in a path.
+    if (detail?.includes("UUID parsing failed"))
+      [status, detail] = [404, "an id in this address is incomplete or mistyped"];
     const worded = (detail ?? "the server cannot be reached").replace(
       /^(\w+): (?=must|is |has )/,
       (_, field: string) => `the ${field.replaceAll("_", " ")} `,

@@ -9,7 +9,12 @@ export const TYPING_PAUSE = 250;
 /** Every recall is audited, so none is repeated while it is on the screen. */
 export function useRecall(request: Schema<"RecallRequest">): UseQueryResult<Schema<"Recall">> {
   const { space } = useSpace();
-  const body = { timezone: Intl.DateTimeFormat().resolvedOptions().timeZone, token_budget: 16_000, reinforce: false, ...request };
+  const body = {
+    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    token_budget: 16_000,
+    reinforce: false,
+    ...request,
+  };
   const queryKey = ["recall", space, body];
   const recall = useQuery({
     queryKey,

@@ -21,7 +21,8 @@ import { Navigate, NavLink, Outlet, ScrollRestoration, useLocation, useNavigate 
 import { MeContext, signOut, useAction, useGet, useMe, useSession } from "../api";
 import { Card, Heading } from "../entry/Card";
 import mark from "../mark.svg";
-import { Button, Loaded, Menu, Notice } from "../ui";
+import { Button, Loaded, Menu, Notice, useDialog } from "../ui";
+import { creatingOrganization } from "./creatingOrganization";
 import { applyTheme, THEMES } from "./theme";
 
 type Place = [label: string, to: string, icon: LucideIcon];
@@ -58,7 +59,7 @@ export function Shell(): ReactElement {
   if (session.data && pathname !== "/")
     return (
       <MeContext key={session.data.me.member.id} value={session.data.me}>
-        <SignedIn />
+        <SignedIn mayCreateOrganizations={session.data.may_create_organizations} />
       </MeContext>
     );
   if (session.error && session.data === undefined)
@@ -81,13 +82,15 @@ export function Shell(): ReactElement {
   );
 }
 
-function SignedIn(): ReactElement {
+function SignedIn({ mayCreateOrganizations }: { mayCreateOrganizations: boolean }): ReactElement {
   const { isAdmin, member, organization } = useMe();
   const [open, setOpen] = useState(false);
   const waiting = useGet("get", "/v1/review", { params: { query: { limit: 1 } } }).data?.total;
   const [navigate, leave] = [useNavigate(), useAction(() => signOut())];
+  const [dialog, ask] = useDialog();
   const items = [
     { label: "Switch organization", onSelect: () => navigate("/sign-in?switch") },
+    mayCreateOrganizations && { label: "New organization", onSelect: () => ask(creatingOrganization) },
     ...THEMES.map((theme) => ({ label: `Use the ${theme} theme`, onSelect: () => applyTheme(theme) })),
     { label: "Sign out", onSelect: () => leave.mutate() },
   ];
@@ -133,6 +136,7 @@ function SignedIn(): ReactElement {
       <main id="main" tabIndex={-1}>
         <Outlet />
       </main>
+      {dialog}
       <ScrollRestoration />
     </div>
   );

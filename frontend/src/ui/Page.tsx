@@ -1,5 +1,5 @@
-import type { ReactElement, ReactNode } from "react";
-import { Link, NavLink } from "react-router";
+import { useEffect, useRef, type ReactElement, type ReactNode } from "react";
+import { Link, NavLink, useLocation } from "react-router";
 
 type Heading = { title: string; description?: ReactNode; actions?: ReactNode; children?: ReactNode };
 
@@ -48,8 +48,20 @@ export function Section({ title, description, actions, children }: Heading): Rea
 
 /** Each tab has an address. One that is false is not offered. */
 export function Tabs({ label, tabs }: { label: string; tabs: ([label: string, to: string] | false)[] }): ReactElement {
+  const strip = useRef<HTMLElement>(null);
+  const { pathname } = useLocation();
+  // On a phone the strip scrolls. The open tab goes to its middle, so that those on both sides show.
+  useEffect(() => {
+    const centre = () => {
+      const open = strip.current?.querySelector<HTMLElement>(".active");
+      if (open) strip.current!.scrollLeft = open.offsetLeft + (open.offsetWidth - strip.current!.clientWidth) / 2;
+    };
+    const resizing = new ResizeObserver(centre);
+    resizing.observe(strip.current!);
+    return () => resizing.disconnect();
+  }, [pathname]);
   return (
-    <nav className="tabs" aria-label={label}>
+    <nav ref={strip} className="tabs" aria-label={label}>
       {tabs.map(
         (tab) =>
           tab && (

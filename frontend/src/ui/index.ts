@@ -3,6 +3,7 @@ export * from "./dialogs";
 export * from "./fields";
 export * from "./format";
 export * from "./lists";
+export * from "./NameAndSlug";
 export * from "./Page";
 export * from "./states";
 export * from "./Toasts";

@@ -3,11 +3,18 @@ import type { ReactElement } from "react";
 import { allPages, api, type Schema } from "../../api";
 import { Badge, counted, Empty, Loaded, Section, Time, words, type Tone } from "../../ui";
 import { SearchableTable } from "../../directory/SearchableTable";
+import { BarChart } from "./BarChart";
 
 type Report = Schema<"HealthReport">;
 
 const SILENT_AFTER = 7 * 86_400_000;
 const WORST_FIRST: (Tone | undefined)[] = ["bad", "warn", undefined, "good"];
+const OUTCOMES = [
+  ["delivered", "good"],
+  ["queued", "warn"],
+  ["rejected", undefined],
+  ["lost", "bad"],
+] as const;
 
 function stateOf({ health, reported_at }: Report): [label: string, tone?: Tone] {
   if (health.paused) return ["Paused"];
@@ -41,6 +48,26 @@ function count(name: "delivered" | "failed" | "rejected" | "lost"): (report: Rep
   return ({ health }) => (health[name] ?? 0).toLocaleString("en");
 }
 
+function Charts({ reports }: { reports: Report[] }): ReactElement {
+  const states = reports.toSorted((a, b) => rank(a) - rank(b)).map(stateOf);
+  const computers = [...new Map(states.map(([label, tone]) => [label, tone]))].map(([label, tone]) => ({
+    label,
+    tone,
+    count: states.filter(([state]) => state === label).length,
+  }));
+  const turns = OUTCOMES.map(([name, tone]) => ({
+    label: words(name),
+    tone,
+    count: reports.reduce((sum, { health }) => sum + (health[name] ?? 0), 0),
+  }));
+  return (
+    <div className="admin-charts">
+      <BarChart title="Computers" unit="with hooks" bars={computers} />
+      <BarChart title="Turns" unit="in their last reports" bars={turns} />
+    </div>
+  );
+}
+
 export function Hooks(): ReactElement {
   const queryFn = () =>
     allPages((cursor) => api.GET("/v1/capture/health", { params: { query: { limit: 1000, cursor } } }));
@@ -60,24 +87,27 @@ export function Hooks(): ReactElement {
     >
       <Loaded query={reports} empty={empty}>
         {(all) => (
-          <SearchableTable
-            label="Hooks"
-            search="Search by member or state"
-            rows={all.toSorted((a, b) => rank(a) - rank(b))}
-            text={(report) => `${report.email} ${stateOf(report)[0]}`}
-            empty={empty}
-            rowKey={({ member_id, device_id }) => member_id + device_id}
-            columns={{
-              Member: ({ email }) => email,
-              State: (report) => <State report={report} />,
-              Delivered: count("delivered"),
-              Queued: (report) => <Queue {...report} />,
-              "Failed tries": count("failed"),
-              Rejected: count("rejected"),
-              Lost: count("lost"),
-              Reported: ({ reported_at }) => <Time at={reported_at} />,
-            }}
-          />
+          <>
+            <Charts reports={all} />
+            <SearchableTable
+              label="Hooks"
+              search="Search by member or state"
+              rows={all.toSorted((a, b) => rank(a) - rank(b))}
+              text={(report) => `${report.email} ${stateOf(report)[0]}`}
+              empty={empty}
+              rowKey={({ member_id, device_id }) => member_id + device_id}
+              columns={{
+                Member: ({ email }) => email,
+                State: (report) => <State report={report} />,
+                Delivered: count("delivered"),
+                Queued: (report) => <Queue {...report} />,
+                "Failed tries": count("failed"),
+                Rejected: count("rejected"),
+                Lost: count("lost"),
+                Reported: ({ reported_at }) => <Time at={reported_at} />,
+              }}
+            />
+          </>
         )}
       </Loaded>
     </Section>

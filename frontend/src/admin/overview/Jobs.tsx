@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
-import { api, useAction, useGet } from "../../api";
+import { api, useAction, useGet, type Schema } from "../../api";
 import { Badge, Button, Loaded, Notice, Section, Table, Time, words } from "../../ui";
+import { BarChart } from "./BarChart";
 
 const WORK: Record<string, string> = {
   embed: "Indexing passages",
@@ -13,6 +14,25 @@ const WORK: Record<string, string> = {
   sync: "Syncing sources",
   timer: "Scheduling syncs",
 };
+
+const workOf = (kind: string) => WORK[kind] ?? words(kind);
+
+function Charts({ jobs }: { jobs: Schema<"Backlog">[] }): ReactElement {
+  return (
+    <div className="admin-charts">
+      <BarChart
+        title="Backlog"
+        unit="waiting"
+        bars={jobs.map(({ kind, pending }) => ({ label: workOf(kind), count: pending, tone: "accent" }))}
+      />
+      <BarChart
+        title="Failed jobs"
+        unit="to retry"
+        bars={jobs.map(({ kind, failed }) => ({ label: workOf(kind), count: failed, tone: "bad" }))}
+      />
+    </div>
+  );
+}
 
 export function Jobs(): ReactElement {
   const jobs = useGet("get", "/v1/organization/jobs", {}, { refetchInterval: 5000 });
@@ -35,18 +55,21 @@ export function Jobs(): ReactElement {
         empty={<Notice tone="good">Everything is indexed. Nothing is waiting, and nothing has failed.</Notice>}
       >
         {({ items }) => (
-          <Table
-            label="Jobs"
-            rows={items}
-            rowKey={({ kind }) => kind}
-            columns={{
-              Work: ({ kind }) => WORK[kind] ?? words(kind),
-              Waiting: ({ pending }) => pending.toLocaleString("en"),
-              Failed: ({ failed }) => (failed ? <Badge tone="bad">{failed.toLocaleString("en")} failed</Badge> : 0),
-              Oldest: ({ oldest_at }) => oldest_at && <Time at={oldest_at} />,
-              "Last error": ({ last_error }) => last_error && <span className="text muted">{last_error}</span>,
-            }}
-          />
+          <>
+            <Charts jobs={items} />
+            <Table
+              label="Jobs"
+              rows={items}
+              rowKey={({ kind }) => kind}
+              columns={{
+                Work: ({ kind }) => workOf(kind),
+                Waiting: ({ pending }) => pending.toLocaleString("en"),
+                Failed: ({ failed }) => (failed ? <Badge tone="bad">{failed.toLocaleString("en")} failed</Badge> : 0),
+                Oldest: ({ oldest_at }) => oldest_at && <Time at={oldest_at} />,
+                "Last error": ({ last_error }) => last_error && <span className="text muted">{last_error}</span>,
+              }}
+            />
+          </>
         )}
       </Loaded>
     </Section>

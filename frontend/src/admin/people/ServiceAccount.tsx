@@ -1,20 +1,18 @@
 import type { ReactElement } from "react";
 import { useParams } from "react-router";
-import { api, data, useGet, useMembers, usePages, type Schema } from "../../api";
+import { issuing } from "../../account/issuing";
+import { api, useGet, useMembers, usePages, type Schema } from "../../api";
 import {
   Badge,
   Button,
-  Checkbox,
   day,
   Empty,
-  Input,
   Loaded,
   Menu,
   More,
   Notice,
   Page,
   Select,
-  Snippet,
   Table,
   Time,
   useDialog,
@@ -39,39 +37,8 @@ function AgentField({ account }: { account: Member }): ReactElement {
   );
 }
 
-function issuing(account: Member): Question {
-  return {
-    title: "New token",
-    submit: "Issue the token",
-    children: (
-      <>
-        <Input label="Where it is used" name="name" required maxLength={255} placeholder="Build server" />
-        <AgentField account={account} />
-        <Input label="Days until it expires" name="days" type="number" min={1} max={3650} defaultValue={90} required />
-        <Checkbox
-          label="Renew with each use"
-          name="renews"
-          hint="It then expires only if it is left unused for that long."
-        />
-        <Checkbox label="Read-only" name="read_only" />
-      </>
-    ),
-    onSubmit({ text, optional, number, checked }) {
-      const limits = { expires_in_days: number("days"), renews: checked("renews"), read_only: checked("read_only") };
-      return data(
-        api.POST("/v1/credentials", {
-          body: { member: account.id, name: text("name"), agent: optional("agent"), ...limits },
-        }),
-      );
-    },
-    outcome: ({ token }: Schema<"IssuedCredential">) => (
-      <>
-        <p>Copy it now. It is not shown again.</p>
-        <Snippet label="token">{token}</Snippet>
-      </>
-    ),
-  };
-}
+const issuingFor = (account: Member) =>
+  issuing({ member: account.id, example: "Build server", agentField: <AgentField account={account} /> });
 
 function revoking(token: Token): Question {
   return {
@@ -104,7 +71,7 @@ function Tokens({ account }: { account: Member }): ReactElement {
       description="Every admin can issue its tokens, and so can reach whatever is granted to it."
       actions={
         active && (
-          <Button look="primary" onClick={() => ask(issuing(account))}>
+          <Button look="primary" onClick={() => ask(issuingFor(account))}>
             New token
           </Button>
         )

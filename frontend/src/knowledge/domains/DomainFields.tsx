@@ -1,43 +1,13 @@
-import { useState, type ReactElement } from "react";
+import type { ReactElement } from "react";
 import type { Schema } from "../../api";
-import { Input, TextArea, type Values } from "../../ui";
+import { Input, NameAndSlug, TextArea, type Values } from "../../ui";
 
 type Described = Omit<Schema<"NewDomain">, "visibility">;
 
-const slugOf = (name: string): string =>
-  (
-    name
-      .normalize("NFKD")
-      .replace(/\p{M}/gu, "")
-      .toLowerCase()
-      .match(/[a-z0-9]+/g) ?? []
-  )
-    .join("-")
-    .slice(0, 63);
-
 export function DomainFields({ initial }: { initial?: Described }): ReactElement {
-  const [name, setName] = useState(initial?.name ?? "");
-  // It follows the name until it is given.
-  const [slug, setSlug] = useState(initial?.slug);
   return (
     <>
-      <Input
-        label="Name"
-        name="name"
-        required
-        autoFocus={!initial}
-        value={name}
-        onChange={(event) => setName(event.target.value)}
-      />
-      <Input
-        label="Slug"
-        name="slug"
-        required
-        maxLength={63}
-        hint="Links, commands and agents name the domain by this."
-        value={slug ?? slugOf(name)}
-        onChange={(event) => setSlug(event.target.value)}
-      />
+      <NameAndSlug initial={initial} slugHint="Links, commands and agents name the domain by this." />
       <TextArea label="Description" name="description" rows={2} defaultValue={initial?.description ?? ""} />
       <Input
         label="Labels"
