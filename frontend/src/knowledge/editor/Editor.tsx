@@ -38,11 +38,14 @@ export function Editor({ document }: { document?: Document }): ReactElement {
     mutationFn: ({ asNew }: Request) => save(drafting, slug, asNew ? undefined : document?.id),
     // Offline, it should say so and not wait in silence.
     networkMode: "always",
-    onSuccess(outcome, request) {
+    async onSuccess(outcome, request) {
       if ("unsettled" in outcome) return askToSettle(outcome.unsettled, request);
       const { stored, mergedWith } = outcome;
       toast(mergedWith ? `Saved, together with changes by ${nameOf(mergedWith)}.` : "Saved.");
-      queries.setQueryData(documentQuery(slug, stored.id).queryKey, stored);
+      const { queryKey } = documentQuery(slug, stored.id);
+      // A read that began before the save would put the older text back on the screen.
+      await queries.cancelQueries({ queryKey });
+      queries.setQueryData(queryKey, stored);
       const [closes, isNew] = [request.thenClose && !drafting.hasChanges(), stored.id !== document?.id];
       if (isNew) {
         keepDraft(draftKey(member.id, stored.id), drafting.latest());
