@@ -10,6 +10,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 pub const REDACTED: &str = "[REDACTED]";
+const MOST_PASSES: usize = 8;
 
 /// Words of which a text must hold one, and the pattern that is then compiled. A hook lives for
 /// milliseconds, so it compiles only those that could match. What is in `keep` stays.
@@ -44,7 +45,19 @@ fn compile(pattern: &str) -> Regex {
         .expect("the pattern is fixed")
 }
 
+/// Taking one secret out can bring another into view, so a text that changes is read again.
 pub fn redact(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    for _ in 0..MOST_PASSES {
+        match redact_once(&text) {
+            Cow::Owned(redacted) if redacted != text => text = Cow::Owned(redacted),
+            _ => break,
+        }
+    }
+    text
+}
+
+fn redact_once(text: &str) -> Cow<'_, str> {
     let lower = text.to_ascii_lowercase();
     let mut text = Cow::Borrowed(text);
     for rule in RULES.iter().filter(|rule| rule.hints.iter().any(|hint| lower.contains(hint))) {
