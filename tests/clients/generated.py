@@ -13,8 +13,8 @@ checks = [
     "content_type_conformance",
     "response_schema_conformance",
 ]
-# The first three would end the caller's own access, and the others would call made-up hosts.
-left_out = "revoke_credential remove_member update_member set_provider inspect_consent decide_consent connect_source"
+ending_own_access = ["revoke_credential", "remove_member", "update_member"]
+calling_other_hosts = ["set_provider", "inspect_consent", "decide_consent", "connect_source"]
 schemathesis(
     [
         "run",
@@ -27,6 +27,6 @@ schemathesis(
         "--no-shrink",
         "--suppress-health-check=all",
         "--warnings=off",
-        *(f"--exclude-operation-id={name}" for name in left_out.split()),
+        *(f"--exclude-operation-id={name}" for name in ending_own_access + calling_other_hosts),
     ]
 )
