@@ -85,7 +85,8 @@ fn population(org: Uuid, rng: &mut StdRng) -> Vec<String> {
         let (member, agent, group, domain) = (id(1, n), id(2, n), id(3, n), id(4, n));
         let role = ["member", "admin", "owner"].choose(rng).unwrap();
         format!(
-            "INSERT INTO members (org_id, id, email, role, status, service_account) VALUES ('{org}', '{member}', '{n}@x', '{role}', 'active', false);
+            "INSERT INTO members (org_id, id, email, role, status, service_account, joined, deprovisioned)
+                 VALUES ('{org}', '{member}', '{n}@x', '{role}', 'active', false, true, false);
              INSERT INTO agents (org_id, id, name, disabled) VALUES ('{org}', '{agent}', 'a{n}', false);
              INSERT INTO groups (org_id, id, name) VALUES ('{org}', '{group}', 'g{n}');
              INSERT INTO spaces (org_id, id, kind) VALUES ('{org}', '{domain}', 'domain');
