@@ -34,7 +34,7 @@ pub struct Options {
 
 pub async fn run(server: &Server, options: &Options) -> Result<()> {
     let new_writer = |number| {
-        let member = server.new_organization()?.new_member()?;
+        let member = server.new_organization()?.owner()?;
         Writer::new(number, &member.token, std::slice::from_ref(&server.url), 1)
     };
     let mut writers: Vec<Writer> =

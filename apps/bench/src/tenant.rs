@@ -10,6 +10,8 @@ use cairn_client::{
 use clap::Args;
 use uuid::Uuid;
 
+const OWNER: &str = "owner@bench.example";
+
 #[derive(Args, Clone)]
 pub struct Server {
     /// The running server
@@ -36,7 +38,7 @@ pub struct Member {
 impl Server {
     pub fn new_organization(&self) -> Result<Organization<'_>> {
         let slug = format!("bench-{}", unique());
-        self.admin(&["create-org", &slug, "--owner", "owner@bench.example"])?;
+        self.admin(&["create-org", &slug, "--owner", OWNER])?;
         Ok(Organization { server: self, slug })
     }
 
@@ -63,6 +65,11 @@ impl Server {
 }
 
 impl Organization<'_> {
+    /// In person, as erasing needs.
+    pub fn owner(&self) -> Result<Member> {
+        Member::new(self.server, self.server.admin(&["create-token", &self.slug, OWNER])?)
+    }
+
     /// A new member, acting through an agent.
     pub fn new_member(&self) -> Result<Member> {
         let email = format!("{}@bench.example", unique());
