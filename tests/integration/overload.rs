@@ -87,6 +87,18 @@ async fn large_bodies_share_a_budget_and_unsent_ones_keep_nobody_out() {
 }
 
 #[tokio::test]
+async fn a_refusal_before_the_body_is_read_says_that_the_connection_ends() {
+    let ana = Org::new().member();
+    let stranger = Api::new(&ana.url, Some("unknown"));
+    let reply = rest_of(begin(&stranger, "POST /v1/memories", 100).await).await;
+    assert!(reply.starts_with("HTTP/1.1 401") && reply.contains("connection: close"), "{reply}");
+
+    let invalid = ana.request(reqwest::Method::POST, "/v1/memories").json(&json!({ "text": "" }));
+    let reply = invalid.send().await.unwrap();
+    assert_eq!((reply.status().as_u16(), reply.headers().get("connection")), (422, None));
+}
+
+#[tokio::test]
 async fn clients_that_stall_are_dropped() {
     let server = Launch::replica().set("CAIRN_CLIENT_TIMEOUT_SECONDS", "1").start();
     let ana = Org::new().member();

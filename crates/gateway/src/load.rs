@@ -1,9 +1,15 @@
 //! Sheds what this server has no room for, so that its memory stays bounded.
 
-use std::{cell::RefCell, sync::Arc, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    sync::Arc,
+    time::Duration,
+};
 
 use axum::{
+    body::HttpBody,
     extract::{Request, State},
+    http::{HeaderValue, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -24,6 +30,7 @@ struct Share {
     of: Capacity,
     slot: RefCell<Option<OwnedSemaphorePermit>>,
     bytes: RefCell<Option<OwnedSemaphorePermit>>,
+    body_read: Cell<bool>,
 }
 
 tokio::task_local! {
@@ -45,13 +52,26 @@ pub async fn admit(State(capacity): State<Capacity>, request: Request, next: Nex
     if matches!(request.uri().path(), "/healthz" | "/readyz" | "/metrics") {
         return next.run(request).await;
     }
-    match take(&capacity.requests, 1) {
+    let has_body = !request.body().is_end_stream();
+    let (mut response, body_read) = match take(&capacity.requests, 1) {
         Ok(slot) => {
-            let share = Share { of: capacity, slot: Some(slot).into(), bytes: RefCell::default() };
-            SHARE.scope(share, next.run(request)).await
+            let share = Share {
+                of: capacity,
+                slot: Some(slot).into(),
+                bytes: RefCell::default(),
+                body_read: Cell::default(),
+            };
+            let answer =
+                async { (next.run(request).await, SHARE.with(|share| share.body_read.get())) };
+            SHARE.scope(share, answer).await
         }
-        Err(error) => ApiError(error).into_response(),
+        Err(error) => (ApiError(error).into_response(), false),
+    };
+    // An unread body ends the connection. A client that is not told sends its next request there.
+    if has_body && !body_read {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
     }
+    response
 }
 
 /// Reads a body. The request gives up its slot meanwhile, so that slow clients keep nobody out.
@@ -61,8 +81,11 @@ pub async fn receiving<T>(read: impl AsyncFnOnce(Duration) -> Result<T>) -> Resu
         share.of.client_timeout
     }))
     .await?;
-    SHARE.with(|share| take(&share.of.requests, 1).map(|slot| share.slot.replace(Some(slot))))?;
-    Ok(body)
+    SHARE.with(|share| {
+        share.body_read.set(true);
+        share.slot.replace(Some(take(&share.of.requests, 1)?));
+        Ok(body)
+    })
 }
 
 /// Accounts for a part of a body that is kept in memory.
