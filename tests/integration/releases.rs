@@ -11,6 +11,9 @@ use sqlx::{Connection, PgConnection};
 use crate::support::{Api, Browser, Launch, Org, PASSWORD, id, shared};
 
 const RECORDED: &str = "recorded.json";
+/// Where confidence and salience are shown as they have faded by now. A timeline has them as stored.
+const FADED: [&str; 3] =
+    ["/v1/memories items", "/v1/review items memory", "/v1/review items rival"];
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
@@ -86,8 +89,15 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
             now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, place));
         }
+        (Value::Number(now), Value::Number(then)) if has_faded(place) => {
+            assert!(now.as_f64() <= then.as_f64(), "{place} rose from {then} to {now}");
+        }
         _ => assert_eq!(now, then, "{place}"),
     }
+}
+
+fn has_faded(place: &str) -> bool {
+    matches!(place.rsplit_once(' '), Some((memory, "confidence" | "salience")) if FADED.contains(&memory))
 }
 
 async fn record(folder: &Path) {
