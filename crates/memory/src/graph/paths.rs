@@ -93,7 +93,7 @@ async fn extend(
     step: &Step,
     at: Option<Timestamp>,
 ) -> Result<(Vec<Walk>, bool)> {
-    let ends = Vec::from_iter(walks.iter().map(Walk::end).collect::<BTreeSet<_>>());
+    let ends = ends(walks);
     let each = (RELATIONS_PER_HOP / ends.len()).min(PATHS_PER_HOP * 2);
     let (mut onward, mut cut): (HashMap<EntityId, Vec<(EntityId, Edge)>>, bool) =
         (HashMap::new(), false);
@@ -150,17 +150,10 @@ async fn ending_at(
     most: usize,
 ) -> Result<Vec<Walk>> {
     let Some(kind) = kind else { return Ok(walks.iter().take(most).cloned().collect()) };
-    let mut found = Vec::new();
-    for some in walks.chunks(PATHS_PER_HOP * 2) {
-        let ends = entities_by_id(tx, some.iter().map(Walk::end).collect()).await?;
-        found.extend(
-            some.iter()
-                .filter(|walk| ends.get(&walk.end()).is_some_and(|end| end.kind == kind))
-                .cloned(),
-        );
-        if found.len() >= most {
-            break;
-        }
-    }
-    Ok(found)
+    let wanted: HashSet<_> = tx.those_of_type(&ends(walks), kind).await?.into_iter().collect();
+    Ok(walks.iter().filter(|walk| wanted.contains(&walk.end())).take(most).cloned().collect())
+}
+
+fn ends(walks: &[Walk]) -> Vec<EntityId> {
+    Vec::from_iter(walks.iter().map(Walk::end).collect::<BTreeSet<_>>())
 }

@@ -41,6 +41,16 @@ impl SpaceTx {
         Ok(find.bind(ids).fetch_all(self.connection()).await?)
     }
 
+    pub async fn those_of_type(&mut self, ids: &[EntityId], kind: &str) -> Result<Vec<EntityId>> {
+        let find = self.query_as::<(EntityId,)>(concat!(
+            "SELECT e.id FROM unnest($3::uuid[]) AS k (entity_id)",
+            its_entity!(),
+            " WHERE e.type = $4"
+        ));
+        let found = find.bind(ids).bind(kind).fetch_all(self.connection()).await?;
+        Ok(found.into_iter().map(|(id,)| id).collect())
+    }
+
     /// The entities under each of these keys, and under a few longer keys that begin with it as a word.
     pub async fn keyed(&mut self, keys: &[String]) -> Result<Vec<Keyed>> {
         let find = self.query_as(concat!(
