@@ -15,6 +15,8 @@ pub struct OwnRoles<'a> {
 pub async fn create_missing(superuser_url: &str, roles: OwnRoles<'_>) -> Result<(), SetupError> {
     let options = pool::options(superuser_url)?;
     let mut cluster = PgConnection::connect_with(&options.clone().database("postgres")).await?;
+    // The passwords are 192 random bits, so stretching them would only slow every connection.
+    sqlx::raw_sql("SET scram_iterations = 1").execute(&mut cluster).await?;
     let statements: Vec<String> = sqlx::query_scalar(
         "SELECT format('CREATE ROLE %I LOGIN PASSWORD %L', name, password)
          FROM (VALUES ($2, $3), ($4, $5)) AS wanted (name, password) WHERE to_regrole(name) IS NULL

@@ -1,5 +1,5 @@
 // Starts the real server for the journeys, unless CAIRN_TEST_URL names one that is running.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,7 +8,7 @@ import { serveNotion } from "./notion.js";
 
 export default async function start() {
   if (process.env.CAIRN_TEST_URL) return;
-  const target = resolve(import.meta.dirname, "../../..", process.env.CARGO_TARGET_DIR ?? "target");
+  const target = execFileSync(resolve(import.meta.dirname, "../../../tests/cache"), { encoding: "utf8" }).trim();
   const scratch = mkdtempSync(join(tmpdir(), "cairn"));
   const notion = await serveNotion();
   for (const name of Object.keys(process.env)) {
