@@ -7,7 +7,7 @@ use cairn_core::{
 use cairn_policy::{Action, Policy};
 use cairn_store::Store;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, types::Json};
 use uuid::Uuid;
 
 use crate::support::{Org, shared};
@@ -61,9 +61,14 @@ impl World {
                 sqlx::query_as($sql).bind(org).fetch_all(&mut *database).await.unwrap()
             };
         }
+        let members: Vec<(Json<Member>,)> =
+            all!("SELECT to_jsonb(m) FROM members m WHERE org_id = $1 ORDER BY email");
+        let agents: Vec<(Json<Agent>,)> = all!(
+            "SELECT to_jsonb(a) FROM agents a WHERE org_id = $1 AND name <> 'mcp' ORDER BY name"
+        );
         Self {
-            members: all!("SELECT * FROM members WHERE org_id = $1 ORDER BY email"),
-            agents: all!("SELECT * FROM agents WHERE org_id = $1 AND name <> 'mcp' ORDER BY name"),
+            members: members.into_iter().map(|(json,)| json.0).collect(),
+            agents: agents.into_iter().map(|(json,)| json.0).collect(),
             domains: all!(
                 "SELECT id, visibility = 'organization' FROM domains WHERE org_id = $1 ORDER BY slug"
             ),

@@ -62,6 +62,7 @@ mod sign_in;
 mod sources;
 mod sso;
 mod startup;
+mod statements;
 mod structured;
 mod support;
 mod tags;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use cairn_connectors::{files::Converter, remote::Remotes};
 use cairn_gateway::{Capacity, Services};
 use cairn_memory::{Duty, Intake, LargeSpaces, Memories, Worker};
-use cairn_store::{Store, space::IndexBuilder};
+use cairn_store::{IndexBuilder, Store};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 

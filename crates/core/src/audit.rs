@@ -47,7 +47,6 @@ impl NewEvent {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Event {
     pub id: EventId,
     pub occurred_at: DateTime<Utc>,
@@ -116,7 +115,6 @@ impl Event {
 /// The signed end of a chain at some moment. Kept elsewhere, it shows a later rollback.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Checkpoint {
     pub organization: OrgId,
     pub position: i64,

@@ -24,7 +24,6 @@ text_enum! {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Connection {
     pub id: ConnectionId,
     /// An open set: folder, notion, seren_notes.
@@ -38,7 +37,6 @@ pub struct Connection {
     #[serde(deserialize_with = "open")]
     pub state: ConnectionState,
     pub created_at: DateTime<Utc>,
-    #[cfg_attr(feature = "sqlx", sqlx(json(nullable)))]
     pub last_run: Option<SyncRun>,
 }
 

@@ -33,7 +33,6 @@ pub struct Provenance {
 /// What one recall or bootstrap gave. It holds no text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Receipt {
     pub id: EventId,
     pub occurred_at: DateTime<Utc>,
@@ -42,7 +41,6 @@ pub struct Receipt {
     /// Null if the person asked.
     pub agent_id: Option<AgentId>,
     pub agent: Option<String>,
-    #[cfg_attr(feature = "sqlx", sqlx(json))]
     pub memories: Vec<Given>,
 }
 

@@ -25,7 +25,6 @@ text_enum! {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Migration {
     pub id: MigrationId,
     /// Names the runs from one source.

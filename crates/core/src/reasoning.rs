@@ -14,11 +14,9 @@ const CONFIDENT: f64 = 0.6;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Trace {
     pub id: TraceId,
     /// In the order in which they were recorded. A list of traces gives only the first.
-    #[cfg_attr(feature = "sqlx", sqlx(json))]
     pub thoughts: Vec<Thought>,
     /// The thought that the next one will follow.
     pub current: i32,

@@ -27,14 +27,12 @@ text_enum! {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Proposal {
     pub id: ProposalId,
     #[serde(deserialize_with = "open")]
     pub kind: ProposalKind,
     pub memory_id: MemoryId,
     pub rival_id: Option<MemoryId>,
-    #[cfg_attr(feature = "sqlx", sqlx(json(nullable)))]
     pub patch: Option<MemoryPatch>,
     pub created_at: DateTime<Utc>,
     /// Null if Cairn asks.
@@ -129,7 +127,6 @@ text_enum! {
 /// A copy of a private memory that its owner has proposed to a domain.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct DomainProposal {
     pub id: ProposalId,
     pub member_id: MemberId,

@@ -6,7 +6,6 @@ use serde_json::Value;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Note {
     pub key: String,
     /// Left out of lists.
@@ -15,7 +14,6 @@ pub struct Note {
     pub expires_at: DateTime<Utc>,
     /// In the reply to a write: the fields from which a secret was taken out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[cfg_attr(feature = "sqlx", sqlx(skip))]
     pub redacted: Vec<String>,
 }
 

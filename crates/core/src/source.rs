@@ -18,7 +18,6 @@ text_enum! {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Source {
     pub id: SourceId,
     /// An open set. So far: conversation, and turn for what a hook captured.
@@ -41,11 +40,9 @@ pub struct Source {
     pub created_by_agent: Option<AgentId>,
     /// The retained text: only when a person gets or exports it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "sqlx", sqlx(skip))]
     pub messages: Option<Vec<Message>>,
     /// In the reply to a write: the fields from which a secret was taken out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[cfg_attr(feature = "sqlx", sqlx(skip))]
     pub redacted: Vec<String>,
 }
 

@@ -91,7 +91,6 @@ impl<'a> Locator<'a> {
 
 /// What the policy needs to know of a space, for one member and agent.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Space {
     pub id: SpaceId,
     pub kind: SpaceKind,

@@ -5,7 +5,7 @@ use cairn_core::{
     Acting, Actor, Caller, Error, Result, Standing,
     directory::{BUILT_IN_AGENT, CredentialKind, DisabledTools, Me},
 };
-use cairn_store::{Tx, directory::Holder};
+use cairn_store::{Holder, Tx};
 
 use crate::{Identity, token::Token};
 

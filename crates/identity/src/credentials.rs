@@ -9,7 +9,7 @@ use cairn_core::{
     input, limits,
 };
 use cairn_policy::Action;
-use cairn_store::{Tx, directory::CredentialRow};
+use cairn_store::{CredentialRow, Tx};
 use serde_json::json;
 
 use crate::{Identity, agents, members, token};

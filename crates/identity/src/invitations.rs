@@ -12,7 +12,7 @@ use cairn_core::{
     input, limits,
 };
 use cairn_policy::Action;
-use cairn_store::{Tx, directory::CredentialRow};
+use cairn_store::{CredentialRow, Tx};
 
 use crate::{Identity, members, token};
 

@@ -17,17 +17,18 @@ mod token;
 
 use std::{num::NonZeroU16, sync::Arc};
 
-pub use authenticate::McpCaller;
 use cairn_core::{Actor, Caller, OrgId, Result};
 use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
 use cairn_store::{Store, Tx};
 use ipnet::IpNet;
+use tokio::sync::Semaphore;
+use url::Url;
+
+pub use authenticate::McpCaller;
 pub use oauth::{Issuer, OauthError, Registration, TokenRequest};
 pub use provisioning::Change;
 pub use sign_in::{SignedIn, SsoFlow, csrf_token};
-use tokio::sync::Semaphore;
-use url::Url;
 
 pub struct Settings {
     /// The address at which browsers reach Cairn, for links and redirects.

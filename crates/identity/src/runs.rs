@@ -8,7 +8,7 @@ use cairn_core::{
     input, limits,
 };
 use cairn_policy::Action;
-use cairn_store::directory::CredentialRow;
+use cairn_store::CredentialRow;
 
 use crate::{Identity, agents, credentials};
 

@@ -1,6 +1,6 @@
 use cairn_core::{OrgId, Result, directory::IssuedCredential};
 use cairn_keys::random_bytes;
-use cairn_store::{Tx, directory::CredentialRow};
+use cairn_store::{CredentialRow, Tx};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 

@@ -5,7 +5,8 @@ mod key;
 mod master;
 
 use cairn_core::{Error, OrgId, Result};
-use cairn_store::{Tx, directory::WrappedKey};
+use cairn_store::{Tx, WrappedKey};
+
 pub use key::{Key, random_bytes};
 pub use master::MasterKeys;
 

@@ -13,7 +13,7 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::{Action, Resource};
-use cairn_store::space::SourceContext;
+use cairn_store::SourceContext;
 use serde_json::json;
 use uuid::Uuid;
 

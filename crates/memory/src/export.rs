@@ -12,7 +12,7 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, Tx, space::SourceContext};
+use cairn_store::{SourceContext, SpaceTx, Tx};
 use chrono::Utc;
 use serde_json::json;
 use uuid::Uuid;

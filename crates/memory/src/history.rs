@@ -9,7 +9,7 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, space::TimelineFilter};
+use cairn_store::{SpaceTx, TimelineFilter};
 use chrono::{DateTime, Datelike};
 
 use crate::Memories;

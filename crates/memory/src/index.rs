@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use cairn_core::{PassageId, Result, domain::Format, memory::Memory};
-use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
+use cairn_store::{NewPassage, SpaceTx, Task};
 use cairn_text::{
     cues, dates, names, passages,
     sections::{self, Section},

@@ -37,8 +37,6 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-pub use assistant::LanguageModel;
-pub use bulk::Outcome;
 use cairn_connectors::{files::Converter, remote::Remotes};
 use cairn_core::{
     Caller, Error, OrgId, Result, SpaceId,
@@ -48,21 +46,20 @@ use cairn_core::{
 use cairn_inference::{Embedder, local::OnDemand};
 use cairn_keys::Keyring;
 use cairn_policy::{Action, Policy, Resource};
-use cairn_store::{
-    SpaceTx, Store,
-    space::{IndexBuilder, Totals},
-    statistics::{Activity, Queue},
-};
+use cairn_store::{Activity, IndexBuilder, Queue, SpaceTx, Store, Totals};
+use tokio::sync::Notify;
+
+use crate::{revising::Revising, turns::Turns};
+
+pub use assistant::LanguageModel;
+pub use bulk::Outcome;
 pub use erasure::{Eraser, Replayed};
 pub use history::Span;
 pub use jobs::{Duty, Worker};
 pub use knowledge::Among;
 pub use links::Between;
 pub use reasoning::Move;
-use tokio::sync::Notify;
 pub use write::Stored;
-
-use crate::{revising::Revising, turns::Turns};
 
 pub struct Models {
     pub embedder: Arc<Embedder>,

@@ -10,7 +10,7 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, space::KnownRecord};
+use cairn_store::{KnownRecord, SpaceTx};
 use chrono::Utc;
 use serde_json::json;
 use uuid::Uuid;

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use cairn_core::{Error, Result};
-use cairn_store::space::Overrun;
+use cairn_store::Overrun;
 
 /// A full quota clears only when someone acts, so there is no use in asking again soon.
 const RETRY_AFTER: Duration = Duration::from_hours(1);

@@ -6,7 +6,7 @@ use cairn_core::{
     limits,
     memory::{Author, Change, Memory, Reason, Review},
 };
-use cairn_store::{SpaceTx, jobs::Task, space::NewPassage};
+use cairn_store::{NewPassage, SpaceTx, Task};
 use serde_json::json;
 use uuid::Uuid;
 

@@ -12,7 +12,7 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, jobs::Task, space::SourceContext};
+use cairn_store::{SourceContext, SpaceTx, Task};
 
 use crate::{Memories, Stored, erasure, index, quota, review, revising::Revising};
 
@@ -100,8 +100,8 @@ impl Memories {
     ) -> Result<Page<Source>> {
         let mut tx = self.open(caller, Locator::Own(space), Action::Inspect).await?;
         let sources = tx.sources(page.cursor()?, page.limit()? + 1).await?;
-        Ok(Page::new(sources, page.limit()?, |(_, position)| position.to_string())
-            .map(|(source, _)| source))
+        Ok(Page::new(sources, page.limit()?, |(position, _)| position.to_string())
+            .map(|(_, source)| source))
     }
 
     /// Only the person is given a retained text.

@@ -12,7 +12,7 @@ use cairn_core::{
 };
 use cairn_inference::local::DEFAULT_MODEL;
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, jobs::Task, space::NewTag};
+use cairn_store::{NewTag, SpaceTx, Task};
 use cairn_text::{entities, language::Language, tags::spelling};
 
 use crate::{Memories, workspaces};

@@ -6,7 +6,7 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, space::Replay};
+use cairn_store::{Replay, SpaceTx};
 use chrono::Utc;
 use serde_json::json;
 use sha2::{Digest, Sha256};

@@ -5,31 +5,34 @@ use cairn_core::{
     audit::{Checkpoint, Event, EventFilter, NewEvent},
 };
 use sqlx::types::Json;
+use uuid::Uuid;
 
-use crate::{Store, Tx, tx::QueryAs};
+use crate::{
+    Store,
+    sql::in_org::{execute, rows, values},
+    tx::Tx,
+};
 
-macro_rules! select_events {
-    () => {
-        "SELECT id, occurred_at, action, actor, member_id, agent_id, credential_id, space_id, target_id,
-                request_id, detail, receipt, position, encode(mac, 'hex') AS mac
-         FROM events WHERE org_id = $1"
+macro_rules! events {
+    ($tx:ident, $($rest:tt)+) => {
+        rows!($tx, Event, r#"SELECT id AS "id!", occurred_at AS "occurred_at!", action AS "action!", actor AS "actor!",
+                member_id AS "member_id: _", agent_id AS "agent_id: _", credential_id AS "credential_id: _", space_id AS "space_id: _",
+                target_id, request_id, detail AS "detail!", receipt, position, encode(mac, 'hex') AS mac
+            FROM events WHERE org_id = $1 "# + $($rest)+)
     };
 }
 
-/// Takes `$2` to `$8`.
-macro_rules! passes_filter {
-    () => {
-        " AND ($2::text IS NULL OR starts_with(action, $2)) AND ($3::uuid IS NULL OR member_id = $3)
-          AND ($4::uuid IS NULL OR agent_id = $4) AND ($5::uuid IS NULL OR space_id = $5)
-          AND ($6::uuid IS NULL OR target_id = $6) AND ($7::timestamptz IS NULL OR occurred_at >= $7)
-          AND ($8::timestamptz IS NULL OR occurred_at < $8)"
+/// Those that pass a filter, which takes `$2` to `$8`.
+macro_rules! events_passing {
+    ($tx:ident, $filter:ident, $after:literal, $($argument:tt)+) => {
+        events!($tx,
+            "AND ($2::text IS NULL OR starts_with(action, $2)) AND ($3::uuid IS NULL OR member_id = $3)
+             AND ($4::uuid IS NULL OR agent_id = $4) AND ($5::uuid IS NULL OR space_id = $5)
+             AND ($6::uuid IS NULL OR target_id = $6) AND ($7::timestamptz IS NULL OR occurred_at >= $7)
+             AND ($8::timestamptz IS NULL OR occurred_at < $8) " + $after,
+            $filter.action, $filter.member as _, $filter.agent as _, $filter.space as _, $filter.target,
+            $filter.since, $filter.until, $($argument)+)
     };
-}
-
-fn bind_filter<'q>(query: QueryAs<'q, Event>, filter: &'q EventFilter) -> QueryAs<'q, Event> {
-    let query =
-        query.bind(&filter.action).bind(filter.member).bind(filter.agent).bind(filter.space);
-    query.bind(filter.target).bind(filter.since).bind(filter.until)
 }
 
 impl Store {
@@ -42,21 +45,12 @@ impl Store {
 impl Tx {
     /// Appends an event in the caller's name. It commits with the change that it describes.
     pub async fn record(&mut self, event: NewEvent) -> Result<()> {
-        self.query(
+        execute!(self,
             "INSERT INTO events (org_id, id, action, actor, member_id, agent_id, credential_id,
                                  space_id, target_id, request_id, detail, receipt)
              VALUES ($1, $2, $3, caller_actor(), caller_member(), caller_agent(), $4, $5, $6, $7, $8, $9)",
-        )
-        .bind(EventId::generate())
-        .bind(event.action)
-        .bind(self.caller.credential())
-        .bind(event.space)
-        .bind(event.target)
-        .bind(self.caller.request_id.clone())
-        .bind(event.detail)
-        .bind(event.receipt)
-        .execute(self.connection())
-        .await?;
+            EventId::generate().0, event.action, self.caller.credential() as _, event.space as _, event.target,
+            self.caller.request_id, event.detail, event.receipt).await?;
         self.recorded = true;
         Ok(())
     }
@@ -68,15 +62,15 @@ impl Tx {
         before: Option<EventId>,
         limit: u32,
     ) -> Result<Vec<Event>> {
-        let page = self.query_as(concat!(
-            select_events!(),
-            passes_filter!(),
-            " AND id < $9 ORDER BY id DESC LIMIT $10"
-        ));
-        let page = bind_filter(page, filter)
-            .bind(before.map_or(uuid::Uuid::max(), |id| id.0))
-            .bind(i64::from(limit));
-        Ok(page.fetch_all(self.connection()).await?)
+        let before = before.map_or(Uuid::max(), |id| id.0);
+        Ok(events_passing!(
+            self,
+            filter,
+            "AND id < $9 ORDER BY id DESC LIMIT $10",
+            before,
+            i64::from(limit)
+        )
+        .await?)
     }
 
     /// In the chain's order.
@@ -86,22 +80,18 @@ impl Tx {
         after: i64,
         limit: u32,
     ) -> Result<Vec<Event>> {
-        let page = self.query_as(concat!(
-            select_events!(),
-            passes_filter!(),
-            " AND position > $9 ORDER BY position LIMIT $10"
-        ));
-        Ok(bind_filter(page, filter)
-            .bind(after)
-            .bind(i64::from(limit))
-            .fetch_all(self.connection())
-            .await?)
+        Ok(events_passing!(
+            self,
+            filter,
+            "AND position > $9 ORDER BY position LIMIT $10",
+            after,
+            i64::from(limit)
+        )
+        .await?)
     }
 
     pub async fn unchained_events(&mut self, limit: u32) -> Result<Vec<Event>> {
-        let oldest =
-            self.query_as(concat!(select_events!(), " AND position IS NULL ORDER BY id LIMIT $2"));
-        Ok(oldest.bind(i64::from(limit)).fetch_all(self.connection()).await?)
+        Ok(events!(self, "AND position IS NULL ORDER BY id LIMIT $2", i64::from(limit)).await?)
     }
 
     /// Gives events, each with its MAC, the positions that follow `after`.
@@ -111,49 +101,49 @@ impl Tx {
         ids: &[EventId],
         macs: &[String],
     ) -> Result<()> {
-        let chain = self.query(
-            "UPDATE events SET position = $2 + array_position($3, id), mac = decode($4[array_position($3, id)], 'hex')
-             WHERE org_id = $1 AND id = ANY($3)",
-        );
-        chain.bind(after).bind(ids).bind(macs).execute(self.connection()).await?;
+        execute!(self,
+            "UPDATE events SET position = $2::bigint + array_position($3, id), mac = decode(($4::text[])[array_position($3, id)], 'hex')
+             WHERE org_id = $1 AND id = ANY($3)", after, ids as _, macs).await?;
         Ok(())
     }
 
     /// The end of the chain, locked against others who would extend it.
     pub async fn lock_audit_head(&mut self) -> Result<Option<Checkpoint>> {
-        let head = self.query_as(
-            "SELECT org_id AS organization, position, encode(mac, 'hex') AS mac, encode(signature, 'hex') AS signature
-             FROM audit_heads WHERE org_id = $1 FOR UPDATE",
+        let head = rows!(
+            self,
+            Checkpoint,
+            r#"SELECT org_id AS organization, position, encode(mac, 'hex') AS "mac!", encode(signature, 'hex') AS "signature!"
+               FROM audit_heads WHERE org_id = $1 FOR UPDATE"#
         );
-        Ok(head.fetch_optional(self.connection()).await?)
+        Ok(head.await?.pop())
     }
 
     /// The end of the part of the chain that retention has dropped.
     pub async fn dropped_events_end(&mut self) -> Result<Option<Checkpoint>> {
-        let read = self
-            .query_as("SELECT dropped FROM audit_heads WHERE org_id = $1 AND dropped IS NOT NULL");
-        Ok(self.column::<Json<Checkpoint>>(read).await?.pop().map(|json| json.0))
+        let end = values!(
+            self,
+            r#"SELECT dropped AS "mark: Json<Checkpoint>" FROM audit_heads WHERE org_id = $1"#
+        );
+        Ok(end.await?.pop().flatten().map(|json| json.0))
     }
 
     pub async fn drop_events_through(&mut self, end: &Checkpoint) -> Result<()> {
-        let drop = self.query(
+        execute!(
+            self,
             "WITH dropped AS (DELETE FROM events WHERE org_id = $1 AND position <= $2)
              UPDATE audit_heads SET dropped = $3 WHERE org_id = $1",
-        );
-        drop.bind(end.position).bind(Json(end)).execute(self.connection()).await?;
+            end.position,
+            Json(end) as _
+        )
+        .await?;
         Ok(())
     }
 
     pub async fn save_audit_head(&mut self, head: &Checkpoint) -> Result<()> {
-        let save = self.query(
+        execute!(self,
             "INSERT INTO audit_heads (org_id, position, mac, signature) VALUES ($1, $2, decode($3, 'hex'), decode($4, 'hex'))
              ON CONFLICT (org_id) DO UPDATE SET position = $2, mac = excluded.mac, signature = excluded.signature",
-        );
-        save.bind(head.position)
-            .bind(&head.mac)
-            .bind(&head.signature)
-            .execute(self.connection())
-            .await?;
+            head.position, head.mac, head.signature).await?;
         Ok(())
     }
 }

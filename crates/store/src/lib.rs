@@ -3,19 +3,27 @@
 //! The pool is private. Tenant rows are reached through a [`Tx`], which is opened for a
 //! [`Caller`], and what a space holds through a [`SpaceTx`], which has entered that one space.
 
+// These come first, for the pieces of statements that the others are made from.
+#[macro_use]
+mod sql;
+#[macro_use]
+mod memories;
+
 mod audit;
-pub mod directory;
-pub mod inspect;
-pub mod jobs;
-mod pool;
-pub mod provision;
+mod database;
+mod directory;
+mod domains;
+mod graph;
+mod intake;
+mod lifecycle;
+mod recall;
 mod replica;
 mod retention;
-pub mod schema;
-pub mod space;
-pub mod statistics;
+mod review;
+mod space;
 mod tx;
-mod usage;
+mod worker;
+mod working;
 
 use std::{
     collections::HashSet,
@@ -24,10 +32,29 @@ use std::{
 };
 
 use cairn_core::{Caller, Error, OrgId, Result};
-use sqlx::{Connection, FromRow, PgConnection, PgPool, postgres::PgRow};
-pub use tx::{SpaceTx, Tx};
+use sqlx::{Connection, PgConnection, PgPool};
 
-use crate::{replica::Replica, schema::SetupError, statistics::Counters, tx::QueryAs};
+use crate::{
+    database::{SetupError, pool},
+    replica::Replica,
+    worker::Counters,
+};
+
+pub use database::{inspect, provision, schema};
+pub use directory::{CredentialRow, DeviceLogin, Holder, Person, StoredProvider, Who, WrappedKey};
+pub use graph::{Edge, Keyed, Slot, Towards, Triple};
+pub use intake::{KnownRecord, Progress, SourceContext, SyncItem};
+pub use memories::{NewTag, TimelineFilter};
+pub use recall::{
+    Centroid, Facts, IndexBuilder, Linked, Neighbour, NewPassage, Overview, Postings, Scope, Shown,
+    Similarities, StoredPassage, Unembedded, VectorIndex,
+};
+pub use retention::Placed;
+pub use space::{DomainFacts, Overrun, Replay, Totals};
+pub use sql::Composed;
+pub use worker::{Activity, Job, Queue, Task};
+
+pub use tx::{SpaceTx, Tx};
 
 /// How long a request waits for a free connection.
 const CONNECTION_WAIT: Duration = Duration::from_secs(5);
@@ -72,19 +99,15 @@ impl Store {
     }
 
     /// Runs one statement on the global tables, for which there is no caller.
-    async fn fetch<T: Send + Unpin + for<'r> FromRow<'r, PgRow>>(
+    async fn globally<T>(
         &self,
-        query: QueryAs<'_, T>,
-    ) -> Result<Vec<T>> {
+        statement: impl AsyncFnOnce(&mut PgConnection) -> sqlx::Result<T>,
+    ) -> Result<T> {
         let exchange = async {
             let mut tx = self.pool.begin().await?;
-            let rows = query.fetch_all(&mut *tx).await?;
-            tx.commit().await.map(|()| rows)
+            let outcome = statement(&mut tx).await?;
+            tx.commit().await.map(|()| outcome)
         };
         Ok(pool::unless_silent(exchange).await?)
-    }
-
-    async fn execute(&self, query: QueryAs<'_, ()>) -> Result<()> {
-        self.fetch(query).await.map(drop)
     }
 }

@@ -12,7 +12,12 @@ use cairn_core::{Error, Result};
 use sqlx::{Connection, PgConnection, PgPool};
 use tokio::{sync::OnceCell, time::timeout};
 
-use crate::{SpaceTx, Store, Tx, pool, schema, schema::SetupError};
+use crate::{
+    Store,
+    database::{SetupError, pool, schema},
+    sql::{in_space::rows, only},
+    tx::{SpaceTx, Tx},
+};
 
 /// How long a search waits for the replica before the primary does it.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -47,9 +52,11 @@ impl Replica {
             tx: Tx::begin(&original.store, pool, &original.caller).await?,
             space: original.space,
         };
-        let enter =
-            sqlx::query("SELECT set_config('cairn.space', $1::text, true)").bind(copy.space);
-        enter.execute(copy.connection()).await?;
+        let enter = sqlx::query_scalar!(
+            "SELECT set_config('cairn.space', $1::uuid::text, true)",
+            copy.space.0
+        );
+        enter.fetch_one(copy.connection()).await?;
         Ok(copy)
     }
 
@@ -90,10 +97,8 @@ impl SpaceTx {
 
     /// Every write to a space rewrites its totals, and every batch of vectors its centroid.
     async fn version(&mut self) -> Result<(Option<String>, Option<String>)> {
-        let read = self.query_as(
-            "SELECT (SELECT xmin::text FROM space_totals WHERE org_id = $1 AND space_id = $2),
-                    (SELECT xmin::text FROM centroids WHERE org_id = $1 AND space_id = $2)",
-        );
-        Ok(read.fetch_one(self.connection()).await?)
+        let versions = rows!(self, "SELECT (SELECT xmin::text FROM space_totals WHERE org_id = $1 AND space_id = $2) AS totals,
+                    (SELECT xmin::text FROM centroids WHERE org_id = $1 AND space_id = $2) AS centroid");
+        only(versions.await?).map(|row| (row.totals, row.centroid))
     }
 }

@@ -5,15 +5,14 @@ use std::{
 
 use cairn_core::{Acting, Actor, Caller, OrgId, Result, SpaceId};
 use sqlx::{
-    AssertSqlSafe, Executor, FromRow, PgConnection, PgPool, Postgres, Transaction,
-    postgres::{PgArguments, PgRow},
+    AssertSqlSafe, Executor, FromRow, PgConnection, PgPool, Postgres, Transaction, postgres::PgRow,
 };
 use uuid::Uuid;
 
-use crate::Store;
-
-pub(crate) type Query<'q> = sqlx::query::Query<'q, Postgres, PgArguments>;
-pub(crate) type QueryAs<'q, T> = sqlx::query::QueryAs<'q, Postgres, T, PgArguments>;
+use crate::{
+    Store,
+    sql::{Composed, QueryAs},
+};
 
 /// A transaction in which Postgres knows who is asking. Dropping it rolls it back.
 pub struct Tx {
@@ -28,7 +27,7 @@ impl Tx {
     pub(crate) async fn begin(store: &Store, pool: &PgPool, caller: &Caller) -> Result<Self> {
         let begin = AssertSqlSafe(format!("BEGIN; {}", settings_for(caller)));
         Ok(Self {
-            inner: crate::pool::unless_silent(pool.begin_with(begin)).await?,
+            inner: crate::database::pool::unless_silent(pool.begin_with(begin)).await?,
             store: store.clone(),
             caller: caller.clone(),
             recorded: false,
@@ -44,16 +43,6 @@ impl Tx {
         self.caller.actor = Actor::Member(acting);
         let settings = AssertSqlSafe(settings_for(&self.caller));
         self.connection().execute(sqlx::raw_sql(settings)).await?;
-        Ok(())
-    }
-
-    /// Waits for others who count what this member or organization holds, so that no two take its
-    /// last place.
-    pub async fn lock_allowance(&mut self, holder: Uuid) -> Result<()> {
-        let lock = self.query(
-            "SELECT pg_advisory_xact_lock(hashtext($1::uuid::text), hashtext($2::uuid::text))",
-        );
-        lock.bind(holder).execute(self.connection()).await?;
         Ok(())
     }
 
@@ -78,20 +67,24 @@ impl Tx {
         Ok(())
     }
 
+    pub(crate) fn org(&self) -> Uuid {
+        self.caller.org.0
+    }
+
     pub(crate) fn connection(&mut self) -> &mut PgConnection {
         &mut self.inner
     }
 
     /// A statement whose `$1` is the caller's organization.
-    pub(crate) fn query<'q>(&self, sql: &'static str) -> Query<'q> {
-        sqlx::query(sql).bind(self.caller.org)
+    pub(crate) fn query<'q>(&self, sql: Composed) -> QueryAs<'q, ()> {
+        sql.query_as().bind(self.caller.org)
     }
 
     pub(crate) fn query_as<'q, T: for<'r> FromRow<'r, PgRow>>(
         &self,
-        sql: &'static str,
+        sql: Composed,
     ) -> QueryAs<'q, T> {
-        sqlx::query_as(sql).bind(self.caller.org)
+        sql.query_as().bind(self.caller.org)
     }
 }
 
@@ -152,13 +145,13 @@ impl SpaceTx {
     }
 
     /// A statement whose `$1` is the organization and whose `$2` is the space.
-    pub(crate) fn query<'q>(&self, sql: &'static str) -> Query<'q> {
+    pub(crate) fn query<'q>(&self, sql: Composed) -> QueryAs<'q, ()> {
         self.tx.query(sql).bind(self.space)
     }
 
     pub(crate) fn query_as<'q, T: for<'r> FromRow<'r, PgRow>>(
         &self,
-        sql: &'static str,
+        sql: Composed,
     ) -> QueryAs<'q, T> {
         self.tx.query_as(sql).bind(self.space)
     }

@@ -7,9 +7,10 @@ mod lock;
 
 use anyhow::{Context, Result};
 use cairn_store::schema;
-pub use embedded::programs;
 
 use crate::settings::Storage;
+
+pub use embedded::programs;
 
 pub struct Database {
     pub runtime_url: String,

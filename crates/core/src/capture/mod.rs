@@ -51,7 +51,6 @@ impl Default for CapturePolicy {
 /// What a person chooses for themselves, within the organization's policy.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct CapturePreferences {
     /// Whether their agents are asked to end replies with notes. Default true.
     pub notes: bool,
@@ -181,12 +180,10 @@ pub struct HookHealth {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct HealthReport {
     pub member_id: MemberId,
     pub email: String,
     pub device_id: DeviceId,
     pub reported_at: DateTime<Utc>,
-    #[cfg_attr(feature = "sqlx", sqlx(json))]
     pub health: HookHealth,
 }

@@ -9,7 +9,6 @@ pub const BUILT_IN_AGENT: &str = "mcp";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Agent {
     pub id: AgentId,
     pub name: String,
@@ -21,7 +20,6 @@ pub struct Agent {
     /// the built-in agent, and sets no limit on a provider's.
     pub allowed_clients: Option<Vec<String>>,
     /// Null if it has no runtime memory.
-    #[cfg_attr(feature = "sqlx", sqlx(json(nullable)))]
     pub memory: Option<MemorySettings>,
     #[serde(deserialize_with = "open_list")]
     pub disabled_tools: Vec<ToolGroup>,

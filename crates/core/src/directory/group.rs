@@ -5,7 +5,6 @@ use crate::{GroupId, MemberId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Group {
     pub id: GroupId,
     pub name: String,

@@ -21,7 +21,6 @@ use crate::{Audience, OrgId, text_enum::open};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Organization {
     pub id: OrgId,
     pub slug: String,

@@ -6,7 +6,6 @@ use crate::CredentialId;
 /// Lets an identity provider manage members and groups. It belongs to the organization.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct ScimToken {
     pub id: CredentialId,
     pub name: String,

@@ -3,7 +3,6 @@ use serde::{Deserialize, Serialize};
 /// Bytes of text and metadata, over all revisions, forgotten memories included.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Storage {
     pub used_bytes: i64,
     /// For the whole organization. The operator sets it; null is no limit.

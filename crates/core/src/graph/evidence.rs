@@ -11,7 +11,6 @@ pub const MOST_PER_MEMORY: usize = 300;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Mention {
     pub memory_id: MemoryId,
     /// The name with its spelling evened out.
@@ -32,7 +31,6 @@ text_enum! {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Claim {
     pub memory_id: MemoryId,
     pub subject_key: String,
@@ -62,10 +60,8 @@ pub struct Corrections {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct CorrectedEntity {
     #[serde(flatten)]
-    #[cfg_attr(feature = "sqlx", sqlx(flatten))]
     pub entity: Entity,
     pub aliases: Vec<String>,
 }

@@ -35,13 +35,11 @@ text_enum! {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Entity {
     pub id: EntityId,
     pub name: String,
     /// person, organization, place, date, technology, skill, project, or one of the organization's.
     #[serde(rename = "type")]
-    #[cfg_attr(feature = "sqlx", sqlx(rename = "type"))]
     pub kind: String,
     #[serde(deserialize_with = "open")]
     pub certainty: Certainty,
@@ -54,7 +52,6 @@ pub struct Entity {
 /// When a relation held, and on what grounds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Period {
     /// Null if only its end is known.
     pub valid_from: Option<DateTime<Utc>>,

@@ -10,7 +10,6 @@ const CITED: usize = 20;
 
 /// A claim, with the standing of its memory.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Testimony {
     pub memory_id: MemoryId,
     pub object_id: EntityId,

@@ -9,7 +9,6 @@ use crate::{AgentId, Error, MemberId, MemoryId, Result, input, text_enum::open};
 /// Reads as "`from_id` `relation` `to_id`".
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Link {
     pub from_id: MemoryId,
     /// An open set: relates_to, part_of, caused_by, …
@@ -34,14 +33,11 @@ pub struct Relatives {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Relative {
     pub id: MemoryId,
     pub revision: i32,
-    #[cfg_attr(feature = "sqlx", sqlx(try_from = "crate::visible::Stored<Option<String>>"))]
     pub title: Option<String>,
     /// The first 300 characters.
-    #[cfg_attr(feature = "sqlx", sqlx(try_from = "crate::visible::Stored"))]
     pub text: String,
     #[serde(deserialize_with = "open")]
     pub review: Review,

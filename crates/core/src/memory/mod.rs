@@ -56,14 +56,11 @@ impl Layer {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Memory {
     pub id: MemoryId,
     /// Starts at 1 and rises with every change.
     pub revision: i32,
-    #[cfg_attr(feature = "sqlx", sqlx(try_from = "crate::visible::Stored<Option<String>>"))]
     pub title: Option<String>,
-    #[cfg_attr(feature = "sqlx", sqlx(try_from = "crate::visible::Stored"))]
     pub text: String,
     pub kind: String,
     #[serde(deserialize_with = "open")]
@@ -76,7 +73,6 @@ pub struct Memory {
     /// Up to five words that Cairn took from the title and the text.
     pub extracted_tags: Vec<String>,
     /// Oldest first.
-    #[cfg_attr(feature = "sqlx", sqlx(json))]
     pub observations: Vec<Observation>,
     #[cfg_attr(feature = "openapi", schema(value_type = Object))]
     pub metadata: Value,
@@ -131,7 +127,6 @@ pub struct Memory {
     pub forgotten_at: Option<DateTime<Utc>>,
     /// In the reply to a write: the fields from which a secret was taken out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[cfg_attr(feature = "sqlx", sqlx(skip))]
     pub redacted: Vec<String>,
 }
 
@@ -188,7 +183,6 @@ pub struct Forgotten {
 /// Background work on the caller's spaces, counted in passages.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
 pub struct Indexing {
     /// Findable by their words, and waiting to be embedded. Any other job counts as one.
     pub pending: i64,

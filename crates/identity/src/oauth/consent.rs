@@ -12,7 +12,7 @@ use cairn_core::{
     oauth::{ClientRedirect, ConsentDecision, ConsentOffer},
 };
 use cairn_policy::Action;
-use cairn_store::directory::CredentialRow;
+use cairn_store::CredentialRow;
 use serde_json::json;
 use url::Url;
 

@@ -4,10 +4,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use cairn_core::{CredentialId, Result, audit::NewEvent, directory::CredentialKind};
-use cairn_store::{
-    Tx,
-    directory::{CredentialRow, Holder},
-};
+use cairn_store::{CredentialRow, Holder, Tx};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

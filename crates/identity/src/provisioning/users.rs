@@ -6,7 +6,7 @@ use cairn_core::{
     input, limits,
 };
 use cairn_scim::{Kind, Object, Result, items};
-use cairn_store::directory::{Person, Who};
+use cairn_store::{Person, Who};
 use serde_json::{Value, json};
 
 use super::{Change, Directory, Found, text};

@@ -11,7 +11,7 @@ use cairn_core::{
 };
 use cairn_keys::random_bytes;
 use cairn_policy::Action;
-use cairn_store::directory::CredentialRow;
+use cairn_store::CredentialRow;
 use serde_json::json;
 
 use crate::{Identity, authenticate::in_good_standing, credentials, token::Token};

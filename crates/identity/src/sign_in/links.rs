@@ -6,7 +6,7 @@ use cairn_core::{
     directory::{CredentialKind, Member, MemberStatus},
     sign_in::{LinkOffer, LinkRedemption},
 };
-use cairn_store::{Tx, directory::Holder};
+use cairn_store::{Holder, Tx};
 
 use super::{
     SignedIn, no_passwords,

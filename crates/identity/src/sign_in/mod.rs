@@ -16,17 +16,18 @@ use cairn_core::{
     directory::{CredentialKind, Me, Member},
     sign_in::Session,
 };
-use cairn_store::{Tx, directory::CredentialRow};
-pub(crate) use discovery::Providers;
+use cairn_store::{CredentialRow, Tx};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-pub use sso::SsoFlow;
 
 use crate::{
     Identity,
     authenticate::{describe, in_good_standing},
     token,
 };
+
+pub(crate) use discovery::Providers;
+pub use sso::SsoFlow;
 
 const SESSION_LIFETIME: Duration = Duration::from_hours(7 * 24);
 

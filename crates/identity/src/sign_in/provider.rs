@@ -9,7 +9,7 @@ use cairn_core::{
     sign_in::{NewProvider, Provider, SingleSignOn},
 };
 use cairn_policy::Action;
-use cairn_store::{Tx, directory::StoredProvider};
+use cairn_store::{StoredProvider, Tx};
 use serde_json::json;
 
 use crate::{Identity, agents};

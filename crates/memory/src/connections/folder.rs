@@ -12,7 +12,7 @@ use cairn_core::{
     memory::Author,
     space::Locator,
 };
-use cairn_store::{SpaceTx, space::SyncItem};
+use cairn_store::{SpaceTx, SyncItem};
 use chrono::Utc;
 use sha2::{Digest, Sha256};
 

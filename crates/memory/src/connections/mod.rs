@@ -17,11 +17,12 @@ use cairn_core::{
     space::Locator,
 };
 use cairn_policy::Action;
-use cairn_store::{SpaceTx, jobs::Task};
-pub(crate) use remote::Place;
+use cairn_store::{SpaceTx, Task};
 use serde_json::json;
 
 use crate::{Memories, erasure, revising::Revising};
+
+pub(crate) use remote::Place;
 
 const HOURLY: u32 = 3600;
 const CREDENTIAL_CHARS: usize = 4000;

@@ -10,7 +10,7 @@ use cairn_core::{
     file::Skipped,
     space::{Locator, SpaceName},
 };
-use cairn_store::{jobs::Task, space::SyncItem};
+use cairn_store::{SyncItem, Task};
 use chrono::{TimeDelta, Utc};
 
 use super::{credential_context, find_connected, interval, managing, syncing::Syncing};

@@ -7,7 +7,7 @@ use cairn_core::{
     connection::{Connection, SyncRun},
     memory::{Memory, Reason},
 };
-use cairn_store::space::SyncItem;
+use cairn_store::SyncItem;
 use serde_json::json;
 
 use crate::{

@@ -8,11 +8,12 @@ use cairn_core::{
     memory::Reason,
 };
 use cairn_store::SpaceTx;
-pub use people::{Eraser, Replayed};
 use serde_json::json;
 use uuid::Uuid;
 
 use crate::{graph, index, revising::Revising};
+
+pub use people::{Eraser, Replayed};
 
 /// Erases a memory or a source, with all that was derived from it, or a trace alone.
 pub(crate) async fn erase(space: &mut Revising, kind: Erased, target: Uuid) -> Result<Erasure> {

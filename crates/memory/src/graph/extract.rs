@@ -7,7 +7,7 @@ use cairn_core::{
     graph::{Certainty, Vocabulary},
     memory::Memory,
 };
-use cairn_store::space::Keyed;
+use cairn_store::Keyed;
 use cairn_text::entities::{self, Kind, Known, ME, Mention, key};
 use chrono::NaiveDate;
 

@@ -21,17 +21,14 @@ use cairn_core::{
     space::Locator,
 };
 use cairn_policy::{Action, Resource};
-use cairn_store::{
-    SpaceTx,
-    jobs::Task,
-    space::{Edge, Slot, Triple},
-};
-pub(crate) use correct::restore_corrections;
-pub(crate) use extract::{Named, Reading, Stated};
+use cairn_store::{Edge, Slot, SpaceTx, Task, Triple};
 use serde_json::json;
 use uuid::Uuid;
 
 use crate::Memories;
+
+pub(crate) use correct::restore_corrections;
+pub(crate) use extract::{Named, Reading, Stated};
 
 const MEMORIES_PER_JOB: usize = 128;
 const BYTES_PER_JOB: usize = 256 << 10;
@@ -150,5 +147,5 @@ async fn settle(tx: &mut SpaceTx, triples: Vec<Triple>) -> Result<()> {
             period,
         }));
     }
-    tx.replace_relations(&slots, &edges).await
+    tx.replace_relations(&slots, edges).await
 }

@@ -11,10 +11,7 @@ use cairn_core::{
     input, limits,
     space::Locator,
 };
-use cairn_store::{
-    SpaceTx,
-    space::{Edge, Towards},
-};
+use cairn_store::{Edge, SpaceTx, Towards};
 
 use super::read::{entities_by_id, find, finish, known_type, relation};
 use crate::Memories;

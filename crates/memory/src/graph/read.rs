@@ -15,10 +15,7 @@ use cairn_core::{
     input, limits,
     space::Locator,
 };
-use cairn_store::{
-    SpaceTx,
-    space::{Edge, Towards},
-};
+use cairn_store::{Edge, SpaceTx, Towards};
 use cairn_text::entities::{ME, key};
 
 use super::extract::Glossary;

@@ -6,7 +6,7 @@ use cairn_core::{
     EntityId,
     graph::{Certainty, Entity},
 };
-use cairn_store::space::Keyed;
+use cairn_store::Keyed;
 use cairn_text::entities::{given_name, key};
 
 use super::Named;

@@ -2,10 +2,7 @@
 
 use cairn_core::{PassageId, Result};
 use cairn_inference::ModelError;
-use cairn_store::{
-    jobs::{Job, Task},
-    space::Unembedded,
-};
+use cairn_store::{Job, Task, Unembedded};
 
 use super::{Failure, vector_index};
 use crate::Memories;

@@ -7,7 +7,7 @@ mod vector_index;
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use cairn_core::{OrgId, Result, SpaceId};
-use cairn_store::jobs::{Job, Task};
+use cairn_store::{Job, Task};
 use tokio::time::{self, Instant};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;

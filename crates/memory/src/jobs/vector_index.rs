@@ -1,10 +1,7 @@
 //! Gives a space that has grown large a vector index of its own.
 
 use cairn_core::Result;
-use cairn_store::{
-    SpaceTx,
-    jobs::{Job, Task},
-};
+use cairn_store::{Job, SpaceTx, Task};
 
 use super::Progress;
 use crate::Memories;

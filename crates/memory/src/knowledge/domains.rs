@@ -8,7 +8,7 @@ use cairn_core::{
     space::Locator,
 };
 use cairn_policy::{Action, Resource};
-use cairn_store::{Tx, space::DomainFacts};
+use cairn_store::{DomainFacts, Tx};
 use serde_json::json;
 
 use super::grants;

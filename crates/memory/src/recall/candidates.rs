@@ -1,10 +1,7 @@
 //! Narrows a space to the memories worth ranking, each by its best passage.
 
 use cairn_core::{PassageId, Result, recall::Signal};
-use cairn_store::{
-    SpaceTx,
-    space::{Facts, Totals},
-};
+use cairn_store::{Facts, SpaceTx, Totals};
 use cairn_text::cues;
 use chrono::TimeDelta;
 use foldhash::{HashMap, HashSet, HashSetExt};

@@ -1,10 +1,7 @@
 //! The meaning channel: how much nearer to the query a passage is than is usual in its space.
 
 use cairn_core::{PassageId, Result};
-use cairn_store::{
-    SpaceTx,
-    space::{Centroid, Similarities, Totals, VectorIndex},
-};
+use cairn_store::{Centroid, Similarities, SpaceTx, Totals, VectorIndex};
 use foldhash::{HashMap, HashSet};
 
 /// How much of the space's mean is taken off the query. A passage that resembles everything in

@@ -25,15 +25,13 @@ use cairn_core::{
     space::{Locator, SpaceName},
 };
 use cairn_policy::Action;
-use cairn_store::{
-    SpaceTx,
-    space::{Overview, Shown},
-};
+use cairn_store::{Overview, Shown, SpaceTx};
 use cairn_text::names;
-pub(crate) use query::Query;
 
 use self::{candidates::Channels, meaning::Vectors, select::Selection};
 use crate::{Memories, links, read::resolve, turns::Turn, workspaces};
+
+pub(crate) use query::Query;
 
 const REPLICA_DEADLINE: Duration = Duration::from_secs(10);
 

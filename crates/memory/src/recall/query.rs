@@ -7,7 +7,7 @@ use cairn_core::{
     memory::{Review, Status},
     recall::{RecallRequest, Signal},
 };
-use cairn_store::space::Scope;
+use cairn_store::Scope;
 use cairn_text::{cues, dates};
 use chrono::{NaiveDate, NaiveTime, Offset, TimeZone, Utc};
 use chrono_tz::Tz;

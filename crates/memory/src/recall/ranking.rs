@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use cairn_core::{MemoryId, PassageId, Result, recall::Signal};
-use cairn_store::{SpaceTx, space::Facts};
+use cairn_store::{Facts, SpaceTx};
 
 use super::{
     Query,

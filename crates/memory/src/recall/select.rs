@@ -7,7 +7,7 @@ use cairn_core::{
     recall::{RecallItem, Signal},
     visible,
 };
-use cairn_store::space::Shown;
+use cairn_store::Shown;
 
 use super::{Query, signals::Scored, words::Matches};
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use cairn_core::{PassageId, UtcOffset, recall::Signal};
-use cairn_store::space::Facts;
+use cairn_store::Facts;
 use cairn_text::passages;
 
 use super::{Query, candidates::Channels, query::Window};

@@ -1,10 +1,7 @@
 //! The word channel: BM25 over the space's own statistics, and the names that passages mention.
 
 use cairn_core::{PassageId, Result};
-use cairn_store::{
-    SpaceTx,
-    space::{Postings, Totals},
-};
+use cairn_store::{Postings, SpaceTx, Totals};
 use cairn_text::{names, terms};
 use foldhash::HashMap;
 

@@ -1,50 +1,62 @@
 use cairn_core::{AgentId, Result, directory::Agent};
 use sqlx::types::Json;
 
-use crate::Tx;
+use super::rows::AgentRow;
+use crate::{
+    sql::in_org::{execute, rows},
+    tx::Tx,
+};
+
+macro_rules! agents {
+    ($tx:ident, $before:literal, $after:literal $($arguments:tt)*) => {
+        rows!($tx, AgentRow, $before + r#" id, name, description, disabled, allowed_members AS "allowed_members: _",
+            allowed_clients, memory AS "memory: _", disabled_tools, created_at "# + $after $($arguments)*)
+    };
+}
 
 impl Tx {
     /// Registers an agent, unless the name is taken.
     pub async fn insert_agent(&mut self, agent: &Agent) -> Result<Option<Agent>> {
-        let insert = self.query_as(
+        let mut inserted = agents!(self,
             "INSERT INTO agents (org_id, id, name, description, disabled, allowed_members, allowed_clients, memory, disabled_tools)
-             SELECT $1, id, name, description, disabled, allowed_members, allowed_clients, memory, disabled_tools
-             FROM jsonb_populate_record(NULL::agents, $2) ON CONFLICT DO NOTHING RETURNING *",
-        );
-        Ok(insert.bind(Json(agent)).fetch_optional(self.connection()).await?)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING RETURNING", "",
+            agent.id.0, agent.name, agent.description, agent.disabled, agent.allowed_members.as_deref() as _,
+            agent.allowed_clients.as_deref(), agent.memory.as_ref().map(Json) as _, &agent.disabled_tools as _).await?;
+        Ok(inserted.pop().map(Into::into))
     }
 
     pub async fn update_agent(&mut self, agent: &Agent) -> Result<()> {
-        let update = self.query(
-            "UPDATE agents SET (description, disabled, allowed_members, allowed_clients, memory, disabled_tools) =
-                 (SELECT description, disabled, allowed_members, allowed_clients, memory, disabled_tools
-                  FROM jsonb_populate_record(NULL::agents, $3))
+        execute!(self,
+            "UPDATE agents SET description = $3, disabled = $4, allowed_members = $5, allowed_clients = $6,
+                               memory = $7, disabled_tools = $8
              WHERE org_id = $1 AND id = $2",
-        );
-        update.bind(agent.id).bind(Json(agent)).execute(self.connection()).await?;
+            agent.id.0, agent.description, agent.disabled, agent.allowed_members.as_deref() as _,
+            agent.allowed_clients.as_deref(), agent.memory.as_ref().map(Json) as _, &agent.disabled_tools as _).await?;
         Ok(())
     }
 
     pub async fn agent(&mut self, id: AgentId) -> Result<Option<Agent>> {
-        let one = self.query_as("SELECT * FROM agents WHERE org_id = $1 AND id = $2");
-        Ok(one.bind(id).fetch_optional(self.connection()).await?)
+        let found = agents!(self, "SELECT", "FROM agents WHERE org_id = $1 AND id = $2", id.0);
+        Ok(found.await?.pop().map(Into::into))
     }
 
     pub async fn agent_for_update(&mut self, id: AgentId) -> Result<Option<Agent>> {
-        let one =
-            self.query_as("SELECT * FROM agents WHERE org_id = $1 AND id = $2 FOR NO KEY UPDATE");
-        Ok(one.bind(id).fetch_optional(self.connection()).await?)
+        let found = agents!(
+            self,
+            "SELECT",
+            "FROM agents WHERE org_id = $1 AND id = $2 FOR NO KEY UPDATE",
+            id.0
+        );
+        Ok(found.await?.pop().map(Into::into))
     }
 
     pub async fn agent_by_name(&mut self, name: &str) -> Result<Option<Agent>> {
-        let one = self.query_as("SELECT * FROM agents WHERE org_id = $1 AND name = $2");
-        Ok(one.bind(name).fetch_optional(self.connection()).await?)
+        let found = agents!(self, "SELECT", "FROM agents WHERE org_id = $1 AND name = $2", name);
+        Ok(found.await?.pop().map(Into::into))
     }
 
     pub async fn agents(&mut self) -> Result<Vec<Agent>> {
-        Ok(self
-            .query_as("SELECT * FROM agents WHERE org_id = $1 ORDER BY name")
-            .fetch_all(self.connection())
-            .await?)
+        let all = agents!(self, "SELECT", "FROM agents WHERE org_id = $1 ORDER BY name");
+        Ok(all.await?.into_iter().map(Into::into).collect())
     }
 }

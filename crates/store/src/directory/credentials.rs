@@ -4,14 +4,24 @@ use cairn_core::{
     AgentId, Audience, CredentialId, MemberId, Result,
     directory::{Agent, Credential, CredentialKind, Member},
 };
-use sqlx::Row;
+use sqlx::types::Json;
+use uuid::Uuid;
 
-use crate::Tx;
+use super::rows::{AgentRow, MemberRow};
+use crate::{
+    sql::{
+        in_org::{execute, rows, values},
+        only,
+    },
+    tx::Tx,
+};
 
-/// The columns of a [`Credential`], from `credentials c`.
-macro_rules! credential {
-    () => {
-        "c.*, (SELECT a.name FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id) AS agent"
+/// The credentials `c` that a statement gives, whose columns go between its two parts.
+macro_rules! credentials {
+    ($tx:ident, $before:literal, $after:literal $($arguments:tt)*) => {
+        rows!($tx, Credential, $before + r#" id, kind AS "kind: _", member_id, agent_id AS "agent_id: _", name, client_id,
+            audience AS "audience: _", read_only, created_at, expires_at, last_used_at, revoked_at,
+            (SELECT a.name FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id) AS agent "# + $after $($arguments)*)
     };
 }
 
@@ -24,7 +34,7 @@ macro_rules! select_holder {
                        AND p.revoked_at IS NULL AND p.expires_at > now())) AS revoked,
                 coalesce(c.last_used_at > now() - interval '1 minute', false) AS recently_used,
                 (SELECT to_jsonb(m) FROM members m WHERE m.org_id = $1 AND m.id = c.member_id) AS member,
-                (SELECT to_jsonb(a) FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id) AS agent
+                coalesce((SELECT to_jsonb(a) FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id), 'null') AS agent
          FROM credentials c WHERE c.org_id = $1"
     };
 }
@@ -79,10 +89,26 @@ pub struct Holder {
     pub spent: bool,
     pub revoked: bool,
     pub recently_used: bool,
-    #[sqlx(json)]
+    #[sqlx(try_from = "AsJson<MemberRow>")]
     pub member: Member,
-    #[sqlx(json(nullable))]
+    #[sqlx(try_from = "AsJson<Option<AgentRow>>")]
     pub agent: Option<Agent>,
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(transparent, no_pg_array)]
+struct AsJson<T>(Json<T>);
+
+impl From<AsJson<MemberRow>> for Member {
+    fn from(AsJson(Json(row)): AsJson<MemberRow>) -> Self {
+        row.into()
+    }
+}
+
+impl From<AsJson<Option<AgentRow>>> for Option<Agent> {
+    fn from(AsJson(Json(row)): AsJson<Option<AgentRow>>) -> Self {
+        row.map(Into::into)
+    }
 }
 
 impl Tx {
@@ -92,70 +118,53 @@ impl Tx {
         row: &CredentialRow,
         secret_hash: &[u8],
     ) -> Result<Credential> {
-        let insert = self.query_as(concat!(
+        let (challenge, redirect_uri) = row.bound_to.clone().unzip();
+        let inserted = credentials!(self,
             "WITH dropped AS (
                  DELETE FROM credentials
                  WHERE org_id = $1 AND member_id = $4 AND expires_at < (SELECT now() - interval '7 days')
              )
-             INSERT INTO credentials AS c (org_id, id, kind, member_id, agent_id, parent_id, secret_hash,
-                                           name, audience, read_only, expires_at, client_id, challenge, redirect_uri, renews_for)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14, $15) RETURNING ",
-            credential!()
-        ));
-        let insert = insert
-            .bind(CredentialId::generate())
-            .bind(row.kind)
-            .bind(row.member)
-            .bind(row.agent)
-            .bind(row.parent);
-        let insert = insert
-            .bind(secret_hash)
-            .bind(&row.name)
-            .bind(row.audience)
-            .bind(row.read_only)
-            .bind(row.lifetime);
-        let (challenge, redirect_uri) = row.bound_to.clone().unzip();
-        let insert = insert
-            .bind(&row.client_id)
-            .bind(challenge)
-            .bind(redirect_uri)
-            .bind(row.renews.then_some(row.lifetime));
-        Ok(insert.fetch_one(self.connection()).await?)
+             INSERT INTO credentials AS c (org_id, id, kind, member_id, agent_id, parent_id, secret_hash, name, audience,
+                                           read_only, expires_at, client_id, challenge, redirect_uri, renews_for)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14, $15) RETURNING", "",
+            CredentialId::generate().0, row.kind.as_str(), row.member.0, row.agent as _, row.parent as _, secret_hash,
+            row.name, row.audience.as_str(), row.read_only, row.lifetime as _, row.client_id, challenge, redirect_uri,
+            row.renews.then_some(row.lifetime) as _);
+        only(inserted.await?)
     }
 
     pub async fn holder(&mut self, secret_hash: &[u8]) -> Result<Option<Holder>> {
-        let one = self.query_as(concat!(select_holder!(), " AND c.secret_hash = $2"));
+        let one = self.query_as(composed!(select_holder!(), " AND c.secret_hash = $2"));
         Ok(one.bind(secret_hash).fetch_optional(self.connection()).await?)
     }
 
     pub async fn holder_by_id(&mut self, id: CredentialId) -> Result<Option<Holder>> {
-        let one = self.query_as(concat!(select_holder!(), " AND c.id = $2"));
+        let one = self.query_as(composed!(select_holder!(), " AND c.id = $2"));
         Ok(one.bind(id).fetch_optional(self.connection()).await?)
     }
 
     pub async fn mark_credentials_used(&mut self, ids: &[CredentialId]) -> Result<()> {
-        let mark = self.query(
+        execute!(self,
             "UPDATE credentials SET last_used_at = now(), expires_at = coalesce(now() + renews_for, expires_at)
-             WHERE org_id = $1 AND id = ANY($2)",
-        );
-        mark.bind(ids).execute(self.connection()).await?;
+             WHERE org_id = $1 AND id = ANY($2)", ids as _).await?;
         Ok(())
     }
 
     pub async fn extend_credential(&mut self, id: CredentialId, lifetime: Duration) -> Result<()> {
-        let extend = self
-            .query("UPDATE credentials SET expires_at = now() + $3 WHERE org_id = $1 AND id = $2");
-        extend.bind(id).bind(lifetime).execute(self.connection()).await?;
+        execute!(
+            self,
+            "UPDATE credentials SET expires_at = now() + $3 WHERE org_id = $1 AND id = $2",
+            id.0,
+            lifetime as _
+        )
+        .await?;
         Ok(())
     }
 
     pub async fn credential(&mut self, id: CredentialId) -> Result<Option<Credential>> {
-        let one = self.query_as(concat!(
-            "SELECT ",
-            credential!(),
-            " FROM credentials c WHERE org_id = $1 AND id = $2"
-        ));
-        Ok(one.bind(id).fetch_optional(self.connection()).await?)
+        Ok(credentials!(self, "SELECT", "FROM credentials c WHERE org_id = $1 AND id = $2", id.0)
+            .await?
+            .pop())
     }
 
     /// Newest first, without the secrets of a consent. Of all but tokens, only those that still work.
@@ -165,36 +174,52 @@ impl Tx {
         before: Option<CredentialId>,
         limit: u32,
     ) -> Result<Vec<Credential>> {
-        let page = self.query_as(concat!(
-            "SELECT ",
-            credential!(),
-            " FROM credentials c
+        let page = credentials!(
+            self,
+            "SELECT",
+            "FROM credentials c
              WHERE org_id = $1 AND member_id = $2 AND ($3::uuid IS NULL OR id < $3)
                AND (client_id IS NULL OR kind = 'consent')
                AND (kind = 'token' OR (revoked_at IS NULL AND expires_at > now()))
-             ORDER BY id DESC LIMIT $4"
-        ));
-        Ok(page
-            .bind(member)
-            .bind(before)
-            .bind(i64::from(limit))
-            .fetch_all(self.connection())
-            .await?)
+             ORDER BY id DESC LIMIT $4",
+            member.0,
+            before as _,
+            i64::from(limit)
+        );
+        Ok(page.await?)
     }
 
     pub async fn live_tokens_of(&mut self, member: MemberId) -> Result<i64> {
-        let count = self.query(
-            "SELECT count(*) FROM credentials
-             WHERE org_id = $1 AND member_id = $2 AND kind IN ('token', 'consent')
-               AND revoked_at IS NULL AND expires_at > now()",
+        let count = values!(
+            self,
+            r#"SELECT count(*) AS "count!" FROM credentials
+               WHERE org_id = $1 AND member_id = $2 AND kind IN ('token', 'consent')
+                 AND revoked_at IS NULL AND expires_at > now()"#,
+            member.0
         );
-        Ok(count.bind(member).fetch_one(self.connection()).await?.try_get(0)?)
+        only(count.await?)
+    }
+
+    /// Waits for others who count what this member or organization holds, so that no two take its
+    /// last place.
+    pub async fn lock_allowance(&mut self, holder: Uuid) -> Result<()> {
+        execute!(
+            self,
+            "SELECT FROM pg_advisory_xact_lock(hashtext($1::uuid::text), hashtext($2::uuid::text))",
+            holder
+        )
+        .await?;
+        Ok(())
     }
 
     /// Returns false if it was revoked already, so of two who race to use a link only one does.
     pub async fn revoke_credential(&mut self, id: CredentialId) -> Result<bool> {
-        let revoke = self.query("UPDATE credentials SET revoked_at = now() WHERE org_id = $1 AND id = $2 AND revoked_at IS NULL");
-        Ok(revoke.bind(id).execute(self.connection()).await?.rows_affected() > 0)
+        let revoked = execute!(
+            self,
+            "UPDATE credentials SET revoked_at = now() WHERE org_id = $1 AND id = $2 AND revoked_at IS NULL",
+            id.0
+        );
+        Ok(revoked.await?.rows_affected() > 0)
     }
 
     pub async fn revoke_all(
@@ -203,11 +228,15 @@ impl Tx {
         kind: CredentialKind,
         except: Option<CredentialId>,
     ) -> Result<()> {
-        let revoke = self.query(
+        execute!(self,
             "UPDATE credentials SET revoked_at = now()
              WHERE org_id = $1 AND member_id = $2 AND kind = $3 AND revoked_at IS NULL AND id IS DISTINCT FROM $4",
-        );
-        revoke.bind(member).bind(kind).bind(except).execute(self.connection()).await?;
+            member.0, kind.as_str(), except as _).await?;
+        Ok(())
+    }
+
+    pub async fn revoke_every_credential(&mut self, member: MemberId) -> Result<()> {
+        execute!(self, "UPDATE credentials SET revoked_at = now() WHERE org_id = $1 AND member_id = $2 AND revoked_at IS NULL", member.0).await?;
         Ok(())
     }
 }

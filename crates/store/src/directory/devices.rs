@@ -2,9 +2,11 @@ use std::time::Duration;
 
 use cairn_core::{MemberId, Result};
 
-use crate::Tx;
+use crate::{
+    sql::in_org::{execute, rows, values},
+    tx::Tx,
+};
 
-#[derive(sqlx::FromRow)]
 pub struct DeviceLogin {
     pub name: String,
     pub decided_by: Option<MemberId>,
@@ -20,17 +22,10 @@ impl Tx {
         name: &str,
         lifetime: Duration,
     ) -> Result<()> {
-        let insert = self.query(
+        execute!(self,
             "WITH dropped AS (DELETE FROM device_logins WHERE org_id = $1 AND expires_at <= now())
              INSERT INTO device_logins (org_id, secret_hash, user_code, name, expires_at) VALUES ($1, $2, $3, $4, now() + $5)",
-        );
-        insert
-            .bind(secret_hash)
-            .bind(user_code)
-            .bind(name)
-            .bind(lifetime)
-            .execute(self.connection())
-            .await?;
+            secret_hash, user_code, name, lifetime as _).await?;
         Ok(())
     }
 
@@ -40,16 +35,22 @@ impl Tx {
         user_code: &str,
         approved: bool,
     ) -> Result<Option<String>> {
-        let decide = self.query_as(
+        let names = values!(self,
             "UPDATE device_logins SET decided_by = caller_member(), approved = $3
              WHERE org_id = $1 AND user_code = $2 AND decided_by IS NULL AND expires_at > now() RETURNING name",
-        );
-        Ok(self.column(decide.bind(user_code).bind(approved)).await?.pop())
+            user_code, approved);
+        Ok(names.await?.pop())
     }
 
     /// Removes it. Rolling back leaves it waiting.
     pub async fn take_device_login(&mut self, secret_hash: &[u8]) -> Result<Option<DeviceLogin>> {
-        let take = self.query_as("DELETE FROM device_logins WHERE org_id = $1 AND secret_hash = $2 AND expires_at > now() RETURNING *");
-        Ok(take.bind(secret_hash).fetch_optional(self.connection()).await?)
+        let taken = rows!(
+            self,
+            DeviceLogin,
+            r#"DELETE FROM device_logins WHERE org_id = $1 AND secret_hash = $2 AND expires_at > now()
+               RETURNING name, decided_by AS "decided_by: _", approved"#,
+            secret_hash
+        );
+        Ok(taken.await?.pop())
     }
 }

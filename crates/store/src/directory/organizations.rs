@@ -1,16 +1,25 @@
 use cairn_core::{Result, directory::Organization};
+use sqlx::query_as;
 
-use crate::{Store, Tx};
+use crate::{
+    Store,
+    sql::{in_org::rows, only},
+    tx::Tx,
+};
 
 impl Store {
     pub async fn organizations(&self) -> Result<Vec<Organization>> {
-        let all = sqlx::query_as("SELECT id, slug, name FROM organizations ORDER BY slug");
-        self.fetch(all).await
+        let all = query_as!(Organization, "SELECT id, slug, name FROM organizations ORDER BY slug");
+        self.globally(async |connection| all.fetch_all(connection).await).await
     }
 
     pub async fn organization_by_slug(&self, slug: &str) -> Result<Option<Organization>> {
-        let one = sqlx::query_as("SELECT id, slug, name FROM organizations WHERE slug = $1");
-        Ok(self.fetch(one.bind(slug)).await?.pop())
+        let one = query_as!(
+            Organization,
+            "SELECT id, slug, name FROM organizations WHERE slug = $1",
+            slug
+        );
+        self.globally(async |connection| one.fetch_optional(connection).await).await
     }
 }
 
@@ -21,15 +30,20 @@ impl Tx {
         slug: &str,
         name: &str,
     ) -> Result<Option<Organization>> {
-        let insert = self.query_as(
-            "INSERT INTO organizations (id, slug, name) VALUES ($1, $2, $3)
-             ON CONFLICT DO NOTHING RETURNING id, slug, name",
+        let inserted = rows!(
+            self,
+            Organization,
+            "INSERT INTO organizations (id, slug, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id, slug, name",
+            slug,
+            name
         );
-        Ok(insert.bind(slug).bind(name).fetch_optional(self.connection()).await?)
+        Ok(inserted.await?.pop())
     }
 
     pub async fn organization(&mut self) -> Result<Organization> {
-        let own = self.query_as("SELECT id, slug, name FROM organizations WHERE id = $1");
-        Ok(own.fetch_one(self.connection()).await?)
+        only(
+            rows!(self, Organization, "SELECT id, slug, name FROM organizations WHERE id = $1")
+                .await?,
+        )
     }
 }

@@ -1,18 +1,21 @@
 //! Finding spaces, with the facts that the policy decides on.
 
 use cairn_core::{
-    Acting, AgentId, Result, SpaceId,
-    domain::Domain,
+    Acting, AgentId, MemberId, Result, SpaceId, Timestamp,
+    domain::{Domain, DomainRole, Visibility},
     input,
-    space::{Locator, Space, SpaceName},
+    space::{Locator, Space, SpaceKind, SpaceName},
 };
 
-use crate::{SpaceTx, Tx};
+use crate::{
+    sql::in_org::execute,
+    tx::{SpaceTx, Tx},
+};
 
 /// A [`Space`] and a [`Domain`] from `domains d`, for the member `$2` and the agent `$3`.
 macro_rules! domain_facts {
     () => {
-        "d.*, NULL::uuid AS member_id,
+        "d.id, slug, name, description, visibility, labels, d.created_at, NULL::uuid AS member_id,
          CASE d.visibility WHEN 'organization' THEN 'open_domain' ELSE 'restricted_domain' END AS kind,
          ARRAY(SELECT role FROM grants WHERE org_id = $1 AND domain_id = d.id AND grantee_id = ANY (
              $2::uuid || ARRAY(SELECT group_id FROM group_members WHERE org_id = $1 AND member_id = $2))) AS member_grants,
@@ -36,10 +39,43 @@ macro_rules! entering {
 }
 
 #[derive(sqlx::FromRow)]
+struct SpaceRow {
+    id: SpaceId,
+    kind: SpaceKind,
+    member_id: Option<MemberId>,
+    member_grants: Vec<DomainRole>,
+    agent_grant: Option<DomainRole>,
+}
+
+impl From<SpaceRow> for Space {
+    fn from(SpaceRow { id, kind, member_id, member_grants, agent_grant }: SpaceRow) -> Self {
+        Self { id, kind, member_id, member_grants, agent_grant }
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct DomainRow {
+    id: SpaceId,
+    slug: String,
+    name: String,
+    description: Option<String>,
+    visibility: Visibility,
+    labels: Vec<String>,
+    created_at: Timestamp,
+}
+
+impl From<DomainRow> for Domain {
+    fn from(row: DomainRow) -> Self {
+        let DomainRow { id, slug, name, description, visibility, labels, created_at } = row;
+        Self { id, slug, name, description, visibility, labels, created_at }
+    }
+}
+
+#[derive(sqlx::FromRow)]
 pub struct DomainFacts {
-    #[sqlx(flatten)]
+    #[sqlx(flatten, try_from = "DomainRow")]
     pub domain: Domain,
-    #[sqlx(flatten)]
+    #[sqlx(flatten, try_from = "SpaceRow")]
     pub space: Space,
 }
 
@@ -57,19 +93,20 @@ impl Tx {
         };
         let find = |sql| self.query_as(sql).bind(self.caller.member()).bind(self.caller.agent());
         let find = match locator {
-            Locator::Own(_) => find(concat!(
+            Locator::Own(_) => find(composed!(
                 "SELECT ", own_facts!(), entering!(),
                 " FROM spaces s WHERE org_id = $1 AND member_id = $2 AND agent_id IS NOT DISTINCT FROM $4"
             ))
             .bind(runtime_agent),
             Locator::Domain(slug) => {
-                find(concat!("SELECT ", domain_facts!(), entering!(), " FROM domains d WHERE org_id = $1 AND slug = $4")).bind(input::name("slug", slug).ok())
+                find(composed!("SELECT ", domain_facts!(), entering!(), " FROM domains d WHERE org_id = $1 AND slug = $4")).bind(input::name("slug", slug).ok())
             }
             Locator::DomainId(id) => {
-                find(concat!("SELECT ", domain_facts!(), entering!(), " FROM domains d WHERE org_id = $1 AND id = $4")).bind(id)
+                find(composed!("SELECT ", domain_facts!(), entering!(), " FROM domains d WHERE org_id = $1 AND id = $4")).bind(id)
             }
         };
-        let space: Option<Space> = find.fetch_optional(self.connection()).await?;
+        let space: Option<SpaceRow> = find.fetch_optional(self.connection()).await?;
+        let space = space.map(Space::from);
         Ok(space.map(|space| (SpaceTx { tx: self, space: space.id }, space)))
     }
 
@@ -79,11 +116,8 @@ impl Tx {
             Some(name) => self.agent_by_name(name).await?.map(|agent| agent.id),
             None => self.caller.agent(),
         };
-        let ensure = self.query(
-            "INSERT INTO spaces (org_id, id, kind, member_id, agent_id)
-             SELECT $1, $2, 'runtime', caller_member(), $3 WHERE $3 IS NOT NULL ON CONFLICT DO NOTHING",
-        );
-        ensure.bind(SpaceId::generate()).bind(agent).execute(self.connection()).await?;
+        execute!(self, "INSERT INTO spaces (org_id, id, kind, member_id, agent_id)
+             SELECT $1, $2, 'runtime', caller_member(), $3 WHERE $3::uuid IS NOT NULL ON CONFLICT DO NOTHING", SpaceId::generate().0, agent as _).await?;
         Ok(agent)
     }
 
@@ -93,7 +127,7 @@ impl Tx {
         acting: &Acting,
         only: Option<SpaceId>,
     ) -> Result<Vec<DomainFacts>> {
-        let all = self.query_as(concat!(
+        let all = self.query_as(composed!(
             "SELECT ",
             domain_facts!(),
             " FROM domains d WHERE org_id = $1 AND ($4::uuid IS NULL OR id = $4) ORDER BY slug"
@@ -108,13 +142,14 @@ impl Tx {
 
     /// The member's own spaces, and the domains that the caller can see.
     pub async fn spaces(&mut self, acting: &Acting) -> Result<Vec<Space>> {
-        let own = self.query_as(concat!(
+        let own = self.query_as(composed!(
             "SELECT ",
             own_facts!(),
             " FROM spaces s WHERE org_id = $1 AND member_id = $2"
         ));
-        let mut spaces =
+        let own: Vec<SpaceRow> =
             own.bind(acting.member).bind(acting.agent).fetch_all(self.connection()).await?;
+        let mut spaces = Vec::from_iter(own.into_iter().map(Space::from));
         spaces.extend(self.domains(acting, None).await?.into_iter().map(|facts| facts.space));
         Ok(spaces)
     }

@@ -1,9 +1,14 @@
 use cairn_core::{Result, Timestamp};
-use sqlx::Row;
 
-use crate::SpaceTx;
+use crate::{
+    sql::{
+        in_space::{execute, rows, values},
+        only,
+    },
+    tx::SpaceTx,
+};
 
-#[derive(Clone, Copy, Debug, Default, sqlx::FromRow)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
     /// Counts every passage ever written.
     pub last_passage: i32,
@@ -19,25 +24,31 @@ impl SpaceTx {
     /// Waits for the space's other writers, and keeps later ones waiting until this transaction
     /// ends. Returns the time by the database's clock, which all servers share.
     pub async fn lock(&mut self) -> Result<Timestamp> {
-        let lock = self.query(
-            "INSERT INTO space_totals (org_id, space_id) VALUES ($1, $2)
+        let now = values!(
+            self,
+            r#"INSERT INTO space_totals (org_id, space_id) VALUES ($1, $2)
              ON CONFLICT (org_id, space_id) DO UPDATE SET tokens = space_totals.tokens
-             RETURNING clock_timestamp()",
+             RETURNING clock_timestamp() AS "now!""#
         );
-        Ok(lock.fetch_one(self.connection()).await?.try_get(0)?)
+        only(now.await?)
     }
 
     pub async fn totals(&mut self) -> Result<Totals> {
-        let totals =
-            self.query_as("SELECT * FROM space_totals WHERE org_id = $1 AND space_id = $2");
-        Ok(totals.fetch_optional(self.connection()).await?.unwrap_or_default())
+        let totals = rows!(
+            self,
+            Totals,
+            "SELECT last_passage, passages, terms, tokens FROM space_totals WHERE org_id = $1 AND space_id = $2"
+        );
+        Ok(totals.await?.pop().unwrap_or_default())
     }
 
     pub async fn add_tokens(&mut self, tokens: i64) -> Result<()> {
-        let add = self.query(
+        execute!(
+            self,
             "UPDATE space_totals SET tokens = tokens + $3 WHERE org_id = $1 AND space_id = $2",
-        );
-        add.bind(tokens).execute(self.connection()).await?;
+            tokens
+        )
+        .await?;
         Ok(())
     }
 }

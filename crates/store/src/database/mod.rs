@@ -1,0 +1,11 @@
+//! The database as a whole: connecting, migrating, and what an operator asks about it.
+
+#![expect(clippy::disallowed_methods, reason = "these read the catalog, before there is a schema")]
+
+pub mod inspect;
+pub(crate) mod pool;
+pub mod provision;
+pub mod schema;
+mod version;
+
+pub(crate) use schema::SetupError;

@@ -1,0 +1,212 @@
+//! Migrations, the runtime role's privileges, and the checks made before serving.
+
+use cairn_core::Result;
+use sqlx::{AssertSqlSafe, Connection, FromRow, PgConnection, Row, migrate::Migrator};
+
+use super::{
+    pool,
+    version::{SOUND_PGVECTOR, is_before},
+};
+
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
+    ("SELECT", "_sqlx_migrations"),
+    ("SELECT, INSERT, UPDATE (slug, name)", "organizations"),
+    ("SELECT, INSERT", "erasures"),
+    ("SELECT, INSERT, UPDATE (position, mac), DELETE", "events"),
+    ("SELECT, INSERT, UPDATE", "quotas, organization_keys, storage_usage, audit_heads, retention"),
+    (
+        "SELECT, INSERT, UPDATE, DELETE",
+        "members, groups, group_members, agents, credentials, passwords, password_attempts, \
+         identity_providers, identities, spaces, domains, grants, space_totals, memories, \
+         revisions, passages, postings, terms, vectors, centroids, links, idempotency_keys, jobs, \
+         proposals, rejections, domain_proposals, sources, lifecycle_runs, tombstones, settings, \
+         former_workspaces, tags, entities, entity_keys, mentions, claims, relations, scratchpads, \
+         traces, device_logins, hook_health, connections, sync_runs, sync_items, migration_runs, \
+         migrated_records, scim_tokens, llm_usage, capture_preferences",
+    ),
+];
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error("cannot use the database: {0}")]
+    Database(sqlx::Error),
+    #[error("cannot migrate the database: {0}")]
+    Migration(sqlx::migrate::MigrateError),
+    #[error("Cairn needs Postgres 16 or later, and this is Postgres {0}")]
+    PostgresTooOld(i32),
+    #[error("Cairn needs pgvector 0.8 or later, and this database has {0}")]
+    PgvectorTooOld(String),
+    #[error(
+        "the pgvector extension is missing from this database; have a superuser run \
+         `CREATE EXTENSION vector` in it"
+    )]
+    NoPgvector,
+    #[error(
+        "refusing to serve as the database role \"{role}\": it {why}, so it could bypass \
+         row-level security. Give CAIRN_DATABASE_URL a plain login role that owns nothing, and \
+         CAIRN_MIGRATION_DATABASE_URL the role that owns the database (see docs/operations.md)"
+    )]
+    BypassesRowSecurity { role: String, why: &'static str },
+    #[error(
+        "the database schema is not up to date; run `cairn-server migrate` with \
+         CAIRN_MIGRATION_DATABASE_URL set to the role that owns it (see docs/operations.md)"
+    )]
+    NotMigrated,
+    #[error(
+        "the database schema is too new: a later release has migrated it so that it needs Cairn {0} \
+         or later, and this is {RELEASE}. Upgrade, or restore a backup from before that migration"
+    )]
+    TooNew(String),
+}
+
+/// Not as its source, which would print the same words again.
+impl From<sqlx::Error> for SetupError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Database(error)
+    }
+}
+
+fn migrator() -> Migrator {
+    let mut migrator = sqlx::migrate!("../../migrations");
+    // A migration leaves the schema usable by the release before it, for rolling upgrades.
+    migrator.set_ignore_missing(true);
+    migrator
+}
+
+/// Brings the schema up to date as its owner, and lets the runtime role use it.
+pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
+    let (mut owner, quoted_role) = prepare_to_migrate(owner_url, runtime_url).await?;
+    migrator().run(&mut owner).await.map_err(SetupError::Migration)?;
+    for (privileges, tables) in RUNTIME_PRIVILEGES {
+        let grant = format!("GRANT {privileges} ON {tables} TO {quoted_role}");
+        sqlx::raw_sql(AssertSqlSafe(grant)).execute(&mut owner).await?;
+    }
+    Ok(owner.close().await?)
+}
+
+/// Whether any migration has ever run.
+pub async fn exists(owner_url: &str) -> Result<bool, SetupError> {
+    let mut owner = PgConnection::connect_with(&pool::options(owner_url)?).await?;
+    let found = sqlx::raw_sql("SELECT to_regclass('_sqlx_migrations') IS NOT NULL");
+    let found = found.fetch_one(&mut owner).await?.try_get(0)?;
+    owner.close().await?;
+    Ok(found)
+}
+
+/// Refuses what [`migrate`] would.
+pub async fn check_migratable(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
+    Ok(prepare_to_migrate(owner_url, runtime_url).await?.0.close().await?)
+}
+
+/// The owner's connection, and the runtime role's quoted name.
+async fn prepare_to_migrate(
+    owner_url: &str,
+    runtime_url: &str,
+) -> Result<(PgConnection, String), SetupError> {
+    let mut runtime = PgConnection::connect_with(&pool::options(runtime_url)?).await?;
+    let runtime_role = check_role(&mut runtime).await?;
+    runtime.close().await?;
+
+    let mut owner = PgConnection::connect_with(&pool::options(owner_url)?).await?;
+    // Held until the connection closes: concurrent grants on one table would fail.
+    sqlx::raw_sql(
+        "SET client_min_messages = warning; SELECT pg_advisory_lock(hashtext('cairn.migrate'))",
+    )
+    .execute(&mut owner)
+    .await?;
+    check_versions(&mut owner).await?;
+    check_not_too_new(&mut owner).await?;
+
+    let (acts_as_owner, quoted_role): (bool, String) =
+        sqlx::query_as("SELECT pg_has_role($1::name, current_user, 'MEMBER'), quote_ident($1)")
+            .bind(&runtime_role)
+            .fetch_one(&mut owner)
+            .await?;
+    if acts_as_owner {
+        let why = "is, or can act as, the role that migrates";
+        return Err(SetupError::BypassesRowSecurity { role: runtime_role, why });
+    }
+
+    Ok((owner, quoted_role))
+}
+
+pub(crate) async fn check_runtime(connection: &mut PgConnection) -> Result<(), SetupError> {
+    check_role(connection).await?;
+    check_not_too_new(connection).await?;
+    let newest = migrator().iter().map(|migration| migration.version).max();
+    let applied = sqlx::raw_sql("SELECT max(version) FROM _sqlx_migrations WHERE success");
+    match applied.fetch_one(connection).await.and_then(|row| row.try_get::<Option<i64>, _>(0)) {
+        Ok(applied) if applied >= newest => Ok(()),
+        // The table is missing, or was never granted to this role.
+        Ok(_) | Err(sqlx::Error::Database(_)) => Err(SetupError::NotMigrated),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub(crate) async fn check_not_too_new(connection: &mut PgConnection) -> Result<(), SetupError> {
+    const NO_SUCH_FUNCTION: &str = "42883";
+    let needed: String = match sqlx::raw_sql("SELECT oldest_usable_release()")
+        .fetch_one(connection)
+        .await
+    {
+        Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some(NO_SUCH_FUNCTION) => {
+            return Ok(());
+        }
+        row => row?.try_get(0)?,
+    };
+    if is_before(RELEASE, &needed) { Err(SetupError::TooNew(needed)) } else { Ok(()) }
+}
+
+/// Returns the connection's role. Every role that it could switch to counts against it.
+async fn check_role(connection: &mut PgConnection) -> Result<String, SetupError> {
+    let row = sqlx::raw_sql(
+        "SELECT current_user::text, bool_or(rolsuper), bool_or(rolbypassrls OR rolreplication),
+                bool_or(rolname IN ('pg_read_server_files', 'pg_execute_server_program')),
+                bool_or(oid IN (SELECT relowner FROM pg_class WHERE relrowsecurity))
+         FROM pg_roles WHERE pg_has_role(session_user, oid, 'MEMBER')",
+    )
+    .fetch_one(connection)
+    .await?;
+    let (role, superuser, bypasses, reads_files, owns): (String, bool, bool, bool, bool) =
+        FromRow::from_row(&row)?;
+    let faults = [
+        (superuser, "is, or can act as, a superuser"),
+        (bypasses, "has BYPASSRLS or REPLICATION"),
+        (reads_files, "can read the server's files"),
+        (owns, "owns the tables"),
+    ];
+    match faults.into_iter().find(|(found, _)| *found) {
+        Some((_, why)) => Err(SetupError::BypassesRowSecurity { role, why }),
+        None => Ok(role),
+    }
+}
+
+async fn check_versions(owner: &mut PgConnection) -> Result<(), SetupError> {
+    let major: i32 =
+        sqlx::query_scalar("SELECT current_setting('server_version_num')::int / 10000")
+            .fetch_one(&mut *owner)
+            .await?;
+    if major < 16 {
+        return Err(SetupError::PostgresTooOld(major));
+    }
+    // Works without a superuser if the extension exists already.
+    let created = sqlx::raw_sql("CREATE EXTENSION IF NOT EXISTS vector").execute(&mut *owner).await;
+    created.map_err(|_| SetupError::NoPgvector)?;
+
+    let version: String =
+        sqlx::query_scalar("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+            .fetch_one(owner)
+            .await?;
+    if is_before(&version, "0.8") {
+        return Err(SetupError::PgvectorTooOld(version));
+    }
+    if is_before(&version, SOUND_PGVECTOR) {
+        tracing::warn!(
+            version,
+            "pgvector before 0.8.4 can damage the index of a very large space when vacuuming"
+        );
+    }
+    Ok(())
+}

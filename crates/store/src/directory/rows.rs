@@ -1,0 +1,64 @@
+//! Members and agents as rows, also where a statement gives one as JSON.
+
+use cairn_core::{
+    AgentId, MemberId, Timestamp,
+    directory::{Agent, Member, MemberStatus, MemorySettings, Role, ToolGroup},
+};
+use serde::Deserialize;
+use sqlx::{FromRow, types::Json};
+
+macro_rules! member_columns {
+    () => {
+        "id, email, name, role, status, service_account, external_id, created_at"
+    };
+}
+
+#[derive(Deserialize, FromRow)]
+pub(super) struct MemberRow {
+    id: MemberId,
+    email: String,
+    name: Option<String>,
+    role: Role,
+    status: MemberStatus,
+    service_account: bool,
+    external_id: Option<String>,
+    created_at: Timestamp,
+}
+
+impl From<MemberRow> for Member {
+    fn from(row: MemberRow) -> Self {
+        let MemberRow { id, email, name, role, status, service_account, external_id, created_at } =
+            row;
+        Self { id, email, name, role, status, service_account, external_id, created_at }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct AgentRow {
+    pub id: AgentId,
+    pub name: String,
+    pub description: Option<String>,
+    pub disabled: bool,
+    pub allowed_members: Option<Vec<MemberId>>,
+    pub allowed_clients: Option<Vec<String>>,
+    pub memory: Option<Json<MemorySettings>>,
+    pub disabled_tools: Vec<String>,
+    pub created_at: Timestamp,
+}
+
+impl From<AgentRow> for Agent {
+    fn from(row: AgentRow) -> Self {
+        let group = |name: &String| name.parse().unwrap_or(ToolGroup::Unknown);
+        Self {
+            id: row.id,
+            name: row.name,
+            description: row.description,
+            disabled: row.disabled,
+            allowed_members: row.allowed_members,
+            allowed_clients: row.allowed_clients,
+            memory: row.memory.map(|json| json.0),
+            disabled_tools: row.disabled_tools.iter().map(group).collect(),
+            created_at: row.created_at,
+        }
+    }
+}

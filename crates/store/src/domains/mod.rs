@@ -1,0 +1,4 @@
+//! Domains, their grants, and what is proposed to them.
+
+mod grants;
+mod proposals;

@@ -1,0 +1,100 @@
+use cairn_core::{
+    MemoryId, ProposalId, Result,
+    review::{DomainProposal, OfferState},
+};
+
+use crate::{
+    sql::{
+        in_space::{execute, rows},
+        only,
+    },
+    tx::SpaceTx,
+};
+
+macro_rules! proposals {
+    ($tx:ident, $before:literal, $after:literal $($arguments:tt)*) => {
+        rows!($tx, DomainProposal, $before + r#" id, member_id, title, text, state AS "state: _",
+            document_id AS "document_id: _", created_at "# + $after $($arguments)*)
+    };
+}
+
+impl SpaceTx {
+    /// In the caller's name. It replaces their waiting proposal of the same memory. Returns `None`
+    /// if they have `most` others waiting.
+    pub async fn insert_domain_proposal(
+        &mut self,
+        memory: MemoryId,
+        title: &str,
+        text: &str,
+        most: i64,
+    ) -> Result<Option<DomainProposal>> {
+        let inserted = proposals!(self,
+            "WITH replaced AS (
+                 DELETE FROM domain_proposals WHERE org_id = $1 AND space_id = $2 AND member_id = caller_member()
+                    AND memory_id = $4 AND state = 'waiting'
+             )
+             INSERT INTO domain_proposals (org_id, space_id, id, member_id, memory_id, title, text, state)
+             SELECT $1, $2, $3, caller_member(), $4, $5, $6, 'waiting' WHERE $7 > (
+                 SELECT count(*) FROM domain_proposals WHERE org_id = $1 AND space_id = $2
+                    AND member_id = caller_member() AND memory_id <> $4 AND state = 'waiting')
+             RETURNING", "", ProposalId::generate().0, memory.0, title, text, most);
+        Ok(inserted.await?.pop())
+    }
+
+    /// Newest first: all that wait, or else the caller's own in any state.
+    pub async fn domain_proposals(
+        &mut self,
+        own: bool,
+        before: Option<ProposalId>,
+        limit: u32,
+    ) -> Result<Vec<DomainProposal>> {
+        let page = proposals!(self, "SELECT",
+            "FROM domain_proposals WHERE org_id = $1 AND space_id = $2 AND ($4::uuid IS NULL OR id < $4)
+                AND CASE WHEN $3 THEN member_id = caller_member() ELSE state = 'waiting' END
+             ORDER BY id DESC LIMIT $5", own, before as _, i64::from(limit));
+        Ok(page.await?)
+    }
+
+    pub async fn waiting_domain_proposal(
+        &mut self,
+        id: ProposalId,
+    ) -> Result<Option<DomainProposal>> {
+        let one = proposals!(
+            self,
+            "SELECT",
+            "FROM domain_proposals WHERE org_id = $1 AND space_id = $2 AND id = $3 AND state = 'waiting' FOR UPDATE",
+            id.0
+        );
+        Ok(one.await?.pop())
+    }
+
+    /// Accepted if it became a document, and declined otherwise. The copy goes either way.
+    pub async fn decide_domain_proposal(
+        &mut self,
+        id: ProposalId,
+        document: Option<MemoryId>,
+    ) -> Result<DomainProposal> {
+        let state = document.map_or(OfferState::Declined, |_| OfferState::Accepted);
+        let decided = proposals!(
+            self,
+            "UPDATE domain_proposals SET state = $4, document_id = $5, title = NULL, text = NULL
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 RETURNING",
+            "",
+            id.0,
+            state.as_str(),
+            document as _
+        );
+        only(decided.await?)
+    }
+
+    /// Returns whether the caller had such a proposal waiting.
+    pub async fn retract_domain_proposal(&mut self, id: ProposalId) -> Result<bool> {
+        let retracted = execute!(
+            self,
+            "DELETE FROM domain_proposals WHERE org_id = $1 AND space_id = $2 AND id = $3
+                AND member_id = caller_member() AND state = 'waiting'",
+            id.0
+        );
+        Ok(retracted.await?.rows_affected() == 1)
+    }
+}

@@ -1,0 +1,199 @@
+use cairn_core::{
+    MemoryId, Page, Result,
+    history::Moment,
+    limits,
+    memory::{Filter, Memory},
+};
+use sqlx::types::Json;
+
+use super::{
+    filter::bind_filter,
+    row::{MemoryRow, rows_as_json},
+};
+use crate::{
+    sql::{each, in_space::execute},
+    tx::SpaceTx,
+};
+
+#[derive(sqlx::FromRow)]
+struct Listed {
+    #[sqlx(flatten, try_from = "MemoryRow")]
+    memory: Memory,
+    position: i64,
+    followed: bool,
+}
+
+impl SpaceTx {
+    pub async fn insert_memories(&mut self, memories: &[Memory]) -> Result<()> {
+        self.query(composed!(
+            "WITH reserved AS (
+                 UPDATE space_totals SET last_position = last_position + $4::bigint
+                 WHERE org_id = $1 AND space_id = $2 RETURNING last_position - $4 AS base
+             )
+             INSERT INTO memories (org_id, space_id, id, position, ",
+            fields!(),
+            ")
+             SELECT $1, $2, id, (SELECT base FROM reserved) + ordinality, ",
+            fields!(),
+            "
+             FROM json_populate_recordset(NULL::memories, $3::text::json) WITH ORDINALITY"
+        ))
+        .bind(rows_as_json(memories)?)
+        .bind(memories.len() as i64)
+        .fetch_all(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    /// Replaces a memory with its next revision, and keeps the one it replaces.
+    pub async fn revise_memory(&mut self, next: &Memory) -> Result<()> {
+        self.query(composed!(
+            "WITH kept AS (
+                 INSERT INTO revisions (org_id, space_id, id, position, superseded_at, ",
+            fields!(),
+            ")
+                 SELECT org_id, space_id, id, position, $5::timestamptz, ",
+            fields!(),
+            "
+                 FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
+             )
+             UPDATE memories SET (",
+            fields!(),
+            ") =
+                 (SELECT ",
+            fields!(),
+            " FROM jsonb_populate_record(NULL::memories, $4))
+             WHERE org_id = $1 AND space_id = $2 AND id = $3"
+        ))
+        .bind(next.id)
+        .bind(Json(MemoryRow::from(next)))
+        .bind(next.updated_at)
+        .fetch_all(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    /// Saves confidence, salience and use, which change without a revision.
+    pub async fn save_strength(&mut self, memories: &[Memory]) -> Result<()> {
+        let saved = execute!(self, "UPDATE memories SET (confidence, salience, reinforced_at, uses) = (
+                 SELECT ($4::real[])[place], ($5::real[])[place], ($6::timestamptz[])[place], ($7::int[])[place]
+                 FROM array_position($3::uuid[], id) AS place)
+             WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)", &each(memories, |memory| memory.id.0), &each(memories, |memory| memory.confidence), &each(memories, |memory| memory.salience), &each(memories, |memory| memory.reinforced_at), &each(memories, |memory| memory.uses));
+        saved.await?;
+        Ok(())
+    }
+
+    pub async fn memory(&mut self, id: MemoryId) -> Result<Option<Memory>> {
+        Ok(self.memories(&[id]).await?.pop())
+    }
+
+    pub async fn unforgotten(&mut self, id: MemoryId) -> Result<Option<Memory>> {
+        Ok(self.memory(id).await?.filter(|memory| memory.forgotten_at.is_none()))
+    }
+
+    /// The memories that exist of these, in the order asked for.
+    pub async fn memories(&mut self, ids: &[MemoryId]) -> Result<Vec<Memory>> {
+        let find = self.query_as(composed!(
+            "SELECT id, ",
+            fields!(),
+            " FROM unnest($3::uuid[]) WITH ORDINALITY AS asked (wanted, place),
+                 LATERAL (SELECT id, ",
+            fields!(),
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) m
+             ORDER BY place"
+        ));
+        self.fetch_memories(find.bind(ids)).await
+    }
+
+    /// As [`Self::memories`], with the first `chars` of each text. Never save one of these.
+    pub async fn openings(&mut self, ids: &[MemoryId], chars: i32) -> Result<Vec<Memory>> {
+        let find = self.query_as(composed!(
+            "SELECT id, left(text, $4) AS text, ",
+            fields_but_text!(),
+            " FROM unnest($3::uuid[]) WITH ORDINALITY AS asked (wanted, place),
+                 LATERAL (SELECT id, ",
+            fields!(),
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) m
+             ORDER BY place"
+        ));
+        self.fetch_memories(find.bind(ids).bind(chars)).await
+    }
+
+    /// The current memories that have one of these texts.
+    pub async fn with_texts(&mut self, texts: &[&str]) -> Result<Vec<Memory>> {
+        let find = self.query_as(composed!(
+            "SELECT id, ",
+            fields!(),
+            " FROM memories m WHERE org_id = $1 AND space_id = $2 AND ",
+            is_current!(),
+            " AND (text IN (SELECT unnest($3::text[]))) IS TRUE"
+        ));
+        self.fetch_memories(find.bind(texts)).await
+    }
+
+    /// The revisions below `before`, the current one included, newest first. With `texts` false,
+    /// their texts are left empty.
+    pub async fn revisions(
+        &mut self,
+        id: MemoryId,
+        before: i32,
+        limit: u32,
+        texts: bool,
+    ) -> Result<Vec<Memory>> {
+        let find = self.query_as(composed!(
+            "SELECT id, ",
+            fields_but_text!(),
+            ", CASE WHEN $6 THEN text ELSE '' END AS text FROM (
+                 SELECT id, ",
+            fields!(),
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
+                 UNION ALL
+                 SELECT id, ",
+            fields!(),
+            " FROM revisions WHERE org_id = $1 AND space_id = $2 AND id = $3
+             ) every WHERE revision < $4 ORDER BY revision DESC LIMIT $5"
+        ));
+        self.fetch_memories(find.bind(id).bind(before).bind(i64::from(limit)).bind(texts)).await
+    }
+
+    /// Newest first, starting below the position `before`.
+    pub async fn list_memories(
+        &mut self,
+        filter: &Filter,
+        moment: Moment,
+        forgotten: bool,
+        before: Option<i64>,
+        limit: u32,
+    ) -> Result<Page<Memory>> {
+        let list = self.query_as(at_moment!(
+            moment,
+            "SELECT id, position, followed, ",
+            fields!(),
+            " FROM (
+                 SELECT id, position, ",
+            fields!(),
+            ", lead(true, 1, false) OVER newest AS followed,
+                        sum(bytes) OVER newest - bytes AS bytes_before
+                 FROM (SELECT id, position, ",
+            fields!(),
+            ", octet_length(text) + octet_length(observations::text) AS bytes FROM memories m
+                       WHERE org_id = $1 AND space_id = $2 AND position < $17
+                         AND (forgotten_at IS NOT NULL) = $18 AND ",
+            passes_filter!(),
+            "
+                       ORDER BY position DESC LIMIT $19 + 1) found
+                 WINDOW newest AS (ORDER BY position DESC)
+             ) page WHERE bytes_before < $20 ORDER BY position DESC LIMIT $19"
+        ));
+        let rows: Vec<Listed> = bind_filter(list, filter, moment)
+            .bind(before.unwrap_or(i64::MAX))
+            .bind(forgotten)
+            .bind(i64::from(limit))
+            .bind(limits::PAGE_TEXT_BYTES as i64)
+            .fetch_all(self.connection())
+            .await?;
+        let next_cursor =
+            rows.last().filter(|last| last.followed).map(|last| last.position.to_string());
+        Ok(Page { items: rows.into_iter().map(|row| row.memory).collect(), next_cursor })
+    }
+}

@@ -1,0 +1,15 @@
+//! Passages, the word and vector indexes over them, and the reads that a recall makes.
+
+mod overview;
+mod passages;
+mod postings;
+mod search;
+mod vector_index;
+mod vectors;
+
+pub use overview::Overview;
+pub use passages::{NewPassage, StoredPassage};
+pub use postings::Postings;
+pub use search::{Facts, Linked, Neighbour, Scope, Shown};
+pub use vector_index::{IndexBuilder, VectorIndex};
+pub use vectors::{Centroid, Similarities, Unembedded};

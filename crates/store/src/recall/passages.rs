@@ -1,0 +1,112 @@
+//! Passages and the word index over them. Every write here needs the space locked.
+
+use cairn_core::{MemoryId, PassageId, Result};
+use chrono::NaiveDate;
+use serde::Serialize;
+use sqlx::types::Json;
+use uuid::Uuid;
+
+use crate::{
+    sql::{
+        in_space::{execute, rows, values},
+        only,
+    },
+    tx::SpaceTx,
+};
+
+#[derive(Debug, Serialize)]
+pub struct NewPassage {
+    pub memory_id: MemoryId,
+    pub first_revision: i32,
+    pub heading: Vec<String>,
+    pub text: String,
+    pub tokens: u32,
+    pub digest: Uuid,
+    /// Each term once, and beside it how often it occurs.
+    pub terms: Vec<String>,
+    pub frequencies: Vec<i16>,
+    pub length: i16,
+    pub subject: Option<String>,
+    pub first_person: bool,
+    pub asks: bool,
+    pub names_from: Option<NaiveDate>,
+    pub names_until: Option<NaiveDate>,
+}
+
+pub struct StoredPassage {
+    pub id: PassageId,
+    pub digest: Uuid,
+    pub tokens: i32,
+}
+
+impl SpaceTx {
+    /// Stores passages, findable by their words. Returns the id of the first; the rest follow it.
+    pub async fn insert_passages(&mut self, passages: &[NewPassage]) -> Result<PassageId> {
+        let length: i64 = passages.iter().map(|passage| i64::from(passage.length)).sum();
+        let first = values!(
+            self,
+            r#"WITH reserved AS (
+                 UPDATE space_totals
+                 SET last_passage = last_passage + $4, passages = passages + $4, terms = terms + $5
+                 WHERE org_id = $1 AND space_id = $2 RETURNING last_passage - $4 AS base
+             ), given AS (
+                 SELECT ((SELECT base FROM reserved) + ordinality)::int AS id, memory_id, first_revision, heading, text, tokens, digest,
+                        terms, frequencies, length, subject, first_person, asks, names_from, names_until
+                 FROM ROWS FROM (jsonb_to_recordset($3) AS (
+                     memory_id uuid, first_revision int, heading text[], text text, tokens int, digest uuid,
+                     terms text[], frequencies smallint[], length smallint, subject text,
+                     first_person boolean, asks boolean, names_from date, names_until date)) WITH ORDINALITY
+             ), stored AS (
+                 INSERT INTO passages (org_id, space_id, id, memory_id, first_revision, heading, text,
+                                       tokens, digest, terms, length, subject, first_person, asks,
+                                       names_from, names_until)
+                 SELECT $1, $2, id, memory_id, first_revision, heading, text, tokens, digest, terms, length,
+                        subject, first_person, asks, names_from, names_until
+                 FROM given
+             ), occurrences AS (
+                 SELECT term COLLATE "C", id, frequency, length
+                 FROM given, unnest(terms, frequencies) AS counted (term, frequency) ORDER BY 1, 2
+             ), posted AS (
+                 INSERT INTO postings (org_id, space_id, term, passage_id, frequency, length)
+                 SELECT $1, $2, term, id, frequency, length FROM occurrences
+             ), counted AS (
+                 INSERT INTO terms (org_id, space_id, term, passages)
+                 SELECT $1, $2, term, count(*) FROM occurrences GROUP BY term
+                 ON CONFLICT (org_id, space_id, term) DO UPDATE SET passages = terms.passages + excluded.passages
+             )
+             SELECT base + 1 AS "id!" FROM reserved"#,
+            Json(passages) as _,
+            passages.len() as i32,
+            length
+        );
+        only(first.await?)
+    }
+
+    pub async fn current_passages(&mut self, memory: MemoryId) -> Result<Vec<StoredPassage>> {
+        let found = rows!(
+            self,
+            StoredPassage,
+            "SELECT id, digest, tokens FROM passages
+             WHERE org_id = $1 AND space_id = $2 AND memory_id = $3 AND last_revision IS NULL",
+            memory.0
+        );
+        Ok(found.await?)
+    }
+
+    /// Takes passages out of the current revision and out of the space's statistics.
+    pub async fn retire_passages(&mut self, ids: &[PassageId], last_revision: i32) -> Result<()> {
+        execute!(self, "WITH retired AS (
+                 UPDATE passages SET last_revision = $4
+                 WHERE org_id = $1 AND space_id = $2 AND id = ANY($3) RETURNING terms, length
+             ), uncounted AS (
+                 INSERT INTO terms (org_id, space_id, term, passages)
+                 SELECT $1, $2, term, -count(*) FROM retired, unnest(terms) AS term GROUP BY term
+                 ON CONFLICT (org_id, space_id, term) DO UPDATE SET passages = terms.passages + excluded.passages
+             )
+             UPDATE space_totals
+             SET passages = passages - (SELECT count(*) FROM retired),
+                 terms = terms - (SELECT coalesce(sum(length), 0) FROM retired)
+             WHERE org_id = $1 AND space_id = $2", ids, last_revision).await?;
+        Ok(())
+    }
+}

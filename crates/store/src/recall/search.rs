@@ -1,0 +1,276 @@
+//! The reads that a recall makes. Each goes by an index, whatever the space's size.
+
+use cairn_core::{
+    MemoryId, PassageId, Result, Timestamp, UtcOffset,
+    history::Moment,
+    memory::{Filter, Review, Status},
+    visible::Stored,
+};
+use chrono::NaiveDate;
+
+use crate::{
+    memories::bind_filter,
+    sql::{QueryAs, half_vector, in_space::values, only},
+    tx::SpaceTx,
+};
+
+/// Which memories a recall may return. Forgotten ones never count.
+pub struct Scope {
+    pub filter: Filter,
+    /// Leaves out the memories of every other workspace.
+    pub workspace: Option<String>,
+    pub moment: Moment,
+    /// A closed fact counts only if it still held after this time, and with none not at all.
+    pub open_after: Option<Timestamp>,
+}
+
+/// The condition that a passage is a part of the memory `m` at its revision.
+macro_rules! in_revision {
+    () => {
+        "m.revision BETWEEN first_revision AND coalesce(last_revision, m.revision)"
+    };
+}
+
+/// The condition that the passage `p` of the memory `m` is in a [`Scope`]. It takes `$3` to `$18`.
+macro_rules! in_scope {
+    () => {
+        concat!(
+            in_revision!(),
+            " AND m.forgotten_at IS NULL AND (m.valid_until IS NULL OR m.valid_until > $18)
+             AND ($17::text IS NULL OR m.workspace IS NULL OR m.workspace = $17) AND ",
+            passes_filter!()
+        )
+    };
+}
+
+/// The columns of a memory `m` and a passage `p` that these statements read.
+macro_rules! of_memory {
+    () => {
+        concat!(
+            "SELECT id, position, revision, title, text, origin, utc_offset, ",
+            standing!(),
+            ", ",
+            filtered!()
+        )
+    };
+}
+
+macro_rules! of_passage {
+    () => {
+        "SELECT id, memory_id, first_revision, last_revision, heading, text, length, subject, first_person, asks, names_from, names_until"
+    };
+}
+
+macro_rules! facts {
+    () => {
+        "p.id AS passage, p.length, p.subject, p.first_person, p.asks, p.names_from, p.names_until,
+         m.id AS memory, octet_length(m.text) AS memory_bytes, m.thread, m.workspace IS NOT NULL AS has_workspace,
+         m.observed_at, m.utc_offset"
+    };
+}
+
+/// What ranking knows of a passage and its memory.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Facts {
+    pub passage: PassageId,
+    pub length: i16,
+    pub subject: Option<String>,
+    pub first_person: bool,
+    pub asks: bool,
+    /// The period that its text names.
+    pub names_from: Option<NaiveDate>,
+    pub names_until: Option<NaiveDate>,
+    pub memory: MemoryId,
+    pub memory_bytes: i32,
+    pub thread: Option<String>,
+    pub has_workspace: bool,
+    pub observed_at: Timestamp,
+    pub utc_offset: UtcOffset,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Neighbour {
+    pub of: MemoryId,
+    /// How many places after that memory it stands in their thread; negative for before.
+    pub places: i64,
+    #[sqlx(flatten)]
+    pub facts: Facts,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Linked {
+    pub of: MemoryId,
+    #[sqlx(flatten)]
+    pub facts: Facts,
+}
+
+/// A passage with what a reply says about its memory.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Shown {
+    pub passage: PassageId,
+    pub heading: Vec<String>,
+    #[sqlx(try_from = "Stored")]
+    pub text: String,
+    pub similarity: Option<f32>,
+    pub revision: i32,
+    #[sqlx(try_from = "Stored<Option<String>>")]
+    pub title: Option<String>,
+    pub origin: Option<String>,
+    pub kind: String,
+    pub review: Review,
+    pub status: Status,
+    pub workspace: Option<String>,
+    pub valid_until: Option<Timestamp>,
+}
+
+fn bind_scope<'q, T>(query: QueryAs<'q, T>, scope: &'q Scope) -> QueryAs<'q, T> {
+    bind_filter(query, &scope.filter, scope.moment).bind(&scope.workspace).bind(scope.open_after)
+}
+
+impl SpaceTx {
+    /// The facts of those of these passages that are in scope.
+    pub async fn facts(&mut self, ids: &[PassageId], scope: &Scope) -> Result<Vec<Facts>> {
+        let find = self.query_as(at_moment!(
+            scope.moment,
+            "SELECT ",
+            facts!(),
+            " FROM unnest($19::int[]) AS wanted,
+                 LATERAL (",
+            of_passage!(),
+            " FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) p,
+                 LATERAL (",
+            of_memory!(),
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
+             WHERE ",
+            in_scope!()
+        ));
+        Ok(bind_scope(find, scope).bind(ids).fetch_all(self.connection()).await?)
+    }
+
+    /// Every passage in scope.
+    pub async fn passages_in(&mut self, scope: &Scope) -> Result<Vec<PassageId>> {
+        let find = self.query_as(at_moment!(
+            scope.moment,
+            "SELECT coalesce(array_agg(p.id), '{}') FROM memories m,
+                 LATERAL (",
+            of_passage!(),
+            " FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id OFFSET 0) p
+             WHERE m.org_id = $1 AND m.space_id = $2 AND ",
+            in_scope!()
+        ));
+        let (ids,) = bind_scope(find, scope).fetch_one(self.connection()).await?;
+        Ok(ids)
+    }
+
+    /// Up to `limit` passages observed in a period, and as many whose text names a start in it.
+    pub async fn passages_during(
+        &mut self,
+        from: Timestamp,
+        until: Timestamp,
+        limit: i64,
+    ) -> Result<Vec<PassageId>> {
+        let found = values!(
+            self,
+            r#"SELECT ARRAY(
+                 (SELECT p.id FROM memories m,
+                      LATERAL (SELECT id FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id OFFSET 0) p
+                  WHERE m.org_id = $1 AND m.space_id = $2 AND observed_at >= $3 AND observed_at < $4
+                  ORDER BY observed_at DESC LIMIT $7)
+                 UNION
+                 (SELECT id FROM passages WHERE org_id = $1 AND space_id = $2 AND names_from BETWEEN $5 AND $6
+                  ORDER BY names_from DESC LIMIT $7)) AS "ids!""#,
+            from,
+            until,
+            from.date_naive(),
+            until.date_naive(),
+            limit
+        );
+        only(found.await?)
+    }
+
+    /// The two memories on either side of each of these in its thread, by their first passage.
+    pub async fn neighbours(
+        &mut self,
+        memories: &[MemoryId],
+        scope: &Scope,
+    ) -> Result<Vec<Neighbour>> {
+        let find = self.query_as(at_moment!(
+            scope.moment,
+            "SELECT a.id AS of, m.places, ",
+            facts!(),
+            " FROM unnest($19::uuid[]) AS wanted,
+                 LATERAL (",
+            of_memory!(),
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) a,
+                 LATERAL (
+                     (",
+            of_memory!(),
+            ", row_number() OVER () AS places FROM (
+                          ",
+            of_memory!(),
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND thread = a.thread
+                            AND (observed_at, position) > (a.observed_at, a.position)
+                          ORDER BY observed_at, position LIMIT 2) later)
+                     UNION ALL
+                     (",
+            of_memory!(),
+            ", -row_number() OVER () FROM (
+                          ",
+            of_memory!(),
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND thread = a.thread
+                            AND (observed_at, position) < (a.observed_at, a.position)
+                          ORDER BY observed_at DESC, position DESC LIMIT 2) earlier)) m,
+                 LATERAL (",
+            of_passage!(),
+            " FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id
+                            AND ",
+            in_revision!(),
+            " LIMIT 1) p
+             WHERE ",
+            in_scope!()
+        ));
+        Ok(bind_scope(find, scope).bind(memories).fetch_all(self.connection()).await?)
+    }
+
+    /// The memories linked to each of these, by their first passage: up to `each` in either direction.
+    pub async fn linked(
+        &mut self,
+        memories: &[MemoryId],
+        each: i64,
+        scope: &Scope,
+    ) -> Result<Vec<Linked>> {
+        let find = self.query_as(at_moment!(scope.moment,
+            "SELECT wanted AS of, ", facts!(), " FROM unnest($19::uuid[]) AS wanted,
+                 LATERAL ((SELECT to_id AS other FROM links WHERE org_id = $1 AND space_id = $2 AND from_id = wanted LIMIT $20)
+                          UNION
+                          (SELECT from_id FROM links WHERE org_id = $1 AND space_id = $2 AND to_id = wanted LIMIT $20)) l,
+                 LATERAL (", of_memory!(), " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = l.other LIMIT 1) m,
+                 LATERAL (", of_passage!(), " FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id
+                            AND ", in_revision!(), " LIMIT 1) p
+             WHERE ", in_scope!()
+        ));
+        Ok(bind_scope(find, scope).bind(memories).bind(each).fetch_all(self.connection()).await?)
+    }
+
+    /// Those in scope, each with its similarity to a model's vector if it has one from that model.
+    pub async fn shown(
+        &mut self,
+        ids: &[PassageId],
+        scope: &Scope,
+        compared_to: Option<(&str, &[f32])>,
+    ) -> Result<Vec<Shown>> {
+        let find = self.query_as(at_moment!(scope.moment,
+            "SELECT p.id AS passage, p.heading, p.text, m.revision, m.title, m.kind, m.review, m.status, m.workspace,
+                    m.valid_until, m.origin,
+                    (SELECT -(embedding <#> $21::halfvec)::real FROM vectors
+                     WHERE org_id = $1 AND space_id = $2 AND model = $20 AND passage_id = p.id) AS similarity
+             FROM unnest($19::int[]) AS wanted,
+                  LATERAL (", of_passage!(), " FROM passages WHERE org_id = $1 AND space_id = $2 AND id = wanted LIMIT 1) p,
+                  LATERAL (", of_memory!(), " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
+             WHERE ", in_scope!()
+        ));
+        let (model, vector) = compared_to.unzip();
+        let find = bind_scope(find, scope).bind(ids).bind(model).bind(vector.map(half_vector));
+        Ok(find.fetch_all(self.connection()).await?)
+    }
+}

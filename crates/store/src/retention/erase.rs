@@ -1,0 +1,104 @@
+//! Removing text for good. Everything here needs the space locked.
+
+use cairn_core::{MemoryId, PassageId, Result, SourceId};
+use uuid::Uuid;
+
+use crate::{
+    sql::in_space::{execute, values},
+    tx::SpaceTx,
+    worker::Task,
+};
+
+impl SpaceTx {
+    /// Removes a memory with its revisions, passages, words and vectors. Its passages must have
+    /// been retired, which takes them out of the statistics.
+    pub async fn erase_memory(&mut self, id: MemoryId) -> Result<()> {
+        let remove = self.query_as(composed!(
+            "WITH passage AS (
+                 SELECT id, terms FROM passages WHERE org_id = $1 AND space_id = $2 AND memory_id = $3
+             ), refunded AS (
+                 UPDATE storage_usage SET bytes = bytes - (SELECT sum(", stored_bytes!(), ") FROM (
+                     SELECT text, metadata, observations FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
+                     UNION ALL
+                     SELECT text, metadata, observations FROM revisions WHERE org_id = $1 AND space_id = $2 AND id = $3) kept)
+                 WHERE org_id = $1 AND space_id = $2
+             ), removed AS (
+                 DELETE FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
+             )
+             SELECT ARRAY(SELECT id FROM passage ORDER BY id), ARRAY(SELECT DISTINCT unnest(terms) FROM passage)"
+        ));
+        let (passages, terms): (Vec<PassageId>, Vec<String>) =
+            remove.bind(id).fetch_one(self.connection()).await?;
+
+        // Later statements, so that they see the vectors of a job that the first one waited for.
+        execute!(
+            self,
+            "DELETE FROM vectors WHERE org_id = $1 AND space_id = $2 AND passage_id = ANY($3)",
+            &passages
+        )
+        .await?;
+        execute!(self, "DELETE FROM postings WHERE org_id = $1 AND space_id = $2 AND term = ANY($3) AND passage_id = ANY($4)", &terms, &passages).await?;
+        execute!(self,
+            "DELETE FROM terms t WHERE org_id = $1 AND space_id = $2 AND term = ANY($3)
+                AND (SELECT true FROM postings WHERE org_id = $1 AND space_id = $2 AND term = t.term LIMIT 1) IS NULL", &terms).await?;
+        Ok(())
+    }
+
+    pub async fn erase_source(&mut self, id: SourceId) -> Result<()> {
+        execute!(self, "WITH removed AS (
+                 DELETE FROM sources WHERE org_id = $1 AND space_id = $2 AND id = $3 RETURNING octet_length(sealed) AS size
+             )
+             UPDATE storage_usage SET bytes = bytes - coalesce((SELECT size FROM removed), 0)
+             WHERE org_id = $1 AND space_id = $2", id.0).await?;
+        Ok(())
+    }
+
+    /// Leaves tombstones for erased memories and sources, and removes what else they left a trace
+    /// in: the hashes of the requests and records that stored them, their paths, their jobs, the copies that the caller
+    /// proposed to domains, and the mean of the space's vectors.
+    pub async fn bury(&mut self, ids: &[Uuid]) -> Result<()> {
+        let models = values!(self, "WITH buried AS (
+                 INSERT INTO tombstones (org_id, space_id, id) SELECT $1, $2, unnest($3::uuid[]) ON CONFLICT DO NOTHING
+             ), unhashed AS (
+                 UPDATE idempotency_keys SET request_hash = NULL WHERE org_id = $1 AND space_id = $2 AND memory_ids && $3
+             ), unqueued AS (
+                 DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = 'extract' AND (payload ->> 'source')::uuid = ANY($3)
+             ), unlisted AS (
+                 DELETE FROM sync_items WHERE org_id = $1 AND space_id = $2 AND gone AND memory_ids && $3
+             ), undigested AS (
+                 UPDATE migrated_records SET digest = NULL WHERE org_id = $1 AND space_id = $2 AND memory_id = ANY($3)
+             ), retracted AS (
+                 DELETE FROM domain_proposals WHERE org_id = $1 AND memory_id = ANY($3) AND state = 'waiting'
+                    AND member_id = (SELECT member_id FROM spaces WHERE org_id = $1 AND id = $2)
+             )
+             DELETE FROM centroids WHERE org_id = $1 AND space_id = $2 RETURNING model", ids);
+        for model in models.await? {
+            self.refresh_centroid(&model).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn erased_among(&mut self, ids: &[Uuid]) -> Result<Vec<Uuid>> {
+        let found = values!(
+            self,
+            "SELECT id FROM tombstones WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)",
+            ids
+        );
+        Ok(found.await?)
+    }
+
+    /// Removes the space itself, with all that it holds and every grant on it.
+    pub async fn erase_space(&mut self) -> Result<()> {
+        execute!(self, "DELETE FROM claims WHERE org_id = $1 AND space_id = $2").await?;
+        execute!(self, "DELETE FROM memories WHERE org_id = $1 AND space_id = $2").await?;
+        execute!(self, "DELETE FROM vectors WHERE org_id = $1 AND space_id = $2").await?;
+        execute!(self, "DELETE FROM postings WHERE org_id = $1 AND space_id = $2").await?;
+        execute!(self, "DELETE FROM terms WHERE org_id = $1 AND space_id = $2").await?;
+        execute!(self, "DELETE FROM jobs WHERE org_id = $1 AND space_id = $2").await?;
+        execute!(self, "DELETE FROM spaces WHERE org_id = $1 AND id = $2").await?;
+        if self.has_vector_index().await? {
+            self.enqueue_once(&Task::IndexVectors).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,7 @@
+//! Export, erasure and the legal hold.
+
+mod erase;
+mod export;
+mod people;
+
+pub use export::Placed;

@@ -1,0 +1,285 @@
+//! The job queue. A job is queued in the transaction of the write that needs it, and leased to
+//! one worker at a time.
+
+use std::{sync::atomic::Ordering, time::Duration};
+
+use cairn_core::{
+    ConnectionId, MemoryId, OrgId, PassageId, Result, SourceId, SpaceId, memory::Indexing,
+};
+use serde::{Deserialize, Serialize};
+use sqlx::{Postgres, postgres::PgArguments, query::Query, query_scalar, types::Json};
+use uuid::Uuid;
+
+use crate::{
+    Store,
+    sql::{
+        each, in_org,
+        in_space::{execute, values},
+        only,
+    },
+    tx::{SpaceTx, Tx},
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Task {
+    Embed {
+        passages: Vec<PassageId>,
+    },
+    /// Builds the vector index that the space needs, and drops any that it does not.
+    IndexVectors,
+    /// Compares new or edited memories with those before them.
+    Reconcile {
+        memories: Vec<MemoryId>,
+    },
+    /// Takes the facts from a conversation.
+    Extract {
+        source: SourceId,
+    },
+    /// Takes entities, relations and tags from new or edited memories.
+    Analyse {
+        memories: Vec<MemoryId>,
+    },
+    /// Merges the space's new tags with those that mean the same.
+    MergeTags,
+    /// A scheduled lifecycle pass.
+    Lifecycle,
+    /// Carries a connection's run to its end, or removes what a disconnected one brought.
+    Sync {
+        connection: ConnectionId,
+    },
+    /// Starts a connection's runs on time. It stays in the queue, and counts as no work unless it fails.
+    Timer {
+        connection: ConnectionId,
+    },
+}
+
+impl Task {
+    pub const EMBED: &str = "embed";
+    pub const INDEX_VECTORS: &str = "index_vectors";
+    /// The kinds that wait for neither the embedder nor the owner role.
+    pub const PLAIN: [&str; 5] = ["reconcile", "extract", "analyse", "merge_tags", "lifecycle"];
+    /// The kinds that wait for other people's servers.
+    pub const REMOTE: [&str; 2] = ["sync", "timer"];
+
+    fn size(&self) -> i32 {
+        match self {
+            Self::Embed { passages } => passages.len() as i32,
+            Self::Timer { .. } => 0,
+            _ => 1,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Job {
+    pub org_id: OrgId,
+    pub space_id: SpaceId,
+    pub id: i64,
+    pub kind: String,
+    pub task: Task,
+    /// Counts this one. It also fences off a worker whose lease has passed to another.
+    pub attempts: i32,
+}
+
+impl Store {
+    /// The next organization after `after` that has work due, wrapping around.
+    pub async fn next_org_with_work(
+        &self,
+        after: Option<OrgId>,
+        kinds: &[&str],
+    ) -> Result<Option<OrgId>> {
+        let next = query_scalar!(
+            r#"(SELECT org_id AS "org!: OrgId" FROM jobs WHERE org_id > $1 AND failed_at IS NULL AND due_at <= now()
+                AND kind = ANY($2) ORDER BY org_id LIMIT 1)
+             UNION ALL
+             (SELECT org_id FROM jobs WHERE failed_at IS NULL AND due_at <= now()
+                AND kind = ANY($2) ORDER BY org_id LIMIT 1)
+             LIMIT 1"#,
+            after.map_or(Uuid::nil(), |org| org.0),
+            kinds as _
+        );
+        self.globally(async |connection| next.fetch_optional(connection).await).await
+    }
+
+    /// Leases the oldest due job of the organization's next space after `after`.
+    pub async fn claim_job(
+        &self,
+        org: OrgId,
+        after: Option<SpaceId>,
+        kinds: &[&str],
+        lease: Duration,
+    ) -> Result<Option<Job>> {
+        let claim = sqlx::query!(
+            r#"UPDATE jobs SET attempts = attempts + 1, due_at = now() + $4
+             WHERE org_id = $1 AND (space_id, id) = (
+                 SELECT space_id, id FROM jobs
+                 WHERE org_id = $1 AND space_id > $2 AND failed_at IS NULL AND due_at <= now()
+                   AND kind = ANY($3)
+                 ORDER BY space_id, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+             RETURNING space_id, id, kind, payload AS "task: Json<Task>", attempts"#,
+            org.0,
+            after.map_or(Uuid::nil(), |space| space.0),
+            kinds as _,
+            lease as _
+        );
+        let claimed =
+            self.globally(async |connection| claim.fetch_optional(connection).await).await?;
+        Ok(claimed.map(|row| Job {
+            org_id: org,
+            space_id: row.space_id.into(),
+            id: row.id,
+            kind: row.kind,
+            task: row.task.0,
+            attempts: row.attempts,
+        }))
+    }
+
+    /// Returns false if the job has passed to another worker, or has left the queue.
+    pub async fn extend_lease(&self, job: &Job, lease: Duration) -> Result<bool> {
+        let change = sqlx::query!(
+            "UPDATE jobs SET due_at = now() + $5
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+            job.org_id.0,
+            job.space_id.0,
+            job.id,
+            job.attempts,
+            lease as _
+        );
+        self.change_job(change).await
+    }
+
+    /// Hands back a job that has done a step, and forgives its earlier failures.
+    pub async fn continue_job(&self, job: &Job, due_in: Duration) -> Result<()> {
+        let change = sqlx::query!(
+            "UPDATE jobs SET due_at = now() + $5, attempts = 0, last_error = NULL
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+            job.org_id.0,
+            job.space_id.0,
+            job.id,
+            job.attempts,
+            due_in as _
+        );
+        self.change_job(change).await.map(drop)
+    }
+
+    /// Hands back a job that has to wait or was interrupted, through no fault of its own.
+    pub async fn release_job(&self, job: &Job, due_in: Duration) -> Result<()> {
+        let change = sqlx::query!(
+            "UPDATE jobs SET due_at = now() + $5, attempts = attempts - 1
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+            job.org_id.0,
+            job.space_id.0,
+            job.id,
+            job.attempts,
+            due_in as _
+        );
+        self.change_job(change).await.map(drop)
+    }
+
+    pub async fn finish_job(&self, job: &Job) -> Result<()> {
+        let change = sqlx::query!(
+            "DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+            job.org_id.0,
+            job.space_id.0,
+            job.id,
+            job.attempts
+        );
+        self.counters.jobs_done.fetch_add(1, Ordering::Relaxed);
+        self.change_job(change).await.map(drop)
+    }
+
+    /// Keeps what is left of a job, to be retried after a delay or, without one, as failed.
+    pub async fn fail_job(
+        &self,
+        job: &Job,
+        left: &Task,
+        error: &str,
+        retry_in: Option<Duration>,
+    ) -> Result<()> {
+        let change = sqlx::query!( "UPDATE jobs SET payload = $5, size = $6, last_error = $7, due_at = now() + coalesce($8::interval, '0'),
+                             failed_at = CASE WHEN $8 IS NULL THEN now() END
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4", job.org_id.0, job.space_id.0, job.id, job.attempts, Json(left) as _, left.size(), error, retry_in as _);
+        self.counters.job_failures.fetch_add(1, Ordering::Relaxed);
+        self.change_job(change).await.map(drop)
+    }
+
+    async fn change_job(&self, change: Query<'_, Postgres, PgArguments>) -> Result<bool> {
+        Ok(self
+            .globally(async |connection| change.execute(connection).await)
+            .await?
+            .rows_affected()
+            > 0)
+    }
+}
+
+impl SpaceTx {
+    /// For a task that does whatever is due in its space: one in the queue is enough.
+    pub async fn enqueue_once(&mut self, task: &Task) -> Result<()> {
+        execute!(self, "INSERT INTO jobs (org_id, space_id, kind, payload, size) SELECT $1, $2, $3::jsonb->>'kind', $3, 1
+             WHERE NOT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3::jsonb->>'kind')", Json(task) as _).await?;
+        Ok(())
+    }
+
+    /// Takes this very task out of the queue and, unless `due_in` is `None`, puts it in anew.
+    pub async fn requeue(&mut self, task: &Task, due_in: Option<Duration>) -> Result<()> {
+        execute!(self, "WITH dropped AS (DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3::jsonb->>'kind' AND payload = $3)
+             INSERT INTO jobs (org_id, space_id, kind, payload, size, due_at)
+             SELECT $1, $2, $3::jsonb->>'kind', $3, $4, now() + $5::interval WHERE $5 IS NOT NULL", Json(task) as _, task.size(), due_in as _).await?;
+        Ok(())
+    }
+
+    /// Whether a job of this kind is waiting or running.
+    pub async fn has_jobs(&mut self, kind: &str) -> Result<bool> {
+        let found = values!(
+            self,
+            "SELECT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3 AND failed_at IS NULL)",
+            kind
+        );
+        Ok(found.await? == [Some(true)])
+    }
+
+    pub async fn enqueue(&mut self, tasks: &[Task]) -> Result<()> {
+        execute!(self, "INSERT INTO jobs (org_id, space_id, kind, payload, size)
+             SELECT $1, $2, payload->>'kind', payload, size FROM unnest($3::jsonb[], $4::int[]) AS task (payload, size)", each(tasks, Json) as _, &each(tasks, Task::size)).await?;
+        Ok(())
+    }
+}
+
+impl Tx {
+    pub async fn indexing(&mut self, spaces: &[SpaceId]) -> Result<Indexing> {
+        let counts = in_org::rows!(
+            self,
+            Indexing,
+            r#"SELECT coalesce(sum(size) FILTER (WHERE failed_at IS NULL), 0) AS "pending!",
+                    coalesce(sum(greatest(size, 1)) FILTER (WHERE failed_at IS NOT NULL), 0) AS "failed!"
+             FROM jobs WHERE org_id = $1 AND space_id = ANY($2)"#,
+            spaces as _
+        );
+        only(counts.await?)
+    }
+
+    /// Gives failed jobs a fresh set of attempts, in these spaces or else in all.
+    pub async fn retry_failed_jobs(&mut self, spaces: Option<&[SpaceId]>) -> Result<u64> {
+        let retried = in_org::execute!(self, "UPDATE jobs SET failed_at = NULL, attempts = 0, due_at = now()
+             WHERE org_id = $1 AND failed_at IS NOT NULL AND ($2::uuid[] IS NULL OR space_id = ANY($2))", spaces as _);
+        Ok(retried.await?.rows_affected())
+    }
+
+    /// Queues a pass for each member's space that has had none for this long. Of several servers,
+    /// one gets each space.
+    pub async fn schedule_lifecycle(&mut self, every: Duration) -> Result<()> {
+        let scheduled = in_org::execute!(
+            self,
+            r#"WITH due AS (
+                 UPDATE spaces SET tended_at = now() WHERE org_id = $1 AND kind <> 'domain' AND tended_at <= now() - $2::interval RETURNING id
+             )
+             INSERT INTO jobs (org_id, space_id, kind, payload, size)
+             SELECT $1, id, 'lifecycle', '{"kind": "lifecycle"}', 1 FROM due
+             WHERE NOT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = due.id AND kind = 'lifecycle' AND failed_at IS NULL)"#,
+            every as _
+        );
+        scheduled.await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,9 @@
+//! The job queue, and counts of what has been done.
+
+mod jobs;
+mod statistics;
+mod usage;
+
+pub use jobs::{Job, Task};
+pub(crate) use statistics::Counters;
+pub use statistics::{Activity, Queue};

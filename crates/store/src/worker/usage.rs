@@ -1,0 +1,57 @@
+use cairn_core::{
+    Result,
+    usage::{Backlog, DailyUse},
+};
+
+use crate::{
+    sql::in_org::{execute, rows},
+    tx::Tx,
+};
+
+impl Tx {
+    /// From the audit log, oldest first. An event's id starts with its time, which bounds the scan.
+    pub async fn daily_use(&mut self, days: i32) -> Result<Vec<DailyUse>> {
+        let counted = rows!(
+            self,
+            DailyUse,
+            r#"WITH counted AS (
+                 SELECT (occurred_at AT TIME ZONE 'UTC')::date AS day,
+                        count(*) FILTER (WHERE action = ANY($3)) AS recalls,
+                        sum((detail ->> 'count')::int) FILTER (WHERE action = ANY($4)) AS stored,
+                        count(*) FILTER (WHERE action = 'source.store') AS captured,
+                        count(DISTINCT member_id) AS active_members
+                 FROM events WHERE org_id = $1 AND action = ANY($3 || $4 || '{source.store}')
+                    AND id >= (SELECT rpad(lpad(to_hex(extract(epoch FROM now() - make_interval(days => $2))::bigint * 1000), 12, '0'), 32, '0')::uuid)
+                 GROUP BY 1
+             )
+             SELECT day AS "day!", coalesce(recalls, 0) AS "recalls!", coalesce(stored, 0) AS "stored!", coalesce(captured, 0) AS "captured!",
+                    coalesce(active_members, 0) AS "active_members!"
+             FROM (SELECT (now() AT TIME ZONE 'UTC')::date - ago AS day FROM generate_series(0, $2 - 1) AS ago) days
+             LEFT JOIN counted USING (day) ORDER BY day"#,
+            days,
+            ["memory.recall", "document.search"] as _,
+            ["memory.store", "document.store"] as _
+        );
+        Ok(counted.await?)
+    }
+
+    pub async fn backlog(&mut self) -> Result<Vec<Backlog>> {
+        let counted = rows!(
+            self,
+            Backlog,
+            r#"SELECT kind, coalesce(sum(size) FILTER (WHERE failed_at IS NULL), 0) AS "pending!",
+                    coalesce(sum(size) FILTER (WHERE failed_at IS NOT NULL), 0) AS "failed!", min(created_at) AS "oldest_at!",
+                    (array_agg(last_error ORDER BY due_at DESC) FILTER (WHERE last_error IS NOT NULL))[1] AS last_error
+             FROM jobs WHERE org_id = $1 AND size > 0 GROUP BY kind ORDER BY kind"#
+        );
+        Ok(counted.await?)
+    }
+
+    /// Adds to the day's count of a language model's tokens, unless that would pass `most`.
+    pub async fn spend_llm_tokens(&mut self, tokens: i64, most: i64) -> Result<bool> {
+        let spent = execute!(self, "WITH dropped AS (DELETE FROM llm_usage WHERE org_id = $1 AND day < current_date - 7)
+             INSERT INTO llm_usage AS used (org_id, day, tokens) SELECT $1, (now() AT TIME ZONE 'UTC')::date, $2 WHERE $2::bigint <= $3
+             ON CONFLICT (org_id, day) DO UPDATE SET tokens = used.tokens + $2 WHERE used.tokens + $2 <= $3", tokens, most);
+        Ok(spent.await?.rows_affected() == 1)
+    }
+}

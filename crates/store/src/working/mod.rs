@@ -1,0 +1,4 @@
+//! What agents keep while they work.
+
+mod scratchpad;
+mod traces;
