@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file infra/Dockerfile --tag cairn:0.1.0 .
+# From the repository's root: docker build --file infra/Dockerfile --tag cairn:0.2.0 .
 
 FROM node:22-bookworm-slim AS node
 

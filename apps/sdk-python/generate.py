@@ -19,12 +19,9 @@ PACKAGE = HERE / "src/cairn_memory"
 PLACEHOLDER = re.compile(r"\{(\w+)}")
 ENVELOPES = {"Page": "Page", "List": "Items", "Batch": "Items"}
 BLOCKING_NAMES = {"AsyncClient": "Client", "aclose": "close", "asyncio": "time"}
-# Not GETs, and without an idempotency key, but a second one changes nothing more.
+# POSTs that only read.
 REPEATABLE = {
     "bootstrap",
-    "import_memories",
-    "link_memories",
-    "put_note",
     "recall",
     "search_domain",
     "search_graph",

@@ -13,17 +13,8 @@ import ts from "typescript";
  *   requestBody?: Message, responses: Record<string, Message> }} Operation
  */
 
-/** Not GETs, and without an idempotency key, but a second one changes nothing more. */
-const REPEATABLE = [
-  "bootstrap",
-  "import_memories",
-  "link_memories",
-  "put_note",
-  "recall",
-  "search_domain",
-  "search_graph",
-  "search_knowledge",
-];
+/** POSTs that only read. */
+const REPEATABLE = ["bootstrap", "recall", "search_domain", "search_graph", "search_knowledge"];
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 

@@ -2,7 +2,7 @@
 name: cairn
 
 x-cairn: &cairn
-  image: ${CAIRN_IMAGE:-cairn:0.1.0}
+  image: ${CAIRN_IMAGE:-cairn:0.2.0}
   init: true
   read_only: true
   tmpfs: [/tmp]

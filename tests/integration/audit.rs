@@ -123,7 +123,7 @@ async fn requests_do_not_wait_for_the_chain_and_cannot_change_it() {
     stuck.rollback().await.unwrap();
 
     let mut runtime = shared().runtime_role().await;
-    let as_system = format!("SET cairn.org = '{}'; SET cairn.actor = 'system'", org.id);
+    let as_system = format!("SET cairn.tenant = '{}'; SET cairn.actor = 'system'", org.id);
     sqlx::raw_sql(AssertSqlSafe(as_system)).execute(&mut runtime).await.unwrap();
     for forbidden in ["UPDATE events SET action = 'x'", "TRUNCATE events"] {
         assert!(

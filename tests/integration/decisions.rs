@@ -3,9 +3,10 @@
 use cairn_core::{
     Acting, Actor, Audience, Caller, OrgId,
     directory::{Agent, Member, MemberStatus},
+    space::Space,
 };
 use cairn_policy::{Action, Policy};
-use cairn_store::Store;
+use cairn_store::{Intent, Store};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, types::Json};
 use uuid::Uuid;
@@ -17,13 +18,47 @@ struct World {
     agents: Vec<Agent>,
     /// Each with whether it is organization-visible.
     domains: Vec<(Uuid, bool)>,
+    /// Private and runtime spaces, each with its member and agent.
+    own_spaces: Vec<(Uuid, Uuid, Option<Uuid>)>,
     /// Group and member.
     memberships: Vec<(Uuid, Uuid)>,
     /// Domain, grantee, and 1 to 3 for reader to owner.
     grants: Vec<(Uuid, Uuid, i32)>,
 }
 
+fn is_active(member: &Member, agent: Option<&Agent>) -> bool {
+    let usable = |a: &Agent| {
+        !a.disabled && a.allowed_members.as_ref().is_none_or(|ids| ids.contains(&member.id))
+    };
+    member.status == MemberStatus::Active && agent.is_none_or(usable)
+}
+
 impl World {
+    /// Whether the caller may read, write, and see as its person, a private or a runtime space.
+    fn own_reference(
+        &self,
+        member: &Member,
+        agent: Option<&Agent>,
+        acting: &Acting,
+        space: Uuid,
+    ) -> [bool; 3] {
+        let &(_, whose, kept_by) = self.own_spaces.iter().find(|own| own.0 == space).unwrap();
+        let is_theirs =
+            is_active(member, agent) && whose == member.id.0 && acting.audience == Audience::Member;
+        let (reads, writes) = match (kept_by, agent) {
+            (Some(keeper), Some(agent)) => {
+                let memory = &serde_json::json!(agent)["memory"];
+                (keeper == agent.id.0 && !memory.is_null(), memory["write"] == "tool")
+            }
+            _ => (true, true),
+        };
+        [
+            is_theirs && reads,
+            is_theirs && reads && writes && !acting.read_only,
+            is_theirs && agent.is_none(),
+        ]
+    }
+
     /// Whether the caller may read, write and manage.
     fn reference(
         &self,
@@ -42,10 +77,7 @@ impl World {
         };
         let groups = self.memberships.iter().filter(|m| m.1 == member.id.0).map(|m| m.0);
         let level = groups.chain([member.id.0]).map(held_by).max().unwrap();
-        let usable = |a: &Agent| {
-            !a.disabled && a.allowed_members.as_ref().is_none_or(|ids| ids.contains(&member.id))
-        };
-        let active = member.status == MemberStatus::Active && agent.is_none_or(usable);
+        let active = is_active(member, agent);
         let both = level > 0 && agent.is_none_or(|agent| held_by(agent.id.0) > 0);
         let changes = active && agent.is_none() && !acting.read_only;
         [
@@ -72,6 +104,9 @@ impl World {
             domains: all!(
                 "SELECT id, visibility = 'organization' FROM domains WHERE org_id = $1 ORDER BY slug"
             ),
+            own_spaces: all!(
+                "SELECT id, member_id, agent_id FROM spaces WHERE org_id = $1 AND member_id IS NOT NULL"
+            ),
             memberships: all!("SELECT group_id, member_id FROM group_members WHERE org_id = $1"),
             grants: all!(
                 "SELECT domain_id, grantee_id, array_position('{reader,editor,owner}', role) FROM grants WHERE org_id = $1"
@@ -96,10 +131,15 @@ fn population(org: Uuid, rng: &mut StdRng) -> Vec<String> {
              INSERT INTO groups (org_id, id, name) VALUES ('{org}', '{group}', 'g{n}');
              INSERT INTO spaces (org_id, id, kind) VALUES ('{org}', '{domain}', 'domain');
              INSERT INTO domains (org_id, id, slug, name, visibility, labels) VALUES ('{org}', '{domain}', 'd{n}', 'd', 'restricted', '{{}}');
-             INSERT INTO terms (org_id, space_id, term, passages) VALUES ('{org}', '{domain}', 'probe', 1)"
+             INSERT INTO spaces (org_id, id, kind, member_id) VALUES ('{org}', gen_random_uuid(), 'private', '{member}')"
         )
     };
-    (0..3).map(per_number).collect()
+    let for_all = format!(
+        "INSERT INTO spaces (org_id, id, kind, member_id, agent_id) SELECT org_id, gen_random_uuid(), 'runtime', m.id, a.id
+             FROM members m JOIN agents a USING (org_id) WHERE org_id = '{org}' AND a.name IN ('a0', 'a1');
+         INSERT INTO terms (org_id, space_id, term, passages) SELECT org_id, id, 'probe', 1 FROM spaces WHERE org_id = '{org}'"
+    );
+    (0..3).map(per_number).chain([for_all]).collect()
 }
 
 fn change(org: Uuid, rng: &mut StdRng) -> String {
@@ -112,7 +152,7 @@ fn change(org: Uuid, rng: &mut StdRng) -> String {
         )
     };
     let rarely = rng.random_bool(0.3);
-    let change = match rng.random_range(0..14) {
+    let change = match rng.random_range(0..17) {
         0 | 1 => return grant("member_id", member, role),
         2 | 3 => return grant("group_id", group, role),
         4 | 5 => return grant("agent_id", agent, "reader"),
@@ -134,6 +174,10 @@ fn change(org: Uuid, rng: &mut StdRng) -> String {
         12 => format!(
             "UPDATE agents SET allowed_members = CASE WHEN {rarely} THEN ARRAY['{member}'::uuid] END WHERE id = '{agent}'"
         ),
+        13..16 => format!(
+            "UPDATE agents SET memory = {} WHERE id = '{agent}'",
+            ["NULL", r#"'{"write": "tool"}'"#, r#"'{"write": "disabled"}'"#].choose(rng).unwrap()
+        ),
         _ => format!(
             "UPDATE domains SET visibility = '{}' WHERE id = '{domain}'",
             if rarely { "organization" } else { "restricted" }
@@ -142,16 +186,14 @@ fn change(org: Uuid, rng: &mut StdRng) -> String {
     format!("{change} AND org_id = '{org}'")
 }
 
-/// Tries to read, write and manage with plain SQL, and sees which of them touch a row.
-async fn row_security(runtime: &mut PgConnection, caller: &Caller, domain: Uuid) -> [bool; 3] {
-    let acting = caller.acting().unwrap();
+/// Tries to read, write and govern with plain SQL, and sees which of them touch a row.
+async fn row_security(runtime: &mut PgConnection, caller: &Caller, space: &Space) -> [bool; 3] {
+    let (acting, id) = (caller.acting().unwrap(), space.id);
     let attempts = format!(
-        "BEGIN; SET LOCAL cairn.org = '{}'; SET LOCAL cairn.actor = '{}'; SET LOCAL cairn.member = '{}';
-         SET LOCAL cairn.agent = '{}'; SET LOCAL cairn.audience = '{}'; SET LOCAL cairn.access = '{}';
-         SET LOCAL cairn.space = '{domain}';
+        "BEGIN; SELECT enter_organization('{}', '{}', '{}', nullif('{}', '')::uuid, '{}', '{}'), enter_space('{id}', true);
          WITH written AS (UPDATE terms SET passages = 2 RETURNING 1),
-              managed AS (UPDATE domains SET name = 'x' WHERE id = '{domain}' RETURNING 1)
-         SELECT EXISTS (SELECT FROM terms), EXISTS (SELECT FROM written), EXISTS (SELECT FROM managed);
+              managed AS (UPDATE domains SET name = 'x' WHERE id = '{id}' RETURNING 1)
+         SELECT EXISTS (SELECT FROM terms), EXISTS (SELECT FROM written), {};
          ROLLBACK",
         caller.org,
         caller.actor_name(),
@@ -159,9 +201,26 @@ async fn row_security(runtime: &mut PgConnection, caller: &Caller, domain: Uuid)
         acting.agent.map(|id| id.to_string()).unwrap_or_default(),
         acting.audience,
         if acting.read_only { "read" } else { "write" },
+        space.member_id.map_or("EXISTS (SELECT FROM managed)", |_| "owned_space() IS NOT NULL"),
     );
     let rows = sqlx::raw_sql(AssertSqlSafe(attempts)).fetch_all(runtime).await.unwrap();
-    [0, 1, 2].map(|column| sqlx::Row::get(&rows[0], column))
+    [0, 1, 2].map(|column| sqlx::Row::get(&rows[1], column))
+}
+
+/// The domains, and the spaces of this member and of another. An operator sees them all, so
+/// row-level security has no part in casbin's facts.
+async fn facts(store: &Store, org: Uuid, acting: Acting, other: &Member) -> Vec<Space> {
+    let operator = Caller::new(OrgId(org), Actor::Operator);
+    let load = store.transaction(&operator, Intent::Read, async |tx| {
+        let others = tx.spaces(&Acting { member: other.id, ..acting }).await?;
+        Ok(tx
+            .spaces(&acting)
+            .await?
+            .into_iter()
+            .chain(others.into_iter().filter(|space| space.member_id.is_some()))
+            .collect())
+    });
+    load.await.unwrap()
 }
 
 #[tokio::test]
@@ -184,8 +243,6 @@ async fn casbin_row_security_and_the_reference_rule_agree() {
                 .await
                 .unwrap();
             let world = World::load(&mut database, org).await;
-            // The operator sees every domain, so row-level security has no part in casbin's facts.
-            let mut facts = store.begin(&Caller::new(OrgId(org), Actor::Operator)).await.unwrap();
 
             for member in &world.members[..3] {
                 for agent in [None].into_iter().chain(world.agents.iter().map(Some)) {
@@ -200,20 +257,29 @@ async fn casbin_row_security_and_the_reference_rule_agree() {
                         ..Acting::new(member, agent)
                     };
                     let caller = Caller::new(OrgId(org), Actor::Member(acting));
-                    for (found, &domain) in
-                        facts.domains(&acting, None).await.unwrap().iter().zip(&world.domains)
+                    for space in
+                        facts(&store, org, acting, world.members[..3].choose(rng).unwrap()).await
                     {
-                        let reference = world.reference(member, agent, &acting, domain);
-                        let casbin = [Action::Read, Action::Write, Action::Manage]
-                            .map(|action| policy.allows(&caller, action, &found.space).unwrap());
-                        let postgres = row_security(&mut runtime, &caller, domain.0).await;
+                        let (reference, third) =
+                            match world.domains.iter().find(|domain| domain.0 == space.id.0) {
+                                Some(&domain) => (
+                                    world.reference(member, agent, &acting, domain),
+                                    Action::Manage,
+                                ),
+                                None => (
+                                    world.own_reference(member, agent, &acting, space.id.0),
+                                    Action::Inspect,
+                                ),
+                            };
+                        let casbin = [Action::Read, Action::Write, third]
+                            .map(|action| policy.allows(&caller, action, &space).unwrap());
+                        let postgres = row_security(&mut runtime, &caller, &space).await;
                         assert_eq!(
                             (casbin, postgres),
                             (reference, reference),
-                            "seed {seed}: {acting:?} on {:?}",
-                            found.space
+                            "seed {seed}: {acting:?} on {space:?}"
                         );
-                        seen.insert((agent.is_some(), domain.1, reference));
+                        seen.insert((agent.is_some(), space.kind.to_string(), reference));
                     }
                 }
             }
@@ -221,7 +287,7 @@ async fn casbin_row_security_and_the_reference_rule_agree() {
     }
     assert_eq!(
         seen.len(),
-        12,
-        "every possible outcome came up, for people and agents, in both kinds of domain"
+        24,
+        "every possible outcome came up, for people and agents, in every kind of space"
     );
 }

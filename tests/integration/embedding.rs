@@ -2,6 +2,7 @@
 
 use nix::sys::signal::Signal;
 use serde_json::json;
+use sqlx::Connection;
 
 use crate::support::{Launch, Org, eventually, mock::Embeddings};
 
@@ -139,10 +140,67 @@ async fn a_worker_drops_a_job_that_has_passed_to_another() {
     .await;
 
     embeddings.with(|mock| mock.hangs = false);
-    let take_over = "UPDATE jobs SET attempts = 5, due_at = now() + '1 day' WHERE kind = 'embed'";
+    let take_over =
+        "UPDATE jobs SET lease = gen_random_uuid(), due_at = now() + '1 day' WHERE kind = 'embed'";
     server.tamper(take_over.into()).await;
     ana.remember(FACTS[1]).await;
     ana.indexing_reaches(1, 0).await;
-    let log = server.output();
-    assert!(log.contains("whose lease has ended") && !log.contains("a job failed"), "{log}");
+    eventually("it gave up", async || server.output().contains("whose lease has ended")).await;
+    assert!(!server.output().contains("a job failed"));
+}
+
+#[tokio::test]
+async fn what_a_worker_writes_after_losing_its_lease_is_not_committed() {
+    let embeddings = Embeddings::start();
+    let server = embeddings.serving(Launch::with_own_database().await).start();
+    let ana = Org::on(&server).member();
+    let mut database = server.superuser().await;
+    let mut rival = database.begin().await.unwrap();
+    sqlx::raw_sql("LOCK vectors IN SHARE MODE").execute(&mut *rival).await.unwrap();
+    ana.remember(FACTS[0]).await;
+    eventually("it was writing", async || {
+        let waiting = "SELECT FROM pg_locks WHERE relation = 'vectors'::regclass AND NOT granted";
+        !sqlx::query(waiting).fetch_all(&mut *rival).await.unwrap().is_empty()
+    })
+    .await;
+    let take_over =
+        "UPDATE jobs SET lease = gen_random_uuid(), due_at = now() + '1 day' WHERE kind = 'embed'";
+    sqlx::raw_sql(take_over).execute(&mut *rival).await.unwrap();
+    rival.commit().await.unwrap();
+
+    eventually("it gave up", async || server.output().contains("whose lease has ended")).await;
+    assert!(sqlx::query("SELECT FROM vectors").fetch_all(&mut database).await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_stalled_model_holds_no_transaction_and_a_short_job_passes_the_long_ones() {
+    let embeddings = Embeddings::start();
+    let server =
+        embeddings.serving(Launch::with_own_database().await).set("CAIRN_WORKERS", "1").start();
+    let org = Org::on(&server);
+    let (ana, ben) = (org.member(), org.member());
+    embeddings.with(|mock| mock.hangs = true);
+    let is_asked = async |text: &str| {
+        eventually("the model was asked", async || {
+            embeddings.with(|mock| mock.inputs.iter().any(|input| input.contains(text)))
+        })
+        .await;
+    };
+    ana.remember_all(&Vec::from_iter((0..100).map(|n| format!("Alpha {n}.")))).await;
+    let watch = async {
+        is_asked("Alpha").await;
+        is_asked("stalled query").await;
+        let open = "SELECT FROM pg_stat_activity WHERE datname = current_database()
+                    AND state = 'idle in transaction' AND state_change < now() - interval '0.5 seconds'";
+        tokio::time::sleep(std::time::Duration::from_millis(700)).await;
+        assert!(
+            sqlx::query(open).fetch_all(&mut server.superuser().await).await.unwrap().is_empty()
+        );
+    };
+    tokio::join!(ana.recall("stalled query"), watch);
+
+    embeddings.with(|mock| mock.hangs = false);
+    ben.converse("c", "Hello.", "Cairn note: Deploys freeze on Fridays.", false).await;
+    assert_eq!(ben.listed("").await.len(), 1);
+    assert_ne!(ana.get("/v1/indexing").await.ok()["pending"], 0);
 }

@@ -4,7 +4,9 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Launch, Org, Server, cache_dir, each, id, mock::Embeddings};
+use crate::support::{
+    Launch, Org, Server, cache_dir, each, eventually, id, mock::Embeddings, shared,
+};
 
 fn postgres_tool(launch: &Launch, name: &str, arguments: &[&str]) -> String {
     let mut tool = Command::new(cache_dir("runtime").join("postgres-18/bin").join(name));
@@ -153,4 +155,36 @@ async fn a_legal_hold_suspends_erasure_and_opens_nothing() {
     owner.put(hold, json!({})).await.ok();
     assert_eq!(erase_all().await.ok()["kind"], "organization");
     owner.get("/v1/me").await.refused(401, "unauthenticated");
+}
+
+#[tokio::test]
+async fn batches_that_race_a_members_erasure_are_stored_or_refused() {
+    let org = Org::new();
+    let owner = org.with_role("owner");
+    for _ in 0..3 {
+        let leaver = org.member();
+        let write = async |n: usize| {
+            let items = vec![json!({ "text": format!("Fact {n}.") }); 20];
+            leaver.post("/v1/memories/batch", json!({ "items": items })).await
+        };
+        let erase = async {
+            write(0).await.ok();
+            owner.delete(&leaver.path()).await.ok();
+            owner.post(&format!("{}/erase", leaver.path()), json!(null)).await.ok();
+        };
+        let keep_writing = async |n| {
+            for _ in 0..50 {
+                let reply = write(n).await;
+                if reply.status != 201 {
+                    return assert!(matches!(reply.status, 401 | 403 | 404), "{}", reply.text);
+                }
+            }
+        };
+        tokio::join!(erase, futures::future::join_all((1..5).map(keep_writing)));
+    }
+    eventually("nothing was left", async || {
+        let left = sqlx::query("SELECT FROM memories WHERE org_id = $1::uuid").bind(&org.id);
+        left.fetch_all(&mut shared().superuser().await).await.unwrap().is_empty()
+    })
+    .await;
 }

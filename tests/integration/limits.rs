@@ -1,9 +1,9 @@
-//! One step past each limit in docs/api.md. Those on files, rates and load have tests of their own.
+//! Each limit, and one step past it, as stated in docs/api.md. Those on files, rates and load have tests of their own.
 
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{Api, Org, Reply, id};
+use crate::support::{Api, Launch, Org, Person, Reply, eventually, id};
 
 fn text(length: usize) -> String {
     "x".repeat(length)
@@ -13,15 +13,19 @@ fn many(count: usize, item: impl Fn(usize) -> Value) -> Value {
     (0..count).map(item).collect()
 }
 
+fn names_the_limit(reply: &Reply, limit: usize) -> bool {
+    let detail = reply.body["detail"].as_str().unwrap_or_default().replace(',', "");
+    let mut numbers = detail.split(|c: char| !c.is_ascii_digit());
+    (400..500).contains(&reply.status) && numbers.any(|number| number == limit.to_string())
+}
+
 #[track_caller]
 fn assert_names_the_limit(reply: &Reply, limit: usize, what: &str) {
-    let detail = reply.body["detail"].as_str().unwrap_or_default().replace(',', "");
-    let named =
-        detail.split(|c: char| !c.is_ascii_digit()).any(|number| number == limit.to_string());
     assert!(
-        (400..500).contains(&reply.status) && named,
-        "{what}, {limit}: {} {detail}",
-        reply.status
+        names_the_limit(reply, limit),
+        "{what}, {limit}: {} {}",
+        reply.status,
+        reply.body["detail"]
     );
 }
 
@@ -63,7 +67,7 @@ const SIZES: &[(&str, usize, Body)] = &[
     ("POST /v1/traces", 8000, |n| json!({ "thought": text(n), "confidence": 1 })),
     ("POST /v1/traces/{trace}/select-path", 20, |n| json!({ "alternatives": many(n, |_| json!({ "thought": "x" })), "selected_index": 0 })),
     ("POST /v1/conversations", 5000, |n| json!({ "messages": many(n, |_| json!({ "role": "user", "text": "x" })) })),
-    ("POST /v1/conversations", 1 << 20, |n| json!({ "messages": many(2, |_| json!({ "role": "user", "text": text(n / 2 + 1) })) })),
+    ("POST /v1/conversations", 1 << 20, |n| json!({ "messages": many(2, |_| json!({ "role": "user", "text": text(n.div_ceil(2)) })) })),
     ("POST /v1/connections/{folder}/manifest", 100_000, |n| json!({ "files": many(n, |i| json!({ "path": format!("{i}.md"), "sha256": "a".repeat(64) })) })),
     ("POST /v1/connections/{folder}/manifest", 32 << 20, |n| json!({ "files": text(n) })),
     ("POST /v1/agents", 1000, |n| json!({ "name": "a", "description": text(n) })),
@@ -71,33 +75,37 @@ const SIZES: &[(&str, usize, Body)] = &[
     ("POST /v1/credentials", 3650, |n| json!({ "expires_in_days": n })),
     ("POST /v1/runs", 3600, |n| json!({ "agent": "mcp", "audience": "member", "expires_in_seconds": n })),
     ("PUT /v1/me/password", 256, |n| json!({ "password": text(n) })),
-    ("POST /scim/v2/.search", 2000, |n| json!({ "filter": text(n) })),
+    ("POST /scim/v2/.search", 2000, |n| json!({ "filter": format!("id eq \"{}\"", text(n - 8)) })),
     ("POST /scim/v2/Users", 20, |n| json!({ "userName": "a", "emails": many(n, |_| json!({ "value": "a@b" })) })),
     ("POST /scim/v2/Groups", 100_000, |n| json!({ "displayName": "a", "members": many(n, |_| json!({ "value": "1" })) })),
     ("PATCH /scim/v2/Users/{member}", 1000, |n| json!({ "Operations": many(n, |_| json!({ "op": "remove", "path": "name" })) })),
 ];
 
-#[tokio::test]
-async fn a_request_that_is_one_too_large_is_told_the_limit() {
-    let owner = Org::new().with_role("owner");
+/// Makes what the table names, and gives a way to send its requests.
+async fn sender(owner: &Person) -> impl AsyncFn(&str, Value) -> Reply {
     owner.remember("Mei works at Acme.").await;
-    owner.indexed().await;
+    eventually("she was known", async || owner.get("/v1/graph/entities/Mei").await.status == 200)
+        .await;
     let trace = owner.post("/v1/traces", json!({ "thought": "x", "confidence": 1 })).await.ok();
     let folder =
         id(&owner.post("/v1/connections", json!({ "kind": "folder", "name": "x" })).await.ok());
     let provider = owner
         .as_issued(&owner.post("/v1/organization/scim-tokens", json!({ "name": "x" })).await.ok());
-    for (operation, limit, body) in SIZES {
+    async move |operation, body| {
         let operation = operation
             .replace("{trace}", trace["trace_id"].as_str().unwrap())
             .replace("{folder}", &folder)
             .replace("{member}", &owner.id);
-        let caller = if operation.contains("/scim/") { &provider } else { &owner };
-        assert_names_the_limit(
-            &send(caller, &operation, &body(limit + 1)).await,
-            *limit,
-            &operation,
-        );
+        send(if operation.contains("/scim/") { &provider } else { owner }, &operation, &body).await
+    }
+}
+
+#[tokio::test]
+async fn a_request_that_is_one_too_large_is_told_the_limit() {
+    let owner = Org::new().with_role("owner");
+    let send = sender(&owner).await;
+    for (operation, limit, body) in SIZES {
+        assert_names_the_limit(&send(operation, body(limit + 1)).await, *limit, operation);
     }
     assert_names_the_limit(&owner.get("/v1/memories?limit=1001").await, 1000, "a page");
     let keyed = owner.with_header("idempotency-key", &text(256));
@@ -111,8 +119,33 @@ async fn a_request_that_is_one_too_large_is_told_the_limit() {
 }
 
 #[tokio::test]
+async fn a_request_at_the_limit_is_not_refused_for_its_size() {
+    // With no model, none of it is embedded.
+    let server = Launch::with_own_database().await.set("CAIRN_EMBEDDING_MODEL", "/none").start();
+    let owner = Org::on(&server).with_role("owner");
+    let send = sender(&owner).await;
+    for (operation, limit, body) in SIZES {
+        // Some limits are on the whole body or the whole metadata, of which the text is a part.
+        let size = match (*operation, limit) {
+            ("POST /v1/session", _) | (_, 16_777_216 | 33_554_432) => {
+                limit - body(0).to_string().len()
+            }
+            (_, 65_536) => limit - body(0)["metadata"].to_string().len(),
+            _ => *limit,
+        };
+        let reply = send(operation, body(size)).await;
+        assert!(
+            reply.status < 500 && !names_the_limit(&reply, *limit),
+            "{operation}, {size}: {}",
+            reply.text
+        );
+    }
+}
+
+#[tokio::test]
 async fn what_is_counted_can_be_filled_and_no_further() {
-    let owner = Org::new().with_role("owner");
+    let server = Launch::with_own_database().await.set("CAIRN_WORKERS", "0").start();
+    let owner = Org::on(&server).with_role("owner");
     let mut ids = Vec::new();
     for batch in 0..3 {
         ids.extend(

@@ -64,10 +64,12 @@ async fn requests_beyond_the_limit_are_shed_and_the_others_finish() {
 #[tokio::test]
 async fn large_bodies_share_a_budget_and_unsent_ones_keep_nobody_out() {
     let server = Launch::replica().set("CAIRN_MAX_REQUESTS", "4").start();
-    let ana = Org::new().member().at(&server.url);
+    let org = Org::on(&server);
+    let (ana, other_org) = (org.member(), Org::on(&server));
     let (nearly_all, mut uploads) = (vec![b' '; (16 << 20) - 1], Vec::new());
-    for _ in 0..8 {
-        let mut upload = begin(&ana, "POST /v1/memories", 16 << 20).await;
+    let senders = Vec::from_iter([&org, &other_org].repeat(4).into_iter().map(Org::member));
+    for sender in &senders {
+        let mut upload = begin(sender, "POST /v1/memories", 16 << 20).await;
         upload.write_all(&nearly_all).await.unwrap();
         uploads.push(upload);
     }
@@ -118,7 +120,61 @@ async fn clients_that_stall_are_dropped() {
 
     let mut not_reading = begin(&ana, "GET /v1/memories", 0).await;
     eventually("it was dropped", async || not_reading.write_all(b" ").await.is_err()).await;
-    let long_head = ana.with_header("x-padding", &"x".repeat(200 << 10));
-    let reply = long_head.request(reqwest::Method::GET, "/v1/me").send().await;
-    assert!(reply.map_or(true, |reply| reply.status() == 431));
+    let mut long_head = TcpStream::connect(&server.url["http://".len()..]).await.unwrap();
+    // No more than the server reads before it refuses, so that its answer is not lost to a reset.
+    let start = "GET /v1/me HTTP/1.1\r\nx-padding: ";
+    long_head
+        .write_all(format!("{start}{}", "x".repeat((64 << 10) - start.len())).as_bytes())
+        .await
+        .unwrap();
+    let reply = rest_of(long_head).await;
+    assert!(reply.starts_with("HTTP/1.1 431"), "{reply}");
+    let within = ana.with_header("x-padding", &"x".repeat(60 << 10));
+    within.get("/v1/me").await.ok();
+}
+
+#[tokio::test]
+async fn a_member_who_asks_for_more_than_the_server_takes_waits_and_keeps_nobody_out() {
+    let server = Launch::replica().set("CAIRN_MAX_REQUESTS", "8").start();
+    let org = Org::on(&server);
+    let (ana, colleague) = (org.member(), org.member());
+    ana.remember("First.").await;
+
+    let mut database = shared().superuser().await;
+    let mut blocker = database.begin().await.unwrap();
+    let block = sqlx::query("SELECT FROM space_totals WHERE org_id = $1::uuid FOR UPDATE");
+    block.bind(&org.id).execute(&mut *blocker).await.unwrap();
+    let (refusals, mut refused) = tokio::sync::mpsc::unbounded_channel();
+    let write = async |_| {
+        let reply = ana.post("/v1/memories", json!({ "text": "More." })).await;
+        match reply.status {
+            429 => refusals.send(reply).unwrap(),
+            _ => drop(reply.ok()),
+        }
+    };
+    let visit = async {
+        refused.recv().await.unwrap().refused(429, "too_many_at_once");
+        colleague.remember("Mine goes through.").await;
+        blocker.rollback().await.unwrap();
+    };
+    tokio::join!(join_all((0..530).map(write)), visit);
+}
+
+#[tokio::test]
+async fn a_full_disk_is_named_in_the_log_and_by_readiness_until_there_is_room() {
+    let server = Launch::with_own_database().await.start();
+    let ana = Org::on(&server).member();
+    // Postgres gives this code when it cannot extend a file.
+    server.tamper(
+        "CREATE FUNCTION full_for_rows() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+         CREATE FUNCTION full_for_tables() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+         CREATE TRIGGER is_full BEFORE INSERT ON events EXECUTE FUNCTION full_for_rows();
+         CREATE EVENT TRIGGER is_full ON ddl_command_start WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION full_for_tables()".into()).await;
+    ana.post("/v1/recall", json!({ "query": "x" })).await.refused(503, "disk_full");
+    server.anonymous().get("/readyz").await.refused(503, "disk_full");
+    assert!(server.output().contains("disk is full"));
+
+    server.tamper("DROP FUNCTION full_for_rows, full_for_tables CASCADE".into()).await;
+    server.anonymous().get("/readyz").await.ok();
+    ana.remember("There is room again.").await;
 }

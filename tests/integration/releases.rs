@@ -54,7 +54,12 @@ async fn every_released_database_opens_whole_and_takes_writes() {
     if std::env::var_os("RECORD").is_some() && !own.exists() {
         record(&own).await;
     }
-    assert!(own.exists(), "this version has no database; run this test with RECORD=1");
+    let is_released =
+        include_str!("../../CHANGELOG.md").contains(concat!("\n## ", env!("CARGO_PKG_VERSION")));
+    assert!(
+        own.exists() || !is_released,
+        "this version has no database; run this test with RECORD=1"
+    );
     for release in fs::read_dir(own.parent().unwrap()).unwrap() {
         let (folder, launch) = (release.unwrap().path(), timeless());
         launch.printed(&["restore", folder.to_str().unwrap()]);
@@ -194,9 +199,41 @@ async fn a_later_releases_schema_is_served_until_it_says_that_it_is_too_new() {
         PgConnection::connect(launch.get("CAIRN_MIGRATION_DATABASE_URL")).await.unwrap();
     let mut migrate =
         async |sql: &'static str| sqlx::raw_sql(sql).execute(&mut owner).await.unwrap();
-    migrate("INSERT INTO _sqlx_migrations VALUES (9999, 'later', now(), true, '', 0); ALTER TABLE members ADD later text").await;
-    let server = launch.start();
-    Org::on(&server).member().remember("It still works.").await;
+    migrate("INSERT INTO _sqlx_migrations VALUES (9999, 'later', now(), true, '', 0)").await;
+    let server = launch.clone().set("CAIRN_DATABASE_CONNECTIONS", "2").start();
+    let ana = Org::on(&server).member();
+    let work = async || {
+        for _ in 0..3 {
+            let id = ana.remember("Mei works at Acme.").await;
+            ana.patch(&format!("/v1/memories/{id}"), json!({ "kind": "fix" })).await.ok();
+            ana.recall("Mei").await;
+            for list in [
+                "memories",
+                "review",
+                "timeline",
+                "export",
+                "graph/entities",
+                "members",
+                "agents",
+                "credentials",
+            ] {
+                ana.get(&format!("/v1/{list}")).await.ok();
+            }
+        }
+        ana.indexed().await;
+    };
+    // The server's connections have prepared their statements by the time that the columns come.
+    work().await;
+    let tables = "SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition";
+    let mut adder =
+        PgConnection::connect(launch.get("CAIRN_MIGRATION_DATABASE_URL")).await.unwrap();
+    for table in sqlx::query_scalar::<_, String>(tables).fetch_all(&mut adder).await.unwrap() {
+        sqlx::raw_sql(sqlx::AssertSqlSafe(format!("ALTER TABLE {table} ADD later text")))
+            .execute(&mut adder)
+            .await
+            .unwrap();
+    }
+    work().await;
 
     migrate("CREATE OR REPLACE FUNCTION oldest_usable_release() RETURNS text LANGUAGE sql RETURN '99.1.0'").await;
     let unready = server.anonymous().get("/readyz").await.refused(503, "unavailable");

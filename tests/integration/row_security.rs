@@ -1,37 +1,15 @@
 //! Postgres alone, without the service in front of it.
 
+use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use crate::support::{Org, Person, shared};
+use crate::support::{Org, Person, id, shared};
 
 /// Needed before there is a caller. None holds memory text.
 const GLOBAL_TABLES: [&str; 3] = ["_sqlx_migrations", "jobs", "organizations"];
-const CONTENT_TABLES: [&str; 24] = [
-    "former_workspaces",
-    "tags",
-    "entities",
-    "entity_keys",
-    "mentions",
-    "claims",
-    "relations",
-    "scratchpads",
-    "traces",
-    "space_totals",
-    "memories",
-    "revisions",
-    "passages",
-    "postings",
-    "terms",
-    "vectors",
-    "centroids",
-    "links",
-    "proposals",
-    "rejections",
-    "sources",
-    "lifecycle_runs",
-    "tombstones",
-    "idempotency_keys",
-];
+/// They name a space, and have readers outside it.
+const ABOUT_SPACES: [&str; 5] =
+    ["domain_proposals", "erasures", "events", "replies", "storage_usage"];
 
 async fn names(sql: &'static str) -> Vec<String> {
     sqlx::query_scalar(sql)
@@ -41,17 +19,37 @@ async fn names(sql: &'static str) -> Vec<String> {
         .unwrap()
 }
 
+/// From the catalog, so that a new table is tried as soon as it exists.
+async fn content_tables() -> Vec<String> {
+    let tables = names(
+        "SELECT relname::text FROM pg_class JOIN pg_attribute ON attrelid = oid AND attname = 'space_id'
+         WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname <> ALL($1)",
+    );
+    tables.await.into_iter().filter(|table| !ABOUT_SPACES.contains(&table.as_str())).collect()
+}
+
 #[tokio::test]
 async fn every_tenant_table_forces_row_security() {
-    let tables = names("SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND relname <> ALL($1)").await;
-    assert!(CONTENT_TABLES.iter().all(|table| tables.iter().any(|name| name == table)));
-
     let unprotected = names(
         "SELECT relname::text FROM pg_class
          WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v', 'm') AND relname <> ALL($1)
            AND NOT (relrowsecurity AND relforcerowsecurity)",
     );
-    assert_eq!(unprotected.await, [""; 0]);
+    assert_eq!(unprotected.await, ["receipts"], "that view filters by the caller itself");
+}
+
+/// A shard can apply a policy only if it needs no other table. Citus refuses the others.
+#[tokio::test]
+async fn no_policy_reads_a_table_either_itself_or_through_a_function() {
+    let reading = names(
+        "WITH RECURSIVE used (class, id) AS (
+             SELECT refclassid, refobjid FROM pg_depend WHERE classid = 'pg_policy'::regclass AND refclassid = 'pg_proc'::regclass
+             UNION SELECT refclassid, refobjid FROM pg_depend JOIN used ON classid = class AND objid = id AND class = 'pg_proc'::regclass)
+         SELECT id::regclass::text FROM used WHERE class = 'pg_class'::regclass AND $1 IS NOT NULL
+         UNION ALL SELECT proname::text FROM used JOIN pg_proc ON oid = id AND class = 'pg_proc'::regclass WHERE prosqlbody IS NULL
+         UNION ALL SELECT polname::text FROM pg_policy WHERE concat(polqual, polwithcheck) LIKE '%SUBLINK%'",
+    );
+    assert_eq!(reading.await, [""; 0]);
 }
 
 #[tokio::test]
@@ -106,10 +104,7 @@ async fn the_runtime_role_owns_nothing_and_no_function_borrows_the_owners_rights
 /// Gives a member rows in every content table, and returns their space.
 async fn fill(person: &Person) -> String {
     let fact = person.with_header("idempotency-key", "k").remember("First wording.").await;
-    person
-        .patch(&format!("/v1/memories/{fact}"), serde_json::json!({ "text": "Second wording." }))
-        .await
-        .ok();
+    person.patch(&format!("/v1/memories/{fact}"), json!({ "text": "Second wording." })).await.ok();
     let other = person.remember("Another.").await;
     person.put(&format!("/v1/memories/{fact}/links/x/{other}"), serde_json::Value::Null).await.ok();
     let ids = person
@@ -117,10 +112,28 @@ async fn fill(person: &Person) -> String {
         .await;
     person.review(&ids[2], "reject").await.ok();
     person.delete(&format!("/v1/memories/{}?erase=true", ids[3])).await.ok();
-    person.store(serde_json::json!({ "text": "Mei works at Acme.", "workspace": "a" })).await;
-    person.post("/v1/workspaces/rename", serde_json::json!({ "from": "a", "to": "b" })).await.ok();
-    person.put("/v1/scratchpad/k", serde_json::json!({ "value": 1 })).await.ok();
-    person.post("/v1/traces", serde_json::json!({ "thought": "x", "confidence": 1 })).await.ok();
+    person.store(json!({ "text": "Mei works at Acme.", "workspace": "a" })).await;
+    person.post("/v1/workspaces/rename", json!({ "from": "a", "to": "b" })).await.ok();
+    person.put("/v1/scratchpad/k", json!({ "value": 1 })).await.ok();
+    person.post("/v1/traces", json!({ "thought": "x", "confidence": 1 })).await.ok();
+    person.put("/v1/capture/preferences", json!({ "notes": true })).await.ok();
+    let folder =
+        id(&person.post("/v1/connections", json!({ "kind": "folder", "name": "x" })).await.ok());
+    let manifest = json!({ "files": [{ "path": "a.md", "sha256": "ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb" }] });
+    person.post(&format!("/v1/connections/{folder}/manifest"), manifest).await.ok();
+    person
+        .post(
+            &format!("/v1/connections/{folder}/runs/1/files"),
+            json!({ "files": [{ "path": "a.md", "content": "YQ==" }] }),
+        )
+        .await
+        .ok();
+    let migration = id(&person.post("/v1/migrations", json!({ "series": "x" })).await.ok());
+    let record = json!({ "key": "1", "memory": { "text": "Migrated." } });
+    person
+        .post(&format!("/v1/migrations/{migration}/records"), json!({ "items": [record] }))
+        .await
+        .ok();
     person.converse("c", "Hello", "Hello", true).await;
     let space = sqlx::query_scalar(
         "SELECT id::text FROM spaces WHERE member_id = $1::uuid AND kind = 'private'",
@@ -130,22 +143,27 @@ async fn fill(person: &Person) -> String {
 }
 
 async fn claim_to_be(connection: &mut PgConnection, org: &Org, person: &Person, space: &str) {
-    let settings = [
-        ("org", &*org.id),
-        ("actor", "person"),
-        ("member", &person.id),
-        ("audience", "member"),
-        ("access", "write"),
-        ("space", space),
-    ];
-    for (name, value) in settings {
-        sqlx::query("SELECT set_config('cairn.' || $1, $2, true)")
-            .bind(name)
-            .bind(value)
-            .execute(&mut *connection)
-            .await
-            .unwrap();
-    }
+    claim(connection, org, person, None, space).await;
+}
+
+async fn claim(
+    connection: &mut PgConnection,
+    org: &Org,
+    person: &Person,
+    agent: Option<&str>,
+    space: &str,
+) {
+    sqlx::query("SELECT enter_organization($1::uuid, $2, $3::uuid, $4::uuid, 'member', 'write'), enter_space($5::uuid, true)")
+        .bind(&org.id).bind(agent.map_or("person", |_| "agent")).bind(&person.id).bind(agent).bind(space)
+        .execute(connection).await.unwrap();
+}
+
+/// The rows that a statement touches, or its error. It is taken back.
+async fn attempt(connection: &mut PgConnection, sql: &str) -> Result<u64, String> {
+    let mut part = connection.begin().await.unwrap();
+    let outcome = sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut *part).await;
+    part.rollback().await.unwrap();
+    outcome.map(|done| done.rows_affected()).map_err(|error| error.to_string())
 }
 
 async fn distinct(connection: &mut PgConnection, column: &str, table: &str) -> Vec<String> {
@@ -158,11 +176,12 @@ async fn sql_with_no_where_clause_sees_only_the_callers_rows() {
     let (ours, theirs) = (Org::new(), Org::new());
     let (ana, boss, stranger) = (ours.member(), ours.with_role("owner"), theirs.member());
     let (anas_space, _, _) = (fill(&ana).await, fill(&boss).await, fill(&stranger).await);
-    let mut connection = shared().runtime_role().await;
+    let (mut connection, content_tables) = (shared().runtime_role().await, content_tables().await);
+    assert!(content_tables.len() > 30);
 
     let mut tx = connection.begin().await.unwrap();
     claim_to_be(&mut tx, &ours, &ana, &anas_space).await;
-    for table in CONTENT_TABLES {
+    for table in &content_tables {
         assert_eq!(distinct(&mut tx, "space_id", table).await, [anas_space.as_str()], "{table}");
     }
     assert_eq!(distinct(&mut tx, "org_id", "members").await, [ours.id.as_str()]);
@@ -173,18 +192,15 @@ async fn sql_with_no_where_clause_sees_only_the_callers_rows() {
         "SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition AND relname <> ALL($1)",
     );
     for table in tenant_tables.await {
-        assert_eq!(
-            distinct(&mut connection, "org_id", &table).await,
-            [""; 0],
-            "{table}, once the transaction is over"
-        );
+        let seen = attempt(&mut connection, &format!("SELECT FROM {table}")).await;
+        assert!(!matches!(seen, Ok(1..)), "{table}, once the transaction is over");
     }
 
     // As if the service had entered the wrong space.
     for (org, intruder) in [(&ours, &boss), (&theirs, &stranger), (&ours, &stranger)] {
         let mut tx = connection.begin().await.unwrap();
         claim_to_be(&mut tx, org, intruder, &anas_space).await;
-        for table in CONTENT_TABLES {
+        for table in &content_tables {
             assert_eq!(distinct(&mut tx, "space_id", table).await, [""; 0], "{table}");
             let deleted = sqlx::raw_sql(AssertSqlSafe(format!("DELETE FROM {table}")))
                 .execute(&mut *tx)
@@ -200,7 +216,7 @@ async fn sql_with_no_where_clause_sees_only_the_callers_rows() {
 }
 
 #[tokio::test]
-async fn the_policies_read_membership_themselves() {
+async fn postgres_reads_membership_itself() {
     let org = Org::new();
     let ana = org.member();
     let space = fill(&ana).await;
@@ -215,7 +231,7 @@ async fn the_policies_read_membership_themselves() {
 }
 
 #[tokio::test]
-async fn postgres_refuses_a_review_by_an_agent() {
+async fn an_agent_neither_reviews_nor_rewrites_what_is_reviewed_nor_erases() {
     let org = Org::new();
     let ana = org.member();
     let agent = org.agent(&ana, "codex");
@@ -224,16 +240,62 @@ async fn postgres_refuses_a_review_by_an_agent() {
 
     let mut connection = shared().runtime_role().await;
     let mut tx = connection.begin().await.unwrap();
-    claim_to_be(&mut tx, &org, &ana, &space).await;
-    let as_agent = format!(
-        "SET LOCAL cairn.actor = 'agent'; SET LOCAL cairn.agent = '{}'",
-        agent.agent_id().await
+    claim(&mut tx, &org, &ana, Some(&agent.agent_id().await), &space).await;
+    for hidden in [
+        "SELECT FROM scratchpads",
+        "SELECT FROM connections",
+        "SELECT FROM receipts",
+        "DELETE FROM memories",
+    ] {
+        assert_eq!(attempt(&mut tx, hidden).await, Ok(0), "{hidden}");
+    }
+    let review = attempt(&mut tx, "UPDATE memories SET review = 'reviewed'").await;
+    assert!(review.unwrap_err().contains("other than a person"));
+    let rewrite = "UPDATE memories SET text = 'x' WHERE review = ";
+    assert!(
+        attempt(&mut tx, &format!("{rewrite} 'reviewed'"))
+            .await
+            .unwrap_err()
+            .contains("what is settled")
     );
-    sqlx::raw_sql(AssertSqlSafe(as_agent)).execute(&mut *tx).await.unwrap();
-    assert_eq!(distinct(&mut tx, "key", "scratchpads").await, [""; 0]);
-    let refusal = sqlx::raw_sql("UPDATE memories SET review = 'reviewed'")
-        .execute(&mut *tx)
-        .await
-        .unwrap_err();
-    assert!(refusal.to_string().contains("other than a person"), "{refusal}");
+    assert_eq!(
+        attempt(&mut tx, &format!("{rewrite} 'unreviewed' AND text = 'Unreviewed.'")).await,
+        Ok(1)
+    );
+}
+
+#[tokio::test]
+async fn an_admin_reads_no_receipt_a_reader_no_token_and_only_cairn_erases() {
+    let org = Org::new();
+    let (ana, admin) = (org.with_role("admin"), org.with_role("admin"));
+    ana.domain("plans", "organization", "A plan.").await;
+    let domain = id(&ana.get("/v1/domains/plans").await.ok());
+    ana.post("/v1/connections?domain=plans", json!({ "kind": "folder", "name": "x" })).await.ok();
+    ana.search("plans", "plan").await.ok();
+
+    let mut connection = shared().runtime_role().await;
+    for (person, seen) in [(&ana, 1), (&admin, 0)] {
+        let mut tx = connection.begin().await.unwrap();
+        claim_to_be(&mut tx, &org, person, &domain).await;
+        assert_eq!(attempt(&mut tx, "SELECT FROM memories").await, Ok(1));
+        assert_eq!(attempt(&mut tx, "SELECT FROM connections").await, Ok(seen));
+        assert_eq!(
+            attempt(&mut tx, "SELECT FROM receipts WHERE receipt IS NOT NULL LIMIT 1").await,
+            Ok(seen)
+        );
+        assert!(
+            attempt(&mut tx, "SELECT receipt FROM events")
+                .await
+                .unwrap_err()
+                .contains("permission denied")
+        );
+
+        sqlx::raw_sql("SET LOCAL cairn.access = 'erase'").execute(&mut *tx).await.unwrap();
+        assert_eq!(attempt(&mut tx, "DELETE FROM members").await, Ok(0));
+        assert_eq!(
+            attempt(&mut tx, "SELECT DISTINCT member_id FROM credentials").await,
+            Ok(1),
+            "their own"
+        );
+    }
 }

@@ -11,6 +11,7 @@ use url::Url;
 
 use crate::support::{Launch, Org, Server, eventually, postgres::Service};
 
+const ON_PRIMARY: &str = r#"cairn_searches_total{on="primary"}"#;
 const ON_REPLICA: &str = r#"cairn_searches_total{on="replica"}"#;
 
 /// A server that only runs Postgres. Its path is too long for a socket, so that gets a port.
@@ -97,10 +98,10 @@ async fn a_replica_answers_searches_but_never_a_stale_one() {
     boss.grant("plans", &ana.grantee(), "reader").await.ok();
     tokio::join!(ana.indexed(), boss.indexed());
     eventually("the replica answered both", async || {
-        let before = server.metric(ON_REPLICA).await.unwrap();
+        let before = (server.metric(ON_REPLICA).await, server.metric(ON_PRIMARY).await);
         assert_eq!(ana.recalled("otter").await[0], kept);
         assert!(ana.search("plans", "Heron").await.text.contains("in May"));
-        server.metric(ON_REPLICA).await == Some(before + 2.0)
+        server.metric(ON_REPLICA).await > before.0 && server.metric(ON_PRIMARY).await == before.1
     })
     .await;
 

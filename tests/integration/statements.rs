@@ -40,15 +40,18 @@ async fn the_descriptions_of_the_fixed_statements_are_current() {
         let sql = stored["query"].as_str().unwrap();
         let described = stored["describe"]["columns"].as_array().unwrap().iter();
         let described = described.map(|column| {
-            (
-                column["name"].as_str().unwrap().to_owned(),
-                column["type_info"].as_str().unwrap().into(),
-            )
+            (column["name"].as_str().unwrap().to_owned(), type_of(&column["type_info"]))
         });
         let (now, then) = (columns(&mut database, sql).await, described.collect::<Vec<_>>());
         assert_eq!(now, then, "run crates/store/describe: {sql}");
         assert!(!selects_every_column(sql), "{sql}");
     }
+}
+
+fn type_of(described: &Value) -> String {
+    described
+        .as_str()
+        .map_or_else(|| described["Custom"]["name"].as_str().unwrap().into(), Into::into)
 }
 
 async fn columns(database: &mut PgConnection, sql: &str) -> Vec<(String, String)> {

@@ -70,3 +70,20 @@ async fn tags_are_extracted_and_merged_across_languages() {
     let about = ana.listed("about=Datenbank").await.into();
     assert_eq!(each(&about, "id"), [&others[2], &others[0], &english[0]]);
 }
+
+#[tokio::test]
+async fn one_sentence_in_another_language_does_not_fetch_the_tag_model() {
+    let server =
+        Launch::with_own_database().await.set("CAIRN_TAG_MODEL", "/no/such/tag-model").start();
+    let ana = Org::on(&server).member();
+    ana.remember_all(&["We always restore the database.", "The meeting is about the budget."])
+        .await;
+    ana.remember("A reunião de amanhã é sobre o orçamento e não pode ser adiada.").await;
+    ana.indexed().await;
+    assert!(!server.output().contains("tag-model"));
+
+    ana.remember_all(&["Die Datenbank ist sehr langsam.", "La reunión es sobre el presupuesto."])
+        .await;
+    crate::support::eventually("it was wanted", async || server.output().contains("tag-model"))
+        .await;
+}

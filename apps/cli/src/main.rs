@@ -77,7 +77,7 @@ enum Command {
     Upload(upload::Upload),
     /// Keep a folder's files in your memory, or in a domain
     Sync(sync::Sync),
-    /// Connect Notion or Seren Notes, and look after connected sources
+    /// Connect a service such as Notion, and look after connected sources
     Sources(connections::Sources),
     /// Bring in what you have written for your agents, or another product's memory
     #[command(subcommand)]

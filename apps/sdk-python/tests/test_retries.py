@@ -50,19 +50,19 @@ def test_a_callers_key_outlasts_the_call(cairn, unique):
 
 
 @pytest.mark.parametrize("fault", [lose_reply, bad_gateway, problem(503, "unavailable")])
-def test_a_write_that_no_key_covers_is_not_repeated(cairn, flaky, proxy, unique, fault):
+def test_any_write_is_repeated_and_happens_once(cairn, flaky, proxy, unique, fault):
     id = cairn.store(text="Ana", workspace=unique)["id"]
     patch = {"add_observations": [{"text": "Likes tea."}]}
     for request in [
         routes.update_memory(id, patch),
         routes.change_memories({"items": [{"update": {"id": id, "patch": patch}}]}),
         routes.submit_conversation({"messages": [{"role": "user", "text": "Hello."}]}),
-        routes.forget_memory(id),
+        routes.reinforce_memory(id),
     ]:
         proxy.faults, proxy.seen = [fault], []
-        with pytest.raises((TransportError, ServerError)):
-            flaky.call(request)
-        assert len(proxy.seen) == 1
+        flaky.call(request)
+        assert len(proxy.seen) == 2
+    assert len(cairn.get(id)["observations"]) == 2
 
 
 def test_searches_and_named_conversations_are_repeated(cairn, flaky, proxy, unique):

@@ -1,7 +1,5 @@
 // Decides whether a request is sent again, and when.
 
-import type { Bulk, NewConversation } from "./generated/types.js";
-import type { ApiRequest } from "./request.js";
 import type { Answer } from "./wire.js";
 
 const FIRST_WAIT_MS = 500;
@@ -10,19 +8,6 @@ const LONGEST_WAIT_MS = 30_000;
 const NEVER_SENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 /** Any of these may come after the commit. A 429 never does. */
 const IN_DOUBT = [502, 503, 504];
-
-/** Whether sending it twice has the effect of sending it once. */
-export function isRepeatable({ method, path, body, repeatable = false }: ApiRequest<unknown>): boolean {
-  switch (`${method} ${path}`) {
-    case "POST /v1/memories/bulk":
-      // The key covers what a bulk request creates, and not what it updates or deletes.
-      return (body as Bulk).items.every((item) => "create" in item);
-    case "POST /v1/conversations":
-      return Boolean((body as NewConversation).external_id?.trim());
-    default:
-      return repeatable;
-  }
-}
 
 /** Milliseconds until the next attempt, or undefined if there must be none. */
 export function waitAfter(outcome: Answer | Error, attempt: number, repeatable: boolean): number | undefined {

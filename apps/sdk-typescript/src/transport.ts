@@ -1,5 +1,4 @@
 import type { ApiRequest, Page } from "./request.js";
-import { isRepeatable } from "./retry.js";
 import { send } from "./send.js";
 import { type ClientOptions, type Settings, settingsFrom } from "./settings.js";
 import { decode, encodeBody, encodeQuery, headerWord } from "./wire.js";
@@ -56,7 +55,7 @@ export class Transport {
     const answer = await send(this.#settings, {
       url: this.#settings.url + path + encodeQuery({ space, ...query }),
       init: { method, headers, body: encoded?.content },
-      repeatable: isRepeatable(request),
+      repeatable: request.repeatable ?? false,
       signal,
     });
     return decode(answer, request.givesText ?? false, this.#settings.url) as Reply;

@@ -32,7 +32,7 @@ describe("retries", { concurrency: true }, () => {
     await assert.rejects(store("Another."), { name: "ConflictError", code: "idempotency_key_reused" });
   });
 
-  test("a write that no key covers is not repeated", async (t) => {
+  test("any write is repeated, and happens once", async (t) => {
     for (const fault of [loseReply, badGateway, problem(503, "unavailable")]) {
       const { id } = await cairn.store({ text: "Ana", workspace: unique() });
       const patch = { add_observations: [{ text: "Likes tea." }] };
@@ -40,13 +40,14 @@ describe("retries", { concurrency: true }, () => {
         routes.updateMemory(id, patch),
         routes.changeMemories({ items: [{ update: { id, patch } }] }),
         routes.submitConversation({ messages }),
-        routes.forgetMemory(id),
+        routes.reinforceMemory(id),
       ];
       for (const request of requests) {
         const { client, arrivals } = await startProxy(t, fault);
-        await assert.rejects(client.call(request), /TransportError|ServerError/);
-        assert.equal(arrivals.length, 1);
+        await client.call(request);
+        assert.equal(arrivals.length, 2);
       }
+      assert.equal((await cairn.get(id)).observations.length, 2);
     }
   });
 

@@ -9,7 +9,7 @@ use cairn_core::{
     limits,
 };
 use cairn_identity::Identity;
-use cairn_memory::{Eraser, Memories};
+use cairn_memory::Backlogs;
 use cairn_store::Store;
 use chrono::Utc;
 use clap::Subcommand;
@@ -134,40 +134,40 @@ async fn run_connected(storage: &Storage, site: &Site, command: ConnectedCommand
         env::var_os("CAIRN_TLS_CERT").is_some_and(|path| !path.is_empty()),
     )?);
     let Parts { identity, policy, .. } = Parts::new(&store, storage, settings).await?;
+    let (eraser, backlogs) = cairn_memory::for_operators(store.clone(), policy);
     let outcome = match command {
-        ConnectedCommand::Tenants(command) => manage(&store, &identity, command).await,
-        ConnectedCommand::Erasure(command) => {
-            erasure::run(&Eraser::new(store.clone(), policy), &identity, command).await
-        }
+        ConnectedCommand::Tenants(command) => manage(&backlogs, &identity, command).await,
+        ConnectedCommand::Erasure(command) => erasure::run(&eraser, &identity, command).await,
     };
-    identity.chain_own_events().await;
+    identity.audit.chain_own_events().await;
     store.close().await;
     outcome
 }
 
-async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> Result<()> {
+async fn manage(backlogs: &Backlogs, identity: &Identity, command: TenantCommand) -> Result<()> {
     match command {
         TenantCommand::CreateOrg { slug, owner } => {
             println!(
                 "{}",
                 identity
+                    .tenants
                     .create_organization(NewOrganization { slug, name: None }, &owner)
                     .await?
                     .id
             );
         }
         TenantCommand::ListOrgs => {
-            for organization in identity.organizations().await? {
+            for organization in identity.tenants.all().await? {
                 println!("{}\t{}", organization.id, organization.slug);
             }
         }
         TenantCommand::AddMember { slug, email, role } => {
-            let operator = identity.operator(&slug).await?;
-            println!("{}", identity.add_member(&operator, &email, role).await?.id);
+            let operator = identity.tenants.operator(&slug).await?;
+            println!("{}", identity.directory.add_member(&operator, &email, role).await?.id);
         }
         TenantCommand::CreateToken { slug, email, agent, name, read_only, expires_in_days } => {
-            let operator = identity.operator(&slug).await?;
-            let member = identity.member_by_email(&operator, &email).await?;
+            let operator = identity.tenants.operator(&slug).await?;
+            let member = identity.directory.member_by_email(&operator, &email).await?;
             let new = NewCredential {
                 renews: false,
                 member: Some(member.id),
@@ -176,13 +176,15 @@ async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> R
                 read_only,
                 expires_in_days,
             };
-            println!("{}", identity.issue_credential(&operator, new).await?.token);
+            println!("{}", identity.directory.issue_credential(&operator, new).await?.token);
         }
         TenantCommand::ListTokens { slug, email } => {
-            let operator = identity.operator(&slug).await?;
-            let member = identity.member_by_email(&operator, &email).await?;
+            let operator = identity.tenants.operator(&slug).await?;
+            let member = identity.directory.member_by_email(&operator, &email).await?;
             let page = PageRequest { limit: Some(limits::PAGE_ITEMS), cursor: None };
-            for token in identity.credentials(&operator, Some(member.id), &page).await?.items {
+            for token in
+                identity.directory.credentials(&operator, Some(member.id), &page).await?.items
+            {
                 let state = match token.revoked_at {
                     Some(_) => "revoked".to_owned(),
                     None if token.expires_at <= Utc::now() => "expired".to_owned(),
@@ -200,34 +202,45 @@ async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> R
             }
         }
         TenantCommand::RevokeToken { slug, id } => {
-            identity.revoke_credential(&identity.operator(&slug).await?, id).await?;
+            identity
+                .directory
+                .revoke_credential(&identity.tenants.operator(&slug).await?, id)
+                .await?;
             eprintln!("Revoked.");
         }
         TenantCommand::UpdateMember { slug, email, role, status } => {
-            let operator = identity.operator(&slug).await?;
-            let id = identity.member_by_email(&operator, &email).await?.id;
+            let operator = identity.tenants.operator(&slug).await?;
+            let id = identity.directory.member_by_email(&operator, &email).await?.id;
             let member = identity
+                .directory
                 .update_member(&operator, id, MemberPatch { role, status, name: None })
                 .await?;
             eprintln!("{} is {} and {}.", member.email, member.role, member.status);
         }
         TenantCommand::Recover { slug, email } => {
-            println!("{}", identity.recover(&identity.operator(&slug).await?, &email).await?.url);
+            println!(
+                "{}",
+                identity
+                    .directory
+                    .recover(&identity.tenants.operator(&slug).await?, &email)
+                    .await?
+                    .url
+            );
         }
         TenantCommand::SetQuota { slug, megabytes: quota } => {
-            identity.set_organization_quota(&slug, quota.map(megabytes)).await?;
+            identity.tenants.set_organization_quota(&slug, quota.map(megabytes)).await?;
         }
         TenantCommand::RotateKeys { new_master_key } => {
             eprintln!(
                 "Rotated the keys of {} organizations.",
-                identity.rotate_keys(new_master_key).await?
+                identity.tenants.rotate_keys(new_master_key).await?
             );
         }
         TenantCommand::Checkpoint { slug } => {
             println!(
                 "{}",
                 serde_json::to_string(
-                    &identity.checkpoint(&identity.operator(&slug).await?).await?
+                    &identity.audit.checkpoint(&identity.tenants.operator(&slug).await?).await?
                 )?
             );
         }
@@ -237,15 +250,17 @@ async fn manage(store: &Store, identity: &Identity, command: TenantCommand) -> R
                 .map(|path| json_lines::read(path, "checkpoints"))
                 .transpose()?
                 .unwrap_or_default();
-            let verdict =
-                identity.verify_chain(&identity.operator(&slug).await?, checkpoints).await?;
+            let verdict = identity
+                .audit
+                .verify_chain(&identity.tenants.operator(&slug).await?, checkpoints)
+                .await?;
             if let Some(fault) = verdict.fault {
                 bail!("the audit chain is broken: {fault}");
             }
             println!("The chain of {} events is intact.", verdict.events);
         }
         TenantCommand::RetryJobs => {
-            eprintln!("Queued {} jobs again.", Memories::retry_all_failed_jobs(store).await?);
+            eprintln!("Queued {} jobs again.", backlogs.retry_all_failed_jobs().await?);
         }
     }
     Ok(())

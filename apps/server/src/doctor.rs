@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use cairn_identity::Settings;
+use cairn_policy::Policy;
 use cairn_store::{
-    Store,
+    Organizations, Store,
     inspect::{self, SOUND_PGVECTOR},
 };
 
@@ -109,7 +110,7 @@ async fn versions(url: &str) -> Result<Finding> {
 }
 
 async fn master_key(store: &Store, storage: &Storage, identity: Settings) -> Result<Finding> {
-    if store.organizations().await?.is_empty() {
+    if Organizations::new(store.clone(), Policy::load().await?.into()).all().await?.is_empty() {
         return Ok(Fine("none is needed before the first organization".into()));
     }
     Parts::new(store, storage, identity).await?;

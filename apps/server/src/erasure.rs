@@ -30,9 +30,9 @@ pub enum Command {
 
 pub async fn run(eraser: &Eraser, identity: &Identity, command: Command) -> Result<()> {
     match command {
-        Command::EraseOrg { slug, confirm } => {
-            print(&eraser.erase_organization(&identity.operator(&slug).await?, &confirm).await?)
-        }
+        Command::EraseOrg { slug, confirm } => print(
+            &eraser.erase_organization(&identity.tenants.operator(&slug).await?, &confirm).await?,
+        ),
         Command::ListErasures => list(eraser, identity).await,
         Command::ReplayErasures { file } => {
             replay(eraser, json_lines::read(&file, "receipts")?).await
@@ -41,7 +41,7 @@ pub async fn run(eraser: &Eraser, identity: &Identity, command: Command) -> Resu
 }
 
 async fn list(eraser: &Eraser, identity: &Identity) -> Result<()> {
-    for organization in identity.organizations().await? {
+    for organization in identity.tenants.all().await? {
         let operator = Caller::new(organization.id, Actor::Operator);
         let mut request = Some(PageRequest::default());
         while let Some(asked) = request {

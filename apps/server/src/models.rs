@@ -37,7 +37,7 @@ pub fn build(storage: &Storage, settings: &ModelSettings) -> Result<Models> {
     Ok(Models {
         embedder: Arc::new(embedder),
         reranker: on_demand(storage, settings, &settings.rerank_model),
-        tag_model: settings.tag_model().map(|model| on_demand(storage, settings, model)),
+        tag_model: settings.tag_model().map(|model| on_demand(storage, settings, model).into()),
         min_similarity: settings.min_similarity,
         language_model: language_model(settings)?,
     })

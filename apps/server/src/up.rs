@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use cairn_connectors::{files::Converter, remote::Remotes};
 use cairn_gateway::{Capacity, Services};
-use cairn_memory::{Duty, Intake, LargeSpaces, Memories, Worker};
+use cairn_memory::{Duty, Features, Intake, LargeSpaces};
 use cairn_store::{IndexBuilder, Store};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -33,9 +33,7 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
         let mut store =
             Store::connect(&database.runtime_url, settings.database_connections).await?;
         if let Some(url) = &settings.replica_database_url {
-            store = store
-                .with_replica(url, settings.database_connections)
-                .context("CAIRN_REPLICA_DATABASE_URL")?;
+            store = store.with_replica(url).context("CAIRN_REPLICA_DATABASE_URL")?;
         }
         models::load(&embedder, storage, &settings.models).await;
         anyhow::Ok((database, store))
@@ -56,24 +54,29 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
         builder: database.owner_url.as_deref().map(IndexBuilder::new).transpose()?,
     };
     let intake = Intake {
-        remotes: Remotes::new(settings.notion_url.clone(), settings.seren_notes_url.clone())?,
+        remotes: Remotes::new(settings.source_urls.0.clone())?,
         converter: Converter::new(std::env::current_exe()?),
     };
-    let memories =
-        Arc::new(Memories::new(store.clone(), policy, keyring, models, large_spaces, intake));
+    let features =
+        Arc::new(Features::new(store.clone(), policy, keyring, models, large_spaces, intake));
 
     let workers = TaskTracker::new();
     let works = settings.role != Role::Api;
-    for duty in [Duty::Local, Duty::Remote].repeat(if works { settings.workers.into() } else { 0 })
-    {
-        workers.spawn(Worker::new(memories.clone(), duty, settings.job_attempts).run(stop.clone()));
+    if works && settings.workers > 0 {
+        for duty in [Duty::Local, Duty::Remote]
+            .repeat(settings.workers.into())
+            .into_iter()
+            .chain([Duty::Short])
+        {
+            workers.spawn(features.worker.clone().run(duty, settings.job_attempts, stop.clone()));
+        }
     }
     workers.close();
 
     welcome::print(&identity, settings, &listener.url()?, &public_origin).await?;
     let services = Services {
         identity: identity.clone(),
-        memories: memories.clone(),
+        features: features.clone(),
         public_origin,
         cors_origins: settings.cors_origins.clone(),
         rates: settings.rates(),
@@ -85,21 +88,24 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
         Role::All | Role::Api => cairn_gateway::router(services),
     };
     let catch_up = async {
-        if works && let Err(error) = memories.catch_up_with_model().await {
+        if works && let Err(error) = features.embedding.catch_up().await {
             tracing::error!(%error, "cannot queue the passages that this model has not embedded");
         }
     };
     let schedule = async {
         if works && settings.lifecycle_seconds > 0 {
-            memories.keep_scheduling(Duration::from_secs(settings.lifecycle_seconds.into())).await;
+            features
+                .worker
+                .keep_scheduling(Duration::from_secs(settings.lifecycle_seconds.into()))
+                .await;
         }
     };
     let chores = async {
         tokio::join!(
             catch_up,
             schedule,
-            memories.keep_counting_use(),
-            identity.keep_chaining(),
+            features.uses.keep_counting(),
+            identity.audit.keep_chaining(),
             models::keep_trying(&embedder, storage, &settings.models)
         )
     };
@@ -111,7 +117,7 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
     stop.cancel();
     let tidy_up = async {
         workers.wait().await;
-        identity.chain_own_events().await;
+        identity.audit.chain_own_events().await;
         store.close().await;
     };
     if tokio::time::timeout(TIDYING_UP, tidy_up).await.is_err() {

@@ -16,7 +16,7 @@ pub async fn print(
     listening: &Url,
     url: &str,
 ) -> Result<()> {
-    if settings.role != Role::Worker && identity.organizations().await?.is_empty() {
+    if settings.role != Role::Worker && identity.tenants.all().await?.is_empty() {
         match first_run(identity, settings, url).await {
             // Another replica got there first.
             Err(Error::Conflict { .. }) => {}
@@ -34,9 +34,9 @@ pub async fn print(
 
 async fn first_run(identity: &Identity, settings: &ServeSettings, url: &str) -> Result<(), Error> {
     let new = NewOrganization { slug: settings.first_org.clone(), name: None };
-    let slug = identity.create_organization(new, &settings.first_owner).await?.slug;
-    let operator = identity.operator(&slug).await?;
-    let owner = identity.member_by_email(&operator, &settings.first_owner).await?;
+    let slug = identity.tenants.create_organization(new, &settings.first_owner).await?.slug;
+    let operator = identity.tenants.operator(&slug).await?;
+    let owner = identity.directory.member_by_email(&operator, &settings.first_owner).await?;
     let issue = async |agent: Option<&str>| {
         let new = NewCredential {
             member: Some(owner.id),
@@ -44,11 +44,11 @@ async fn first_run(identity: &Identity, settings: &ServeSettings, url: &str) -> 
             name: Some("first run".into()),
             ..NewCredential::default()
         };
-        identity.issue_credential(&operator, new).await.map(|issued| issued.token)
+        identity.directory.issue_credential(&operator, new).await.map(|issued| issued.token)
     };
     let (own_token, agent_token) = (issue(None).await?, issue(Some("claude-code")).await?);
     let email = &owner.email;
-    let link = identity.recover(&operator, email).await?.url;
+    let link = identity.directory.recover(&operator, email).await?.url;
 
     println!(
         r#"

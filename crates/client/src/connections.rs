@@ -3,7 +3,8 @@
 use cairn_core::{
     ConnectionId, Page, PageRequest,
     connection::{
-        Connection, ConnectionPatch, Disposal, FileBatch, Manifest, NewConnection, SyncRun, Wanted,
+        Connection, ConnectionKind, ConnectionPatch, Disposal, FileBatch, Manifest, NewConnection,
+        SyncRun, Wanted,
     },
     file::{Upload, Uploaded},
 };
@@ -18,6 +19,12 @@ impl Client {
         new: &NewConnection,
     ) -> Result<Connection, Error> {
         self.send(self.about_connections(Method::POST, "", domain).json(new)).await
+    }
+
+    pub async fn connection_kinds(&self) -> Result<Vec<ConnectionKind>, Error> {
+        let all: List<ConnectionKind> =
+            self.send(self.request(Method::GET, "/v1/connection-kinds")).await?;
+        Ok(all.items)
     }
 
     pub async fn connections(&self, domain: Option<&str>) -> Result<Vec<Connection>, Error> {

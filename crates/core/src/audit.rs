@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::{
-    AgentId, Caller, CredentialId, EventId, MemberId, MemoryId, OrgId, Page, PageRequest, Result,
-    SpaceId, input, limits,
+    AgentId, CredentialId, EventId, MemberId, MemoryId, OrgId, Page, PageRequest, Result, SpaceId,
+    input, limits,
 };
 
 #[derive(Clone, Debug)]
@@ -99,15 +99,8 @@ impl EventFilter {
 }
 
 impl Event {
-    /// Which documents a search returned says much about what was asked, so only the member sees it.
-    pub fn shown_to(self, caller: &Caller) -> Self {
-        let own = self.member_id.is_some() && self.member_id == caller.member();
-        Self { receipt: self.receipt.filter(|_| own), ..self }
-    }
-
     /// A page from events that were fetched with one to spare.
-    pub fn page(events: Vec<Self>, page: &PageRequest, caller: &Caller) -> Result<Page<Self>> {
-        let events = events.into_iter().map(|event| event.shown_to(caller)).collect();
+    pub fn page(events: Vec<Self>, page: &PageRequest) -> Result<Page<Self>> {
         Ok(Page::new(events, page.limit()?, |event| event.id.to_string()))
     }
 }

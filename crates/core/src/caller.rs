@@ -1,6 +1,11 @@
+use std::sync::Arc;
+
+use uuid::Uuid;
+
 use crate::{
     AgentId, CredentialId, Error, MemberId, OrgId, Result, SpaceId,
     directory::{Agent, DisabledTools, Member, MemberStatus, Role, ToolGroup},
+    idempotency::Idempotency,
     text_enum::text_enum,
 };
 
@@ -10,6 +15,18 @@ pub struct Caller {
     pub org: OrgId,
     pub actor: Actor,
     pub request_id: Option<String>,
+    pub idempotency: Option<Arc<Idempotency>>,
+    /// The job in which it asks. Its writes commit only while the job is still this worker's.
+    pub lease: Option<Lease>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lease {
+    pub space: SpaceId,
+    pub job: i64,
+    pub token: Uuid,
+    /// The job follows from one small write, and so do the jobs that it queues.
+    pub is_short: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +37,8 @@ pub enum Actor {
     Operator,
     /// An organization's identity provider, by its SCIM token. Manages members and groups.
     Provisioner(CredentialId),
-    /// Background work, confined to one space or to none.
-    System(Option<SpaceId>),
+    /// Cairn itself, in background work.
+    System,
     /// Someone whose credential is still being checked.
     Anonymous,
 }
@@ -78,7 +95,15 @@ impl Acting {
 
 impl Caller {
     pub fn new(org: OrgId, actor: Actor) -> Self {
-        Self { org, actor, request_id: None }
+        Self { org, actor, request_id: None, idempotency: None, lease: None }
+    }
+
+    pub fn cairn(org: OrgId) -> Self {
+        Self::new(org, Actor::System)
+    }
+
+    pub fn visitor(org: OrgId) -> Self {
+        Self::new(org, Actor::Anonymous)
     }
 
     pub fn acting(&self) -> Option<&Acting> {
@@ -118,7 +143,7 @@ impl Caller {
             Actor::Member(_) => "agent",
             Actor::Operator => "operator",
             Actor::Provisioner(_) => "provisioner",
-            Actor::System(_) => "system",
+            Actor::System => "system",
             Actor::Anonymous => "anonymous",
         }
     }

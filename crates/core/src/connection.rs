@@ -22,11 +22,21 @@ text_enum! {
     }
 }
 
+/// A service that this server can fetch from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ConnectionKind {
+    pub id: String,
+    pub name: String,
+    /// What to give as `credential`, in words for a person.
+    pub credential: String,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Connection {
     pub id: ConnectionId,
-    /// An open set: folder, notion, seren_notes.
+    /// `folder`, or an id from `GET /v1/connection-kinds`.
     pub kind: String,
     pub name: String,
     /// The member in whose name it writes.
@@ -44,7 +54,7 @@ pub struct Connection {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct NewConnection {
-    /// folder, notion or seren_notes.
+    /// `folder`, or an id from `GET /v1/connection-kinds`, such as `notion`.
     pub kind: String,
     /// Default: its kind.
     pub name: Option<String>,

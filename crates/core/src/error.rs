@@ -26,6 +26,8 @@ pub enum Error {
     Throttled { code: &'static str, message: String, retry_after: Duration },
     #[error("{0}")]
     Unavailable(String),
+    #[error("the database's disk is full; its operator must make room")]
+    DiskFull,
     /// Logged, and never shown to the caller.
     #[error("{0}")]
     Internal(String),
@@ -46,6 +48,17 @@ impl Error {
 
     pub fn conflict(code: &'static str, message: impl Into<String>) -> Self {
         Self::Conflict { code, message: message.into() }
+    }
+
+    pub fn key_reused() -> Self {
+        Self::conflict(
+            "idempotency_key_reused",
+            "this Idempotency-Key was used for a different request",
+        )
+    }
+
+    pub fn lease_ended() -> Self {
+        Self::conflict("lease_ended", "the job has passed to another worker")
     }
 
     pub fn internal(cause: impl Display) -> Self {
@@ -77,12 +90,17 @@ impl From<sqlx::Error> for Error {
             }
             Database(cause) => {
                 let code = cause.code().unwrap_or_default();
+                if code == "53100" {
+                    return Self::DiskFull;
+                }
                 // Lost connection, fail-over, time-out, deadlock, no resources or shutdown: all worth a retry.
                 if ["08", "25006", "25P03", "40", "53", "57"]
                     .iter()
                     .any(|class| code.starts_with(class))
                 {
-                    return unavailable();
+                    let message =
+                        format!("the database is unavailable (SQLSTATE {code}); try again");
+                    return Self::Unavailable(message);
                 }
                 // A foreign key: the space or member was deleted while the request waited for it.
                 if code == "23503" {

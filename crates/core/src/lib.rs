@@ -13,6 +13,7 @@ pub mod export;
 pub mod file;
 pub mod graph;
 pub mod history;
+pub mod idempotency;
 mod ids;
 pub mod input;
 pub mod lifecycle;
@@ -27,16 +28,19 @@ pub mod recall;
 pub mod review;
 pub mod scratchpad;
 pub mod secrets;
+pub mod shape;
 pub mod sign_in;
 pub mod source;
 pub mod space;
 pub mod tag;
 mod text_enum;
+#[cfg(feature = "turns")]
+pub mod turns;
 pub mod usage;
 pub mod visible;
 pub mod workspace;
 
-pub use caller::{Acting, Actor, Audience, Caller, Standing};
+pub use caller::{Acting, Actor, Audience, Caller, Lease, Standing};
 pub use error::{Error, Result};
 pub use ids::*;
 pub use local_time::{LocalTime, UtcOffset};

@@ -6,6 +6,13 @@ pub const BODY_BYTES_AT_ONCE: usize = 128 << 20;
 pub const HEADER_BYTES: usize = 64 << 10;
 /// Open to one server.
 pub const CLIENT_CONNECTIONS: usize = 4096;
+/// Of one member, or one organization, that wait for their turn on one server.
+pub const WAITING_REQUESTS: usize = 512;
+/// Lists, objects and scalars in one JSON body, and in one MCP message.
+pub const JSON_VALUES: usize = 1_000_000;
+pub const MCP_VALUES: usize = 100_000;
+/// In one list or object of any JSON.
+pub const JSON_ENTRIES: usize = 100_000;
 pub const TEXT_BYTES: usize = 1 << 20;
 pub const BATCH_ITEMS: usize = 500;
 pub const TITLE_CHARS: usize = 500;
@@ -69,6 +76,9 @@ pub const UNPACKED_BYTES: usize = 64 << 20;
 pub const HTML_DEPTH: usize = 512;
 /// In one CSV or JSON Lines file.
 pub const ROWS: usize = 20_000;
+pub const COLUMNS: usize = 16_384;
+/// A CSV file's rows times its named columns.
+pub const CELLS: usize = 2_000_000;
 pub const FOLDER_FILES: usize = 100_000;
 /// A file's path, or a page's URL.
 pub const ORIGIN_CHARS: usize = 1000;

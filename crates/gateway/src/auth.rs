@@ -9,7 +9,7 @@ use axum::{
 use cairn_core::{Caller, Error, Result};
 use cairn_identity::csrf_token;
 
-use crate::{App, cookies::Jar, problem::ApiError, request};
+use crate::{App, cookies::Jar, idempotency, load, problem::ApiError, request};
 
 /// The caller behind the request's credential. It is checked before the body is read.
 pub struct Auth(pub Caller);
@@ -18,24 +18,33 @@ impl FromRequestParts<App> for Auth {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
+        let sign_in = &app.identity.sign_in;
         let caller = match (bearer(&parts.headers), Jar::Session.read(app, &parts.headers)) {
-            (Some(token), _) => app.identity.authenticate_bearer(token).await?,
+            (Some(token), _) => {
+                load::take_turn(token, sign_in.authenticate_bearer(token), |it| it).await?
+            }
             (None, Some(cookie)) => {
-                let caller = app.identity.authenticate_session(&cookie).await?;
+                let caller =
+                    load::take_turn(&cookie, sign_in.authenticate_session(&cookie), |it| it)
+                        .await?;
                 check_csrf(app, parts, &cookie)?;
                 caller
             }
             (None, None) => return Err(no_token().into()),
         };
-        Ok(Self(admit(app, caller)?))
+        Ok(Self(admit(app, parts, caller)?))
     }
 }
 
 /// Counts a request against its caller's rates, and ties the two together in the logs.
-pub fn admit(app: &App, caller: Caller) -> Result<Caller> {
+pub fn admit(app: &App, parts: &Parts, caller: Caller) -> Result<Caller> {
     tracing::Span::current().record("org", tracing::field::display(caller.org));
     app.rates.admit(&caller)?;
-    Ok(Caller { request_id: request::current_id(), ..caller })
+    Ok(Caller {
+        request_id: request::current_id(),
+        idempotency: idempotency::of(&parts.extensions),
+        ..caller
+    })
 }
 
 pub fn no_token() -> Error {

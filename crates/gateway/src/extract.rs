@@ -3,16 +3,13 @@
 use std::fmt::Display;
 
 use axum::{
-    body::Body as RawBody,
     extract::{FromRequest, FromRequestParts, Request},
-    http::{HeaderMap, header, request::Parts},
+    http::request::Parts,
 };
-use cairn_core::{Error, Result, input, limits};
-use futures::StreamExt;
+use cairn_core::{Error, Result, input, limits, shape::Shape};
 use serde::de::DeserializeOwned;
-use tokio::time::timeout;
 
-use crate::{load, problem::ApiError};
+use crate::{body, problem::ApiError};
 
 /// A JSON object, whatever the Content-Type says. No body at all is an empty one.
 pub struct Body<T, const LIMIT: usize = { limits::BODY_BYTES }>(pub T);
@@ -20,15 +17,13 @@ pub struct Body<T, const LIMIT: usize = { limits::BODY_BYTES }>(pub T);
 /// The body of a request that comes with no credential.
 pub type SmallBody<T> = Body<T, { limits::SIGN_IN_BODY_BYTES }>;
 
-impl<S: Sync, T: DeserializeOwned, const LIMIT: usize> FromRequest<S> for Body<T, LIMIT> {
+impl<S: Sync, T: DeserializeOwned + Send + 'static, const LIMIT: usize> FromRequest<S>
+    for Body<T, LIMIT>
+{
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
-        let (parts, body) = request.into_parts();
-        let bytes = read_body(&parts.headers, body, LIMIT).await?;
-        let unreadable =
-            || Error::Malformed("the body is not valid UTF-8; save it in that encoding".into());
-        Ok(Self(parse_object(&input::decode(&bytes).ok_or_else(unreadable)?)?))
+        Ok(Self(read_object(request, LIMIT, Shape::of_request()).await?))
     }
 }
 
@@ -59,55 +54,26 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T>
     }
 }
 
-pub struct IdempotencyKey(pub Option<String>);
-
-impl<S: Sync> FromRequestParts<S> for IdempotencyKey {
-    type Rejection = ApiError;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        const NAME: &str = "Idempotency-Key";
-        let Some(key) = parts.headers.get(NAME) else { return Ok(Self(None)) };
-        let key =
-            str::from_utf8(key.as_bytes()).map_err(|_| Error::invalid(NAME, "must be UTF-8"))?;
-        Ok(Self(Some(input::line(NAME, key, limits::KEY_CHARS)?)))
-    }
+pub async fn read_object<T: DeserializeOwned + Send + 'static>(
+    request: Request,
+    limit: usize,
+    shape: Shape,
+) -> Result<T> {
+    let unreadable =
+        || Error::Malformed("the body is not valid UTF-8; save it in that encoding".into());
+    let bytes = body::read(request, limit).await?;
+    body::work_on(bytes, move |bytes| {
+        parse_object(&input::decode(&bytes).ok_or_else(unreadable)?, shape)
+    })
+    .await
 }
 
-pub async fn read_body(headers: &HeaderMap, body: RawBody, limit: usize) -> Result<Vec<u8>> {
-    let too_large = || Error::TooLarge { field: "body".into(), limit };
-    let declared =
-        headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
-    // A client that is still sending may miss an early answer, so a small excess is read first.
-    if declared.is_some_and(|length: usize| length > limit * 4) {
-        return Err(too_large());
-    }
-    let read = async |patience| {
-        let (mut bytes, mut received) = (Vec::new(), 0);
-        let mut chunks = body.into_data_stream();
-        while received <= limit * 4
-            && let Some(chunk) =
-                timeout(patience, chunks.next()).await.map_err(|_| Error::SlowClient)?
-        {
-            let chunk = chunk.map_err(|_| Error::Malformed("the body was cut off".into()))?;
-            received += chunk.len();
-            if received <= limit {
-                // Small requests go on being served while large ones are shed.
-                if received > limits::SIGN_IN_BODY_BYTES {
-                    load::hold_bytes(chunk.len())?;
-                }
-                bytes.extend_from_slice(&chunk);
-            }
-        }
-        if received > limit { Err(too_large()) } else { Ok(bytes) }
-    };
-    load::receiving(read).await
-}
-
-fn parse_object<T: DeserializeOwned>(json: &str) -> Result<T> {
+pub fn parse_object<T: DeserializeOwned>(json: &str, mut shape: Shape) -> Result<T> {
     let json = if json.is_empty() { "{}" } else { json };
     if !json.trim_start().starts_with('{') {
         return Err(Error::Malformed("the body must be a JSON object".into()));
     }
+    shape.check(json.as_bytes())?;
     let malformed = |error: &serde_json::Error, place: String| {
         Error::Malformed(format!("the body is not valid JSON{place}: {error}"))
     };

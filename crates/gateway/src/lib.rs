@@ -1,9 +1,11 @@
 //! REST and MCP. A handler turns a credential into a caller and calls one service function.
 
 mod auth;
+mod body;
 mod console;
 mod cookies;
 mod extract;
+mod idempotency;
 mod load;
 mod mcp;
 mod metrics;
@@ -25,7 +27,7 @@ use axum::{
 };
 use cairn_core::Error;
 use cairn_identity::Identity;
-use cairn_memory::Memories;
+use cairn_memory::Features;
 pub use load::Capacity;
 pub use metrics::MetricsAccess;
 pub use rate::Rates;
@@ -40,13 +42,13 @@ use crate::problem::ApiError;
 
 pub struct Services {
     pub identity: Arc<Identity>,
-    pub memories: Arc<Memories>,
+    pub features: Arc<Features>,
     /// The scheme, host and port at which clients reach this server.
     pub public_origin: String,
     /// Other origins whose pages may call the API with a token. Cookies never cross origins.
     pub cors_origins: Vec<HeaderValue>,
     pub rates: Rates,
-    pub capacity: Capacity,
+    pub capacity: Arc<Capacity>,
     pub metrics_access: MetricsAccess,
 }
 
@@ -80,6 +82,7 @@ pub fn worker_router(services: Services) -> Router {
 }
 
 fn serving(routes: Router<App>, services: Services) -> Router {
+    let app = Arc::new(services);
     let unless_set =
         |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
     routes
@@ -92,17 +95,18 @@ fn serving(routes: Router<App>, services: Services) -> Router {
                 None,
             )
         })
+        .layer(middleware::from_fn_with_state(app.clone(), idempotency::attach))
         .layer(CatchPanicLayer::custom(|_| {
             ApiError(Error::internal("a handler panicked")).into_response()
         }))
-        .layer(middleware::from_fn_with_state(services.capacity.clone(), load::admit))
-        .layer(tower::util::option_layer(cors(&services.cors_origins)))
+        .layer(middleware::from_fn_with_state(app.capacity.clone(), load::admit))
+        .layer(tower::util::option_layer(cors(&app.cors_origins)))
         .layer(middleware::from_fn(request::observe))
         .layer(unless_set(header::CACHE_CONTROL, "no-store"))
         .layer(unless_set(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(unless_set(header::REFERRER_POLICY, "same-origin"))
         .layer(unless_set(header::X_FRAME_OPTIONS, "DENY"))
-        .with_state(Arc::new(services))
+        .with_state(app)
 }
 
 fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
@@ -110,6 +114,11 @@ fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
         .allow_origin(origins.to_vec())
         .allow_methods(AllowMethods::mirror_request())
         .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers([header::RETRY_AFTER, header::WWW_AUTHENTICATE, request::ID_HEADER]);
+        .expose_headers([
+            header::RETRY_AFTER,
+            header::WWW_AUTHENTICATE,
+            request::ID_HEADER,
+            idempotency::REPLAYED.0,
+        ]);
     (!origins.is_empty()).then_some(open_to_them)
 }

@@ -71,7 +71,7 @@ pub async fn scrape(State(app): State<App>, headers: HeaderMap) -> ApiResult<Res
 }
 
 async fn render(app: &App) -> prometheus::Result<String> {
-    let (activity, queues) = app.memories.statistics().await;
+    let (activity, queues) = app.features.health.statistics().await;
     let registry = Registry::new();
     let add = |collector: Box<dyn Collector>| registry.register(collector);
     let gauge = |name, help, labels: &[&str]| {
@@ -95,7 +95,7 @@ async fn render(app: &App) -> prometheus::Result<String> {
         .set(1);
     let up = gauge("cairn_up", "Whether a part can be used", &["part"])?;
     up.with_label_values(&["database"]).set(queues.is_ok().into());
-    up.with_label_values(&["embedder"]).set(app.memories.embedder_is_ready().into());
+    up.with_label_values(&["embedder"]).set(app.features.health.embedder_is_ready().into());
 
     let connections = gauge(
         "cairn_database_connections",

@@ -14,8 +14,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    App, auth, console,
-    extract::{self, Body, SmallBody},
+    App, auth, body, console,
+    extract::{Body, SmallBody},
     problem::{ApiError, ApiResult},
 };
 
@@ -74,11 +74,11 @@ impl IntoResponse for Refusal {
 }
 
 async fn resource_metadata(State(app): State<App>, At(issuer): At) -> Json<Value> {
-    Json(app.identity.resource_metadata(&issuer))
+    Json(app.identity.oauth.resource_metadata(&issuer))
 }
 
 async fn server_metadata(State(app): State<App>, At(issuer): At) -> ApiResult<Json<Value>> {
-    Ok(Json(app.identity.server_metadata(&issuer).await?))
+    Ok(Json(app.identity.oauth.server_metadata(&issuer).await?))
 }
 
 async fn register(
@@ -88,12 +88,15 @@ async fn register(
 ) -> Result<(StatusCode, Json<Value>), Refusal> {
     let Body(registration) =
         body.map_err(|ApiError(error)| unreadable("invalid_client_metadata", error))?;
-    Ok((StatusCode::CREATED, Json(app.identity.register_client(&issuer, registration).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(app.identity.oauth.register_client(&issuer, registration).await?),
+    ))
 }
 
 /// The page signs the person in, and then asks for their consent or shows what is wrong.
 async fn authorize(State(app): State<App>, _: At, uri: Uri) -> Response {
-    let status = match app.identity.check_authorization(&uri.to_string()) {
+    let status = match app.identity.oauth.check_authorization(&uri.to_string()) {
         Ok(()) => StatusCode::OK,
         Err(_) => StatusCode::BAD_REQUEST,
     };
@@ -105,7 +108,7 @@ async fn token(
     At(issuer): At,
     request: Request,
 ) -> Result<Json<Value>, Refusal> {
-    Ok(Json(app.identity.grant_tokens(&issuer, form(request).await?).await?))
+    Ok(Json(app.identity.oauth.grant_tokens(&issuer, form(request).await?).await?))
 }
 
 #[derive(Deserialize)]
@@ -115,12 +118,11 @@ struct Revocation {
 
 async fn revoke(State(app): State<App>, _: At, request: Request) -> Result<(), Refusal> {
     let Revocation { token } = form(request).await?;
-    Ok(app.identity.revoke_oauth_token(&token).await?)
+    Ok(app.identity.oauth.revoke_oauth_token(&token).await?)
 }
 
 async fn form<T: DeserializeOwned>(request: Request) -> Result<T, OauthError> {
-    let (parts, body) = request.into_parts();
-    let bytes = extract::read_body(&parts.headers, body, limits::SIGN_IN_BODY_BYTES).await?;
+    let bytes = body::read(request, limits::SIGN_IN_BODY_BYTES).await?;
     serde_urlencoded::from_bytes(&bytes).map_err(|error| unreadable("invalid_request", error))
 }
 

@@ -35,6 +35,7 @@ pub fn of(error: &Error) -> (StatusCode, Problem) {
         Error::Conflict { code, .. } => (StatusCode::CONFLICT, *code, None),
         Error::Throttled { code, .. } => (StatusCode::TOO_MANY_REQUESTS, *code, None),
         Error::Unavailable(_) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable", None),
+        Error::DiskFull => (StatusCode::SERVICE_UNAVAILABLE, "disk_full", None),
         Error::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "internal", None),
     };
     (status, document(status, code, &public_message(error), field.cloned()))
@@ -59,7 +60,7 @@ pub fn advice(error: &Error) -> Option<(HeaderName, HeaderValue)> {
         Error::Throttled { retry_after, .. } => {
             Some((header::RETRY_AFTER, (retry_after.as_secs() + 1).into()))
         }
-        Error::Unavailable(_) => Some((header::RETRY_AFTER, 1.into())),
+        Error::Unavailable(_) | Error::DiskFull => Some((header::RETRY_AFTER, 1.into())),
         _ => None,
     }
 }
@@ -70,6 +71,9 @@ pub fn public_message(error: &Error) -> String {
         tracing::error!(cause, "a request failed");
         return "something went wrong in Cairn; its log has the cause under this request's id"
             .into();
+    }
+    if let Error::Unavailable(_) | Error::DiskFull = error {
+        tracing::warn!(cause = %error, "a request could not be served");
     }
     error.to_string()
 }

@@ -16,6 +16,7 @@ use uuid::Uuid;
 use crate::{
     App, auth,
     extract::{Body, Path},
+    load,
     problem::{self, ApiError},
 };
 
@@ -25,7 +26,7 @@ type Document = Result<Body<Object>, ApiError>;
 
 pub fn routes() -> Router<App> {
     let configuration = async |State(app): State<App>| {
-        send(StatusCode::OK, discovery::configuration(&app.identity.scim_url()))
+        send(StatusCode::OK, discovery::configuration(app.identity.provisioning.scim_url()))
     };
     let mut router = Router::new()
         .route("/ServiceProviderConfig", get(configuration))
@@ -47,8 +48,9 @@ pub fn routes() -> Router<App> {
 }
 
 fn descriptions(describe: fn(Kind, &str) -> Value) -> Router<App> {
-    let all =
-        move |app: &App| Kind::ALL.map(|kind| describe(kind, &app.identity.scim_url())).to_vec();
+    let all = move |app: &App| {
+        Kind::ALL.map(|kind| describe(kind, app.identity.provisioning.scim_url())).to_vec()
+    };
     let list = async move |State(app): State<App>| {
         send(StatusCode::OK, cairn_scim::list(all(&app), 0, Kind::ALL.len()))
     };
@@ -72,7 +74,16 @@ impl FromRequestParts<App> for Call {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Refusal> {
         let token = auth::bearer(&parts.headers).ok_or_else(auth::no_token)?;
-        let caller = auth::admit(app, app.identity.authenticate_provisioner(token).await?)?;
+        let caller = auth::admit(
+            app,
+            parts,
+            load::take_turn(
+                token,
+                app.identity.provisioning.authenticate_provisioner(token),
+                |it| it,
+            )
+            .await?,
+        )?;
         let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let query = pairs.map(|(name, value)| (name.into(), value.into())).collect();
         Ok(Self { app: app.clone(), caller, projection: Projection::read(&query)?, query })
@@ -83,15 +94,15 @@ impl Call {
     async fn search(&self, kinds: &[Kind], request: &Object) -> Reply {
         let (search, projection) = (Search::read(request)?, Projection::read(request)?);
         let (page, total) =
-            self.app.identity.search_resources(&self.caller, kinds, &search).await?;
+            self.app.identity.provisioning.search_resources(&self.caller, kinds, &search).await?;
         let page = page.into_iter().map(|resource| projection.apply(resource)).collect();
         Ok(send(StatusCode::OK, cairn_scim::list(page, search.skip, total)))
     }
 
-    async fn change(&self, kind: Kind, id: Uuid, change: Change<'_>) -> Reply {
+    async fn change(&self, kind: Kind, id: Uuid, change: Change) -> Reply {
         Ok(self.answer(
             StatusCode::OK,
-            self.app.identity.change_resource(&self.caller, kind, id, change).await?,
+            self.app.identity.provisioning.change_resource(&self.caller, kind, id, change).await?,
         ))
     }
 
@@ -117,24 +128,27 @@ async fn search_all(call: Call, body: Document) -> Reply {
 async fn create(call: Call, Extension(kind): Extension<Kind>, body: Document) -> Reply {
     Ok(call.answer(
         StatusCode::CREATED,
-        call.app.identity.create_resource(&call.caller, kind, &body?.0).await?,
+        call.app.identity.provisioning.create_resource(&call.caller, kind, &body?.0).await?,
     ))
 }
 
 async fn read(call: Call, Extension(kind): Extension<Kind>, id: Id) -> Reply {
-    Ok(call.answer(StatusCode::OK, call.app.identity.resource(&call.caller, kind, id?.0).await?))
+    Ok(call.answer(
+        StatusCode::OK,
+        call.app.identity.provisioning.resource(&call.caller, kind, id?.0).await?,
+    ))
 }
 
 async fn replace(call: Call, Extension(kind): Extension<Kind>, id: Id, body: Document) -> Reply {
-    call.change(kind, id?.0, Change::Replace(&body?.0)).await
+    call.change(kind, id?.0, Change::Replace(body?.0)).await
 }
 
 async fn patch(call: Call, Extension(kind): Extension<Kind>, id: Id, body: Document) -> Reply {
-    call.change(kind, id?.0, Change::Patch(&body?.0)).await
+    call.change(kind, id?.0, Change::Patch(body?.0)).await
 }
 
 async fn delete(call: Call, Extension(kind): Extension<Kind>, id: Id) -> Reply {
-    call.app.identity.delete_resource(&call.caller, kind, id?.0).await?;
+    call.app.identity.provisioning.delete_resource(&call.caller, kind, id?.0).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 

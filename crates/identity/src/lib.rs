@@ -1,87 +1,55 @@
 //! Who is in an organization, how they prove it, and the record of what they did.
 
-mod agents;
 mod audit;
-mod authenticate;
-mod credentials;
-mod groups;
-mod invitations;
-mod members;
+mod directory;
 mod oauth;
-mod organizations;
 mod outbound;
 mod provisioning;
-mod runs;
+mod settings;
 mod sign_in;
+mod tenants;
 mod token;
 
-use std::{num::NonZeroU16, sync::Arc};
+use std::sync::Arc;
 
-use cairn_core::{Actor, Caller, OrgId, Result};
 use cairn_keys::Keyring;
-use cairn_policy::{Action, Policy, Resource};
-use cairn_store::{Store, Tx};
-use ipnet::IpNet;
-use tokio::sync::Semaphore;
-use url::Url;
+use cairn_store::Organizations;
 
-pub use authenticate::McpCaller;
-pub use oauth::{Issuer, OauthError, Registration, TokenRequest};
-pub use provisioning::Change;
-pub use sign_in::{SignedIn, SsoFlow, csrf_token};
+use crate::outbound::Outbound;
 
-pub struct Settings {
-    /// The address at which browsers reach Cairn, for links and redirects.
-    pub public_url: Url,
-    /// Whether anyone who is signed in may create an organization.
-    pub open_org_creation: bool,
-    /// The storage quota that a new organization gets.
-    pub storage_quota_bytes: Option<i64>,
-    /// Private networks that the URLs which tenants supply may reach.
-    pub allowed_networks: Vec<IpNet>,
-    /// How long audit events are kept, if not for good.
-    pub audit_days: Option<NonZeroU16>,
-}
+pub use audit::Audit;
+pub use directory::Directory;
+pub use oauth::{Issuer, Oauth, OauthError, Registration, TokenRequest};
+pub use provisioning::{Change, Provisioning};
+pub use settings::Settings;
+pub use sign_in::{McpCaller, SignIn, SignedIn, SsoFlow, csrf_token};
+pub use tenants::Tenants;
 
+/// The services, each of which holds only what it uses.
 pub struct Identity {
-    store: Store,
-    policy: Arc<Policy>,
-    keyring: Arc<Keyring>,
-    settings: Settings,
-    providers: sign_in::Providers,
-    outbound: outbound::Outbound,
-    /// Hashing a password takes 19 MB and a core, so few are hashed at once.
-    hashing: Arc<Semaphore>,
+    pub directory: Directory,
+    pub sign_in: SignIn,
+    pub oauth: Oauth,
+    pub provisioning: Provisioning,
+    pub audit: Audit,
+    pub tenants: Tenants,
 }
 
 impl Identity {
-    pub fn new(
-        store: Store,
-        policy: Arc<Policy>,
-        keyring: Arc<Keyring>,
-        settings: Settings,
-    ) -> Self {
-        let outbound = outbound::Outbound::new(&settings.allowed_networks);
-        let providers = sign_in::Providers::new(outbound.clone());
-        let hashing = Arc::new(Semaphore::new(2));
-        Self { store, policy, keyring, settings, providers, outbound, hashing }
-    }
-
-    /// Opens a transaction if the policy lets the caller do this to its organization.
-    async fn begin(&self, caller: &Caller, action: Action) -> Result<Tx> {
-        self.require(caller, action)?;
-        self.store.begin(caller).await
-    }
-
-    async fn begin_anonymous(&self, org: OrgId) -> Result<Tx> {
-        self.store.begin(&Caller::new(org, Actor::Anonymous)).await
-    }
-
-    fn require(&self, caller: &Caller, action: Action) -> Result<()> {
-        self.policy.require(caller, action, Resource::Organization)
-    }
-
-    fn url(&self, path: &str) -> String {
-        format!("{}{path}", self.settings.public_url.as_str().trim_end_matches('/'))
+    pub fn new(organizations: Organizations, keyring: Arc<Keyring>, settings: Settings) -> Self {
+        let (outbound, settings) = (Outbound::new(&settings.allowed_networks), Arc::new(settings));
+        Self {
+            directory: Directory::new(organizations.clone(), settings.clone()),
+            sign_in: SignIn::new(
+                organizations.clone(),
+                keyring.clone(),
+                settings.clone(),
+                outbound.clone(),
+            ),
+            oauth: Oauth::new(organizations.clone(), settings.clone(), outbound),
+            provisioning: Provisioning::new(organizations.clone(), &settings),
+            audit: Audit::new(organizations.clone(), keyring.clone(), settings.audit_days),
+            tenants: Tenants::new(organizations, keyring, settings),
+        }
     }
 }

@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use cairn_core::Result;
 use ipnet::IpNet;
 use openidconnect::{HttpRequest, HttpResponse};
 use reqwest::{

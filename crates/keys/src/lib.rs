@@ -4,7 +4,7 @@
 mod key;
 mod master;
 
-use cairn_core::{Error, OrgId, Result};
+use cairn_core::{Error, OrgId, Result, idempotency::Cipher};
 use cairn_store::{Tx, WrappedKey};
 
 pub use key::{Key, random_bytes};

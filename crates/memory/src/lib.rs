@@ -1,75 +1,60 @@
-//! The memory service: a module for each capability.
+//! Memory and knowledge: a kernel, `space`, and a service for each feature around it.
+//!
+//! Each module here imports only from those listed before it.
 
-mod assistant;
-mod bulk;
-mod capture;
-mod change;
-mod connections;
-mod drafts;
-mod erasure;
-mod export;
-mod extraction;
+mod space;
+
+mod models;
+
+mod memories;
+
 mod graph;
-mod history;
-mod index;
-mod indexing;
-mod jobs;
-mod knowledge;
 mod lifecycle;
-mod links;
-mod migration;
-mod quota;
-mod read;
-mod reasoning;
+
 mod recall;
 mod review;
-mod revising;
-mod scratchpad;
-mod sources;
-mod tags;
-mod turns;
-mod uploads;
-mod workspaces;
-mod write;
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, Mutex},
-};
+mod domains;
+mod intake;
+mod working;
+
+mod retention;
+
+mod health;
+mod worker;
+
+use std::sync::Arc;
 
 use cairn_connectors::{files::Converter, remote::Remotes};
-use cairn_core::{
-    Caller, Error, OrgId, Result, SpaceId,
-    directory::ToolGroup,
-    space::{Locator, Space, SpaceKind},
-};
-use cairn_inference::{Embedder, local::OnDemand};
 use cairn_keys::Keyring;
-use cairn_policy::{Action, Policy, Resource};
-use cairn_store::{Activity, IndexBuilder, Queue, SpaceTx, Store, Totals};
-use tokio::sync::Notify;
+use cairn_policy::Policy;
+use cairn_store::{Organizations, Store};
 
-use crate::{revising::Revising, turns::Turns};
+use crate::{
+    graph::Evidence,
+    lifecycle::Conflicts,
+    models::Inference,
+    recall::Index,
+    space::{Derivation, Spaces},
+    working::Conclusions,
+};
 
-pub use assistant::LanguageModel;
-pub use bulk::Outcome;
-pub use erasure::{Eraser, Replayed};
-pub use history::Span;
-pub use jobs::{Duty, Worker};
-pub use knowledge::Among;
-pub use links::Between;
-pub use reasoning::Move;
-pub use write::Stored;
+pub use domains::{Among, Domains, Knowledge};
+pub use graph::Graph;
+pub use health::Health;
+pub use intake::{Connections, Conversations, Migrations, Received, Uploads};
+pub use lifecycle::{Lifecycle, Uses};
+pub use memories::{Amendment, Between, Memories, Outcome, Span};
+pub use models::{LanguageModel, Models};
+pub use recall::{Bearings, Embedding, LargeSpaces, Searcher};
+pub use retention::{Eraser, Exports, Replayed};
+pub use review::Reviews;
+pub use worker::{Backlogs, Duty, Worker};
+pub use working::{Move, Scratchpads, Traces};
 
-pub struct Models {
-    pub embedder: Arc<Embedder>,
-    pub reranker: OnDemand,
-    /// Compares tags where the embedder cannot: across languages, or if it is not the default one.
-    pub tag_model: Option<OnDemand>,
-    /// Below this, the embedder's cosine similarity alone does not make a memory relevant.
-    pub min_similarity: f32,
-    pub language_model: Option<LanguageModel>,
-}
+/// What follows every change to a memory, in this order: conflicts are found by the words that the
+/// index is about to retire.
+const DERIVATIONS: &[&dyn Derivation] = &[&Conflicts, &Index, &Evidence, &Conclusions];
 
 /// The ways in for knowledge that is kept elsewhere.
 pub struct Intake {
@@ -77,39 +62,41 @@ pub struct Intake {
     pub converter: Converter,
 }
 
-/// Spaces too large for every query to read every vector.
-pub struct LargeSpaces {
-    pub above_passages: i32,
-    /// Without the owner role, this process leaves their indexes to another.
-    pub builder: Option<IndexBuilder>,
+/// The services, each of which holds only what it uses.
+pub struct Features {
+    pub memories: Memories,
+    pub searcher: Arc<Searcher>,
+    pub embedding: Arc<Embedding>,
+    pub reviews: Reviews,
+    pub lifecycle: Arc<Lifecycle>,
+    pub uses: Arc<Uses>,
+    pub graph: Arc<Graph>,
+    pub domains: Arc<Domains>,
+    pub knowledge: Knowledge,
+    pub conversations: Arc<Conversations>,
+    pub uploads: Uploads,
+    pub connections: Arc<Connections>,
+    pub migrations: Migrations,
+    pub scratchpads: Scratchpads,
+    pub traces: Traces,
+    pub exports: Exports,
+    pub eraser: Arc<Eraser>,
+    pub backlogs: Backlogs,
+    pub health: Health,
+    pub worker: Arc<Worker>,
 }
 
-impl LargeSpaces {
-    fn include(&self, totals: Totals) -> bool {
-        totals.last_passage > self.above_passages
-    }
+/// The services that operator commands use, which load no model.
+pub fn for_operators(store: Store, policy: Arc<Policy>) -> (Eraser, Backlogs) {
+    let (spaces, organizations) = kernel(store, policy);
+    (Eraser::new(spaces.clone(), organizations.clone()), Backlogs::new(spaces, organizations))
 }
 
-pub struct Memories {
-    pub eraser: Eraser,
-    store: Store,
-    policy: Arc<Policy>,
-    keyring: Arc<Keyring>,
-    embedder: Arc<Embedder>,
-    reranker: OnDemand,
-    tag_model: Option<Arc<OnDemand>>,
-    min_similarity: f32,
-    language_model: Option<LanguageModel>,
-    large_spaces: LargeSpaces,
-    intake: Intake,
-    turns: Turns,
-    /// The spaces in which this process has answered a recall since it last counted use.
-    recalled: Mutex<HashSet<(OrgId, SpaceId)>>,
-    /// Tells this process's workers that a job was queued. Other processes find it by polling.
-    work_queued: Notify,
+fn kernel(store: Store, policy: Arc<Policy>) -> (Spaces, Organizations) {
+    (Spaces::new(store.clone(), policy.clone(), DERIVATIONS), Organizations::new(store, policy))
 }
 
-impl Memories {
+impl Features {
     pub fn new(
         store: Store,
         policy: Arc<Policy>,
@@ -118,114 +105,61 @@ impl Memories {
         large_spaces: LargeSpaces,
         intake: Intake,
     ) -> Self {
-        let Models { embedder, reranker, tag_model, min_similarity, language_model } = models;
         cairn_text::tokens::warm_up();
+        let (spaces, organizations) = kernel(store.clone(), policy);
+        let (spaces, organizations) = (|| spaces.clone(), || organizations.clone());
+        let models = Arc::new(Inference::new(models, organizations()));
+        let (large_spaces, converter) = (Arc::new(large_spaces), Arc::new(intake.converter));
+
+        let uses = Arc::new(Uses::new(spaces()));
+        let searcher =
+            Arc::new(Searcher::new(spaces(), models.clone(), large_spaces.clone(), uses.clone()));
+        let domains = Arc::new(Domains::new(spaces(), organizations()));
+        let worker = Worker {
+            spaces: spaces(),
+            organizations: organizations(),
+            models: models.clone(),
+            embedding: Embedding::new(spaces(), organizations(), models.clone(), large_spaces)
+                .into(),
+            lifecycle: Lifecycle::new(spaces(), organizations(), models.clone()).into(),
+            graph: Graph::new(spaces(), organizations(), models.clone()).into(),
+            conversations: Conversations::new(
+                spaces(),
+                organizations(),
+                keyring.clone(),
+                models.clone(),
+            )
+            .into(),
+            connections: Connections::new(
+                spaces(),
+                keyring.clone(),
+                intake.remotes,
+                converter.clone(),
+            )
+            .into(),
+            eraser: Eraser::new(spaces(), organizations()).into(),
+        };
         Self {
-            eraser: Eraser::new(store.clone(), policy.clone()),
-            store,
-            policy,
-            keyring,
-            embedder,
-            reranker,
-            tag_model: tag_model.map(Arc::new),
-            min_similarity,
-            language_model,
-            large_spaces,
-            intake,
-            turns: Turns::default(),
-            recalled: Mutex::default(),
-            work_queued: Notify::new(),
+            memories: Memories::new(spaces()),
+            reviews: Reviews::new(spaces(), uses.clone()),
+            knowledge: Knowledge::new(domains.clone(), searcher.clone(), keyring.clone()),
+            uploads: Uploads::new(spaces(), converter),
+            migrations: Migrations::new(spaces(), models.clone()),
+            scratchpads: Scratchpads::new(spaces()),
+            traces: Traces::new(spaces()),
+            exports: Exports::new(spaces(), keyring),
+            backlogs: Backlogs::new(spaces(), organizations()),
+            health: Health::new(store, spaces(), models),
+            embedding: worker.embedding.clone(),
+            lifecycle: worker.lifecycle.clone(),
+            graph: worker.graph.clone(),
+            conversations: worker.conversations.clone(),
+            connections: worker.connections.clone(),
+            eraser: worker.eraser.clone(),
+            worker: worker.into(),
+            searcher,
+            uses,
+            domains,
         }
     }
-
-    /// Whether requests can be served. A missing embedder only degrades them.
-    pub async fn ready(&self) -> Result<()> {
-        self.store.ping().await
-    }
-
-    /// For the operator's monitoring: what this process has done, and the jobs that all share.
-    pub async fn statistics(&self) -> (Activity, Result<Vec<Queue>>) {
-        (self.store.activity(), self.store.queues().await)
-    }
-
-    pub fn embedder_is_ready(&self) -> bool {
-        self.embedder.is_ready()
-    }
-
-    pub fn embedder_is_loaded(&self) -> bool {
-        self.embedder.is_loaded()
-    }
-
-    /// Whether the caller has any use for a tool of this group that reads, or that writes.
-    pub fn offers(&self, caller: &Caller, group: ToolGroup, writes: bool) -> Result<bool> {
-        let (kind, member_id) = match group {
-            ToolGroup::Knowledge => (SpaceKind::OpenDomain, None),
-            _ => (SpaceKind::Private, caller.member()),
-        };
-        let typical = Space {
-            id: SpaceId::generate(),
-            kind,
-            member_id,
-            member_grants: Vec::new(),
-            agent_grant: None,
-        };
-        let action = if writes { Action::Write } else { Action::Read };
-        Ok(caller.require_tools(group).is_ok() && self.policy.allows(caller, action, &typical)?)
-    }
-
-    /// Enters a space without asking the policy, for callers that choose what to ask it.
-    async fn enter(&self, caller: &Caller, at: Locator<'_>) -> Result<(SpaceTx, Space)> {
-        if at.is_domain() {
-            caller.require_tools(ToolGroup::Knowledge)?;
-        }
-        self.store.begin(caller).await?.enter(at).await?.ok_or_else(|| at.not_found())
-    }
-
-    /// Enters a space, for its memories or documents, if the policy allows the action there.
-    async fn open(&self, caller: &Caller, at: Locator<'_>, action: Action) -> Result<SpaceTx> {
-        let group = if at.is_domain() { ToolGroup::Knowledge } else { ToolGroup::Memory };
-        self.open_for(group, caller, at, action).await
-    }
-
-    async fn open_for(
-        &self,
-        group: ToolGroup,
-        caller: &Caller,
-        at: Locator<'_>,
-        action: Action,
-    ) -> Result<SpaceTx> {
-        caller.require_tools(group)?;
-        let (tx, space) = self.enter(caller, at).await?;
-        self.policy.require(caller, action, Resource::Space(&space))?;
-        Ok(tx)
-    }
-
-    /// Opens a space, and waits for its other writers.
-    async fn lock(&self, caller: &Caller, at: Locator<'_>, action: Action) -> Result<Revising> {
-        Revising::lock(self.open(caller, at, action).await?, at.is_domain()).await
-    }
-
-    /// For background work on a space. `None` if it has been erased.
-    async fn lock_as_cairn(&self, org: OrgId, space: SpaceId) -> Result<Option<Revising>> {
-        let mut tx = self.store.begin_in_space(org, space).await?;
-        match tx.owner().await? {
-            Some(member) => Revising::lock(tx, member.is_none()).await.map(Some),
-            None => Ok(None),
-        }
-    }
-
-    async fn commit(&self, space: Revising) -> Result<()> {
-        space.tx.commit().await?;
-        self.work_queued.notify_one();
-        Ok(())
-    }
-}
-
-/// Runs work that takes the processor for long, away from the async threads.
-async fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|_| Error::internal("text analysis panicked"))?
 }

@@ -64,12 +64,16 @@ fn apply(kind: Kind, resource: &mut Object, op: Op, path: &Path, given: &Value) 
     match attribute.shape {
         Shape::List(..) => {
             let mut list = if let Value::Array(list) = slot.take() { list } else { Vec::new() };
-            let was_primary = list.iter().find(|item| item["primary"] == true).cloned();
+            let has_primary = schema::find(attribute.parts(), "primary").is_some();
+            let was_primary = has_primary
+                .then(|| list.iter().find(|item| item["primary"] == true).cloned())
+                .flatten();
             match (&path.filter, &path.part) {
                 (None, None) => change_list(attribute, &mut list, op, given)?,
                 _ => change_selected(attribute, &mut list, path, value)?,
             }
-            if list.iter().filter(|item| item["primary"] == true).count() > 1
+            if has_primary
+                && list.iter().filter(|item| item["primary"] == true).count() > 1
                 && let Some(former) =
                     list.iter_mut().find(|item| Some(&**item) == was_primary.as_ref())
             {
@@ -91,9 +95,15 @@ fn change_list(attribute: &Attribute, list: &mut Vec<Value>, op: Op, given: &Val
     match op {
         Op::Replace => *list = items(&named).to_vec(),
         Op::Add => {
-            let held: HashSet<&Value> = list.iter().collect();
-            let new: Vec<Value> =
-                items(&named).iter().filter(|item| !held.contains(item)).cloned().collect();
+            let is_new = |item: &&Value| !list.contains(item);
+            // Providers add a group's members all at once, or each in an operation of its own.
+            let new: Vec<Value> = match items(&named) {
+                one @ [_] => one.iter().filter(is_new).cloned().collect(),
+                many => {
+                    let held: HashSet<&Value> = list.iter().collect();
+                    many.iter().filter(|item| !held.contains(item)).cloned().collect()
+                }
+            };
             list.extend(new);
         }
         Op::Remove if given.is_null() => list.clear(),

@@ -1,23 +1,21 @@
-use std::sync::PoisonError;
-
 use cairn_core::{
-    EventId, OrgId, Result,
-    audit::{Checkpoint, Event, EventFilter, NewEvent},
+    EventId, Result,
+    audit::{Checkpoint, Event, EventFilter},
 };
 use sqlx::types::Json;
 use uuid::Uuid;
 
 use crate::{
-    Store,
+    kernel::Tx,
     sql::in_org::{execute, rows, values},
-    tx::Tx,
 };
 
 macro_rules! events {
     ($tx:ident, $($rest:tt)+) => {
         rows!($tx, Event, r#"SELECT id AS "id!", occurred_at AS "occurred_at!", action AS "action!", actor AS "actor!",
                 member_id AS "member_id: _", agent_id AS "agent_id: _", credential_id AS "credential_id: _", space_id AS "space_id: _",
-                target_id, request_id, detail AS "detail!", receipt, position, encode(mac, 'hex') AS mac
+                target_id, request_id, detail AS "detail!", position, encode(mac, 'hex') AS mac,
+                (SELECT receipt FROM receipts WHERE org_id = $1 AND id = events.id) AS receipt
             FROM events WHERE org_id = $1 "# + $($rest)+)
     };
 }
@@ -35,26 +33,7 @@ macro_rules! events_passing {
     };
 }
 
-impl Store {
-    /// The organizations in which this process has recorded events since it last asked.
-    pub fn take_orgs_with_new_events(&self) -> Vec<OrgId> {
-        self.orgs_with_new_events.lock().unwrap_or_else(PoisonError::into_inner).drain().collect()
-    }
-}
-
 impl Tx {
-    /// Appends an event in the caller's name. It commits with the change that it describes.
-    pub async fn record(&mut self, event: NewEvent) -> Result<()> {
-        execute!(self,
-            "INSERT INTO events (org_id, id, action, actor, member_id, agent_id, credential_id,
-                                 space_id, target_id, request_id, detail, receipt)
-             VALUES ($1, $2, $3, caller_actor(), caller_member(), caller_agent(), $4, $5, $6, $7, $8, $9)",
-            EventId::generate().0, event.action, self.caller.credential() as _, event.space as _, event.target,
-            self.caller.request_id, event.detail, event.receipt).await?;
-        self.recorded = true;
-        Ok(())
-    }
-
     /// Newest first.
     pub async fn events(
         &mut self,

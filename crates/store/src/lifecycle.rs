@@ -9,8 +9,8 @@ use sqlx::types::Json;
 use uuid::Uuid;
 
 use crate::{
+    kernel::SpaceTx,
     sql::in_space::{execute, rows, values},
-    tx::SpaceTx,
 };
 
 const REPORTS_KEPT: i64 = 200;
@@ -21,7 +21,7 @@ impl SpaceTx {
         let counted = rows!(
             self,
             r#"WITH recalls AS (
-                 SELECT id, receipt, detail FROM events WHERE org_id = $1 AND space_id = $2 AND action = 'memory.recall'
+                 SELECT id, receipt, detail FROM receipts WHERE org_id = $1 AND space_id = $2 AND action = 'memory.recall'
                     AND id > (SELECT coalesce(last_use, $4) FROM space_totals WHERE org_id = $1 AND space_id = $2)
                  ORDER BY id LIMIT $3
              ), taken AS (
@@ -34,6 +34,13 @@ impl SpaceTx {
             Uuid::nil()
         );
         Ok(counted.await?.into_iter().map(|row| (row.id.into(), row.times)).collect())
+    }
+
+    pub async fn has_uncounted_uses(&mut self) -> Result<bool> {
+        let uncounted = values!(self,
+            "SELECT id FROM events WHERE org_id = $1 AND space_id = $2 AND action = 'memory.recall'
+                AND id > (SELECT coalesce(last_use, $3) FROM space_totals WHERE org_id = $1 AND space_id = $2) LIMIT 1", Uuid::nil());
+        Ok(!uncounted.await?.is_empty())
     }
 
     /// The oldest memories that no pass has looked at, each with its position.

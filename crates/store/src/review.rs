@@ -10,11 +10,12 @@ use sqlx::types::Json;
 use uuid::Uuid;
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         QueryAs,
-        in_space::{execute, rows, values},
+        in_space::{execute, values},
+        only,
     },
-    tx::SpaceTx,
 };
 
 /// The undecided proposals `p` that still have a point, each with its memory `m`.
@@ -60,11 +61,22 @@ impl From<ProposalRow> for Proposal {
     }
 }
 
-macro_rules! unreviewed {
+/// The condition of the index `memories_unreviewed`.
+macro_rules! is_waiting {
+    () => {
+        " review = 'unreviewed' AND forgotten_at IS NULL AND archived_at IS NULL AND valid_until IS NULL "
+    };
+}
+
+/// The memories that wait alone, and not as the later side of a conflict.
+macro_rules! waiting_alone {
     () => {
         concat!(
-            " FROM memories m WHERE org_id = $1 AND space_id = $2 AND review = 'unreviewed' AND ",
-            is_current!()
+            " FROM memories WHERE org_id = $1 AND space_id = $2 AND",
+            is_waiting!(),
+            "AND id NOT IN (SELECT p.rival_id",
+            open_proposals!(),
+            " AND p.rival_id IS NOT NULL)"
         )
     };
 }
@@ -73,9 +85,10 @@ macro_rules! unreviewed {
 macro_rules! clearable {
     () => {
         concat!(
-            unreviewed!(),
-            " AND source_id IS NOT NULL AND (SELECT kind = 'turn' AND notes IS NULL FROM sources
-                                             WHERE org_id = $1 AND space_id = $2 AND id = m.source_id)"
+            " FROM sources s, LATERAL (
+                  SELECT id FROM memories m WHERE org_id = $1 AND space_id = $2 AND source_id = s.id
+                     AND m.review = 'unreviewed' AND ", is_current!(), " OFFSET 0) m
+              WHERE s.org_id = $1 AND s.space_id = $2 AND s.kind = 'turn' AND s.notes IS NULL AND s.state = 'extracted'"
         )
     };
 }
@@ -94,9 +107,10 @@ impl SpaceTx {
     }
 
     /// Those of the most used memories first.
-    pub async fn open_proposals(&mut self) -> Result<Vec<Proposal>> {
-        let all = self.query_as(composed!(select_open_proposals!(), " ORDER BY m.uses DESC, p.id"));
-        self.fetch_proposals(all).await
+    pub async fn open_proposals(&mut self, limit: i64) -> Result<Vec<Proposal>> {
+        let all = self
+            .query_as(composed!(select_open_proposals!(), " ORDER BY m.uses DESC, p.id LIMIT $3"));
+        self.fetch_proposals(all.bind(limit)).await
     }
 
     pub async fn open_proposal(&mut self, id: ProposalId) -> Result<Option<Proposal>> {
@@ -159,25 +173,25 @@ impl SpaceTx {
     }
 
     /// The most used first, and of those the newest.
-    pub async fn unreviewed(&mut self) -> Result<Vec<MemoryId>> {
-        let all = self.query_as(composed!(
+    pub async fn unreviewed(&mut self, limit: i64) -> Result<Vec<MemoryId>> {
+        let first = self.query_as(composed!(
             "SELECT id",
-            unreviewed!(),
-            " ORDER BY uses DESC, position DESC"
+            waiting_alone!(),
+            " ORDER BY uses DESC, position DESC LIMIT $3"
         ));
-        self.column(all).await
+        self.column(first.bind(limit)).await
     }
 
     /// A conflict and its later side count as one.
     pub async fn count_awaiting_review(&mut self) -> Result<i64> {
         let count = self.query_as(composed!(
-            "WITH asked AS (SELECT p.rival_id",
+            "SELECT (SELECT count(*)",
             open_proposals!(),
-            ") SELECT (SELECT count(*) FROM asked) + (SELECT count(*)",
-            unreviewed!(),
-            " AND id NOT IN (SELECT rival_id FROM asked WHERE rival_id IS NOT NULL))"
+            ") + (SELECT count(*)",
+            waiting_alone!(),
+            ")"
         ));
-        Ok(self.column(count).await?.pop().unwrap_or_default())
+        only(self.column(count).await?)
     }
 
     pub async fn count_clearable(&mut self) -> Result<i64> {
@@ -186,19 +200,22 @@ impl SpaceTx {
     }
 
     pub async fn clearable(&mut self, limit: i64) -> Result<Vec<MemoryId>> {
-        let some = self.query_as(composed!("SELECT id", clearable!(), " LIMIT $3"));
+        let some = self.query_as(composed!("SELECT m.id", clearable!(), " LIMIT $3"));
         self.column(some.bind(limit)).await
     }
 
-    /// The pairs that Cairn found to be near-duplicates.
-    pub async fn similar_pairs(&mut self) -> Result<Vec<(MemoryId, MemoryId)>> {
-        let all = rows!(
-            self,
-            "SELECT from_id, to_id FROM links
-             WHERE org_id = $1 AND space_id = $2 AND relation = $3 AND created_by_member IS NULL",
-            Link::SIMILAR_TO
-        );
-        Ok(all.await?.into_iter().map(|row| (row.from_id.into(), row.to_id.into())).collect())
+    /// Each of these, with each unreviewed memory that Cairn found to be its near-duplicate.
+    pub async fn near_duplicates(&mut self, ids: &[MemoryId]) -> Result<Vec<(MemoryId, MemoryId)>> {
+        let find = self.query_as(composed!(
+            "SELECT wanted, other FROM unnest($3::uuid[]) AS wanted, LATERAL (
+                 SELECT to_id AS other FROM links WHERE org_id = $1 AND space_id = $2 AND from_id = wanted
+                    AND relation = $4 AND created_by_member IS NULL
+                 UNION ALL
+                 SELECT from_id FROM links WHERE org_id = $1 AND space_id = $2 AND to_id = wanted
+                    AND relation = $4 AND created_by_member IS NULL OFFSET 0) l", its_memory!("other"),
+            "WHERE", is_waiting!(), "AND other NOT IN (SELECT p.rival_id", open_proposals!(), " AND p.rival_id IS NOT NULL)"
+        ));
+        Ok(find.bind(ids).bind(Link::SIMILAR_TO).fetch_all(self.connection()).await?)
     }
 
     /// Notes the wording that was rejected or corrected in a memory, or with `None` that none is.

@@ -58,6 +58,8 @@ impl Api {
         let http = Client::builder()
             .tls_certs_only([])
             .no_proxy()
+            // The server closes an idle connection, which a test that blocks would not notice.
+            .pool_idle_timeout(std::time::Duration::from_secs(10))
             .redirect(redirect::Policy::none())
             .build()
             .unwrap();

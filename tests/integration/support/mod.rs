@@ -3,6 +3,7 @@ mod browser;
 mod laptop;
 pub mod mock;
 pub mod node;
+mod operator;
 mod org;
 pub mod postgres;
 pub mod remotes;
@@ -18,10 +19,12 @@ pub use server::{Launch, Server, cache_dir, shared};
 
 /// Waits for something that background work brings about.
 pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
-    let started = Instant::now();
+    let (started, mut pause) = (Instant::now(), Duration::from_millis(20));
     while !holds().await {
         assert!(started.elapsed() < Duration::from_mins(3), "it never happened that {what}");
-        tokio::time::sleep(Duration::from_millis(50)).await;
+        tokio::time::sleep(pause).await;
+        // Asking often would take the processor from the work that is waited for.
+        pause = (pause * 3 / 2).min(Duration::from_millis(500));
     }
 }
 

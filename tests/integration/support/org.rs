@@ -1,12 +1,15 @@
 use std::ops::Deref;
 
-use super::{Api, Launch, Server, shared, unique};
+use super::{Api, Launch, Server, operator, shared, unique};
+
+const OWNER: &str = "owner@example.com";
 
 /// An organization, made as an operator makes one.
 pub struct Org {
     pub id: String,
     pub slug: String,
     launch: Launch,
+    is_shared: bool,
     url: String,
 }
 
@@ -37,13 +40,21 @@ impl Deref for Person {
 
 impl Org {
     pub fn new() -> Self {
-        Self::on(shared())
+        let slug = unique("org");
+        let id = operator::create_org(&slug, OWNER);
+        Self {
+            id,
+            slug,
+            launch: shared().launch.clone(),
+            is_shared: true,
+            url: shared().url.clone(),
+        }
     }
 
     pub fn on(server: &Server) -> Self {
         let slug = unique("org");
-        let id = server.launch.admin(&["create-org", &slug, "--owner", "owner@example.com"]);
-        Self { id, slug, launch: server.launch.clone(), url: server.url.clone() }
+        let id = server.launch.admin(&["create-org", &slug, "--owner", OWNER]);
+        Self { id, slug, launch: server.launch.clone(), is_shared: false, url: server.url.clone() }
     }
 
     pub fn member(&self) -> Person {
@@ -52,7 +63,10 @@ impl Org {
 
     pub fn with_role(&self, role: &str) -> Person {
         let email = format!("{}@example.com", unique(role));
-        let id = self.launch.admin(&["add-member", &self.slug, &email, "--role", role]);
+        let id = match self.is_shared {
+            true => operator::add_member(&self.slug, &email, role),
+            false => self.launch.admin(&["add-member", &self.slug, &email, "--role", role]),
+        };
         Person { api: self.token(&email, &[]), id, email }
     }
 
@@ -61,7 +75,12 @@ impl Org {
     }
 
     pub fn token(&self, email: &str, options: &[&str]) -> Api {
-        let token = self.launch.admin(&[&["create-token", &self.slug, email], options].concat());
+        let token = match (self.is_shared, options) {
+            (true, [] | ["--agent", _]) => {
+                operator::create_token(&self.slug, email, options.last().copied())
+            }
+            _ => self.launch.admin(&[&["create-token", &self.slug, email], options].concat()),
+        };
         Api::new(&self.url, Some(&token))
     }
 }

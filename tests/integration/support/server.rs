@@ -7,7 +7,7 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Output, Stdio},
-    sync::{Arc, LazyLock},
+    sync::{Arc, LazyLock, OnceLock},
     thread,
     time::{Duration, Instant},
 };
@@ -73,13 +73,14 @@ impl Launch {
         let name = unique("db");
         let mut admin = shared().superuser().await;
         for statement in [
+            "SET scram_iterations = 1".into(),
             format!("CREATE ROLE {name}_owner LOGIN PASSWORD 'secret'"),
             format!("CREATE ROLE {name}_runtime LOGIN PASSWORD 'secret'"),
             format!("CREATE DATABASE {name} OWNER {name}_owner"),
         ] {
             sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut admin).await.unwrap();
         }
-        let mut url: url::Url = shared().launch.admin(&["database-url"]).parse().unwrap();
+        let mut url: url::Url = shared().superuser_url().parse().unwrap();
         url.set_path(&name);
         let mut inside = PgConnection::connect(url.as_str()).await.unwrap();
         sqlx::raw_sql("CREATE EXTENSION vector").execute(&mut inside).await.unwrap();
@@ -194,7 +195,13 @@ impl Launch {
         let output = self.scratch().join(unique("output-"));
         let file = File::options().create(true).append(true).open(&output).unwrap();
         let child = command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
-        Server { launch: self.clone(), url: String::new(), child, output }
+        Server {
+            launch: self.clone(),
+            url: String::new(),
+            child,
+            output,
+            superuser_url: OnceLock::new(),
+        }
     }
 }
 
@@ -203,6 +210,7 @@ pub struct Server {
     pub url: String,
     child: Child,
     output: PathBuf,
+    superuser_url: OnceLock<String>,
 }
 
 impl Server {
@@ -243,8 +251,12 @@ impl Server {
         text.lines().find_map(|line| line.strip_prefix(series)?.trim().parse().ok())
     }
 
+    fn superuser_url(&self) -> &str {
+        self.superuser_url.get_or_init(|| self.launch.admin(&["database-url"]))
+    }
+
     pub async fn superuser(&self) -> PgConnection {
-        PgConnection::connect(&self.launch.admin(&["database-url"])).await.unwrap()
+        PgConnection::connect(self.superuser_url()).await.unwrap()
     }
 
     pub async fn runtime_role(&self) -> PgConnection {
@@ -256,6 +268,21 @@ impl Server {
     /// Runs SQL that no request could, as someone with the database in their hands.
     pub async fn tamper(&self, sql: String) {
         sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.superuser().await).await.unwrap();
+    }
+
+    /// The most bytes that it has held since the last reset.
+    #[cfg(target_os = "linux")]
+    pub fn peak_memory(&self) -> usize {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let kibibytes = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
+        kibibytes.unwrap().parse::<usize>().unwrap() << 10
+    }
+
+    /// Returns what it holds now.
+    #[cfg(target_os = "linux")]
+    pub fn reset_peak_memory(&self) -> usize {
+        fs::write(format!("/proc/{}/clear_refs", self.child.id()), "5").unwrap();
+        self.peak_memory()
     }
 
     pub fn signal(&self, signal: Signal) {

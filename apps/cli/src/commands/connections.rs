@@ -34,7 +34,7 @@ enum Command {
     List,
     /// Connect one. Its token is asked for, or read from stdin; for a name that is taken, it replaces the old one
     Connect {
-        #[arg(value_parser = ["notion", "seren_notes"])]
+        /// The service, such as notion
         kind: String,
         /// [default: its kind]
         #[arg(long)]
@@ -75,6 +75,14 @@ impl Sources {
                 }
             }),
             Command::Connect { kind, name, workspace, every } => {
+                let kinds = Vec::from_iter(
+                    client.connection_kinds().await?.into_iter().map(|known| known.id),
+                );
+                anyhow::ensure!(
+                    kinds.contains(&kind),
+                    "the server can connect only these: {}",
+                    plain(&kinds.join(", "))
+                );
                 let (credential, every_seconds) =
                     (Some(ask_for_token()?), every.map(|minutes| u32::from(minutes) * 60));
                 let connection = match all

@@ -1,11 +1,9 @@
 """Decides whether a request is sent again, and when."""
 
 import random
-from typing import Any
 
 import httpx
 
-from ._request import ApiRequest
 from ._wire import retry_after
 
 FIRST_WAIT = 0.5
@@ -14,17 +12,6 @@ LONGEST_WAIT = 30.0
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 # Any of these may come after the commit. A 429 never does.
 IN_DOUBT = (502, 503, 504)
-
-
-def is_repeatable(request: ApiRequest[Any]) -> bool:
-    """Whether sending it twice has the effect of sending it once."""
-    match request.method, request.path, request._body:
-        case "POST", "/v1/memories/bulk", {"items": [*items]}:
-            # The key covers what a bulk request creates, and not what it updates or deletes.
-            return all("create" in item for item in items)
-        case "POST", "/v1/conversations", {"external_id": str(external_id)}:
-            return bool(external_id.strip())
-    return request._repeatable
 
 
 def wait_after(

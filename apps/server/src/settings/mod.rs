@@ -1,5 +1,6 @@
 //! Every setting, as a flag and as a `CAIRN_*` variable. docs/operations.md lists them.
 
+mod sources;
 mod values;
 
 use std::{
@@ -124,12 +125,8 @@ pub struct ServeSettings {
     /// A space with more passages than this gets an approximate vector index
     #[arg(long, env = "CAIRN_LARGE_SPACE", default_value_t = 10_000, value_parser = clap::value_parser!(i32).range(1..))]
     pub large_space: i32,
-    /// Where Notion's API is
-    #[arg(long, env = "CAIRN_NOTION_URL", default_value = "https://api.notion.com/v1", value_parser = web_url)]
-    pub notion_url: Url,
-    /// Where the API of Seren Notes is
-    #[arg(long, env = "CAIRN_SEREN_NOTES_URL", default_value = "https://api.serendb.com/publishers/seren-notes", value_parser = web_url)]
-    pub seren_notes_url: Url,
+    #[command(flatten)]
+    pub source_urls: sources::SourceUrls,
     /// The organization that the first run creates
     #[arg(long, env = "CAIRN_FIRST_ORG", default_value = "default")]
     pub first_org: String,

@@ -26,7 +26,7 @@ pub(super) fn convert(bytes: &[u8]) -> Result<Converted, Skipped> {
     let html = &match declared
         .filter(|encoding| encoding.output_encoding() != UTF_8 && input::decode(bytes).is_none())
     {
-        Some(encoding) => encoding.decode(bytes).0.into_owned(),
+        Some(encoding) => encoding.decode(bytes).0,
         None => decode(bytes)?,
     };
     let mut depth = 0_usize;

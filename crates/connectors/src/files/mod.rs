@@ -68,12 +68,17 @@ pub async fn read(
 }
 
 /// UTF-8, UTF-16, or else Windows-1252, with its line ends as `\n`.
-fn decode(bytes: &[u8]) -> Result<String, Skipped> {
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Skipped> {
     let text = input::decode(bytes).map_or_else(|| western(bytes), Ok)?;
     if text.contains('\0') {
         return Err(unreadable("it holds NUL bytes, so it is not text"));
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let Some((first, rest)) = text.split_once('\r') else { return Ok(text) };
+    let mut unified = String::with_capacity(text.len());
+    unified.push_str(first);
+    unified
+        .extend(rest.split('\r').flat_map(|line| ["\n", line.strip_prefix('\n').unwrap_or(line)]));
+    Ok(unified.into())
 }
 
 fn western(bytes: &[u8]) -> Result<Cow<'_, str>, Skipped> {

@@ -1,11 +1,15 @@
 //! Memories in bulk: a row of CSV, or a line of JSON, for each.
 
+use std::collections::HashSet;
+
 use cairn_core::{
     file::{DateOrder, Skipped},
     limits,
     memory::NewMemory,
+    shape::Shape,
 };
 use csv::{Reader, ReaderBuilder, StringRecord};
+use csv_core::ReadFieldResult;
 use serde_json::{Map, Value};
 
 use super::{dates, field_name, unreadable};
@@ -37,13 +41,17 @@ pub(super) fn from_csv(text: &str, order: Option<DateOrder>) -> Result<Content, 
         return Ok(Content::default());
     }
     let (separator, header_at, header) =
-        find_header(text).ok_or_else(|| unreadable("no header row has a column named text"))?;
-    if let Some((_, twice)) = header
-        .iter()
-        .enumerate()
-        .find(|(place, name)| !name.is_empty() && header[..*place].contains(name))
-    {
+        find_header(&text[..text.floor_char_boundary(limits::TEXT_BYTES)])?;
+    let named = Vec::from_iter(header.iter().filter(|name| !name.is_empty()));
+    let mut seen = HashSet::new();
+    if let Some(twice) = named.iter().find(|name| !seen.insert(**name)) {
         return Err(unreadable(format!("two columns are named {twice}")));
+    }
+    if named.iter().any(|name| name.chars().count() > limits::KEY_CHARS) {
+        return Err(too_many(limits::KEY_CHARS, "characters in a column's name"));
+    }
+    if count_rows(text, separator, usize::MAX)?.min(limits::ROWS) * named.len() > limits::CELLS {
+        return Err(too_many(limits::CELLS, "cells; split it"));
     }
     let (mut reader, mut record, mut rows) =
         (reader(text, separator), StringRecord::new(), Vec::new());
@@ -58,7 +66,7 @@ pub(super) fn from_csv(text: &str, order: Option<DateOrder>) -> Result<Content, 
         if place > header_at
             && raw.trim() != "```"
             && record.iter().any(|cell| !cell.trim().is_empty())
-            && !record.iter().map(field_name).eq(header.iter().cloned())
+            && !record.iter().map(column_name).eq(header.iter().cloned())
         {
             rows.push((
                 own_line,
@@ -77,14 +85,20 @@ pub(super) fn from_json_lines(text: &str, order: Option<DateOrder>) -> Result<Co
         Ok(_) => Err("it is not a JSON object".into()),
         Err(error) => Err(format!("it is not valid JSON, at column {}", error.column())),
     };
+    let mut shape = Shape::of_parts(limits::CELLS);
+    let mut check = |json: &str| {
+        shape.check(json.as_bytes()).map_err(|error| Skipped::new("too_large", error.to_string()))
+    };
+    check(text)?;
     let rows = match serde_json::from_str::<Vec<Value>>(text) {
         Ok(list) => (1..).zip(list.into_iter().map(Ok).map(fields)).collect(),
         Err(_) => {
             let lines = (1..)
                 .zip(text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()))
-                .filter(|(_, line)| !line.is_empty());
+                .filter(|(_, line)| !line.is_empty())
+                .take(limits::ROWS + 1);
+            lines.clone().try_for_each(|(_, line)| check(line))?;
             lines
-                .take(limits::ROWS + 1)
                 .map(|(number, line)| (number, fields(line.trim_end_matches(',').parse())))
                 .collect()
         }
@@ -100,16 +114,53 @@ fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
         .from_reader(text.as_bytes())
 }
 
+/// Counts up to `most` rows and keeps none, since a row takes many times its size once it is read.
+fn count_rows(text: &str, separator: u8, most: usize) -> Result<usize, Skipped> {
+    let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
+    let (mut rest, mut cell, mut rows, mut columns) = (text.as_bytes(), [0; 4096], 0, 0);
+    while rows < most {
+        let (outcome, read, _) = reader.read_field(rest, &mut cell);
+        rest = &rest[read..];
+        match outcome {
+            ReadFieldResult::Field { .. } if columns == limits::COLUMNS => {
+                return Err(too_many(limits::COLUMNS, "cells in one row"));
+            }
+            ReadFieldResult::Field { record_end: true } => (rows, columns) = (rows + 1, 0),
+            ReadFieldResult::Field { record_end: false } => columns += 1,
+            ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
+            ReadFieldResult::End => break,
+        }
+    }
+    Ok(rows)
+}
+
+/// No more of a long cell is read than shows that it is too long for a name.
+fn column_name(cell: &str) -> String {
+    field_name(&cell[..cell.floor_char_boundary(limits::KEY_CHARS * 8)])
+}
+
+fn too_many(limit: usize, what: &str) -> Skipped {
+    Skipped::new("too_large", format!("it has more than {limit} {what}"))
+}
+
 /// The separator and the row that give the most known names, of those that give one for the text.
-fn find_header(text: &str) -> Option<(u8, usize, Vec<String>)> {
-    let rows = [NO_SEPARATOR, b',', b';', b'\t', b'|'].into_iter().flat_map(|separator| {
+fn find_header(text: &str) -> Result<(u8, usize, Vec<String>), Skipped> {
+    let mut too_wide = None;
+    let is_readable = |separator: &u8| {
+        count_rows(text, *separator, HEADER_WITHIN)
+            .map_err(|refusal| too_wide = Some(refusal))
+            .is_ok()
+    };
+    let separators =
+        Vec::from_iter([NO_SEPARATOR, b',', b';', b'\t', b'|'].into_iter().filter(is_readable));
+    let rows = separators.into_iter().flat_map(|separator| {
         let records = reader(text, separator)
             .into_records()
             .map_while(Result::ok)
             .take(HEADER_WITHIN)
             .enumerate();
         records.map(move |(place, record)| {
-            (separator, place, record.iter().map(field_name).collect::<Vec<_>>())
+            (separator, place, record.iter().map(column_name).collect::<Vec<_>>())
         })
     });
     let has =
@@ -126,6 +177,7 @@ fn find_header(text: &str) -> Option<(u8, usize, Vec<String>)> {
             usize::MAX - names.len(),
         )
     })
+    .ok_or_else(|| too_wide.unwrap_or_else(|| unreadable("no header row has a column named text")))
 }
 
 /// The reader makes what it can of stray quotes, and would drop them or join rows.
@@ -165,10 +217,7 @@ fn cells(header: &[String], record: &StringRecord) -> Result<Fields, String> {
 
 fn content(rows: Vec<Row>, order: Option<DateOrder>) -> Result<Content, Skipped> {
     if rows.len() > limits::ROWS {
-        return Err(Skipped::new(
-            "too_large",
-            format!("it has more than {} rows; split it", limits::ROWS),
-        ));
+        return Err(too_many(limits::ROWS, "rows; split it"));
     }
     let column = rows.iter().filter_map(|(_, fields)| {
         FIELDS[4].iter().find_map(|name| fields.as_ref().ok()?.get(*name)?.as_str())

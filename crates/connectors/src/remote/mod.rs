@@ -1,17 +1,30 @@
-//! Sources that the server fetches from. To add one, implement [`Connector`] and name it in [`Remotes`].
+//! Sources that the server fetches from. To add one, implement [`Connector`] and list it in [`KINDS`].
 
 mod api;
 mod notion;
 mod seren_notes;
 
-use std::time::Duration;
+use std::{collections::HashMap, time::Duration};
 
 use async_trait::async_trait;
 use serde_json::Value;
 use url::Url;
 
-use self::{api::Api, notion::Notion, seren_notes::SerenNotes};
+use self::api::Api;
 use crate::Content;
+
+/// The server's settings, the CLI and the console all follow this list.
+pub const KINDS: &[Kind] = &[notion::KIND, seren_notes::KIND];
+
+pub struct Kind {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// What a person should paste, and what it opens.
+    pub credential: &'static str,
+    /// Of its public API.
+    pub url: &'static str,
+    connect: fn(Api) -> Box<dyn Connector>,
+}
 
 /// The key of the listing with which every run starts.
 pub const ROOT: &str = "";
@@ -68,25 +81,19 @@ pub enum Fault {
 /// Only the operator says where the sources are, so no tenant can point the server elsewhere.
 pub struct Remotes {
     http: reqwest::Client,
-    notion: Url,
-    seren_notes: Url,
+    urls: HashMap<&'static str, Url>,
 }
 
 impl Remotes {
-    pub const KINDS: [&str; 2] = ["notion", "seren_notes"];
-
-    pub fn new(notion: Url, seren_notes: Url) -> reqwest::Result<Self> {
+    /// Takes a URL for the id of each kind.
+    pub fn new(urls: HashMap<&'static str, Url>) -> reqwest::Result<Self> {
         let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-        Ok(Self { http: http.timeout(Duration::from_secs(30)).build()?, notion, seren_notes })
+        Ok(Self { http: http.timeout(Duration::from_secs(30)).build()?, urls })
     }
 
     pub fn connect(&self, kind: &str, credential: String) -> Option<Box<dyn Connector>> {
-        let api = |base| Api::new(self.http.clone(), base, credential);
-        match kind {
-            "notion" => Some(Box::new(Notion(api(&self.notion)))),
-            "seren_notes" => Some(Box::new(SerenNotes(api(&self.seren_notes)))),
-            _ => None,
-        }
+        let api = Api::new(self.http.clone(), self.urls.get(kind)?, credential);
+        KINDS.iter().find(|known| known.id == kind).map(|known| (known.connect)(api))
     }
 }
 

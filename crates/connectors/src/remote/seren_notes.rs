@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::Value;
 
 use super::{
-    Connector, Entry, Fault, Fetched, Listed,
+    Connector, Entry, Fault, Fetched, Kind, Listed,
     api::{Api, Reply},
     each, id_of, unexpected,
 };
@@ -14,7 +14,15 @@ use crate::Content;
 
 const PAGE_SIZE: usize = 100;
 
-pub struct SerenNotes(pub Api);
+pub const KIND: Kind = Kind {
+    id: "seren_notes",
+    name: "Seren Notes",
+    credential: "An API key. Cairn reads the notes that it can reach.",
+    url: "https://api.serendb.com/publishers/seren-notes",
+    connect: |api| Box::new(SerenNotes(api)),
+};
+
+struct SerenNotes(Api);
 
 #[async_trait]
 impl Connector for SerenNotes {

@@ -1,5 +1,6 @@
 //! MCP over streamable HTTP. Stateless: each request brings its credential and gets its own server.
 
+mod part;
 mod prompts;
 mod server;
 mod tool;
@@ -13,7 +14,7 @@ use axum::{
     http::{HeaderMap, HeaderValue, header},
     response::{IntoResponse, Response},
 };
-use cairn_core::{Error, Result, limits};
+use cairn_core::{Error, Result, limits, shape::Shape};
 use cairn_identity::{Issuer, McpCaller};
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
@@ -22,8 +23,9 @@ use serde_json::Value;
 
 use self::server::Server;
 use crate::{
-    App, auth,
-    extract::{self, Path},
+    App, auth, body,
+    extract::Path,
+    load,
     problem::{ApiError, ApiResult},
 };
 
@@ -43,10 +45,10 @@ pub async fn endpoint(
     };
     let challenge = match &error {
         Error::Unauthenticated(_) => {
-            app.identity.challenge(&issuer, had_token.then_some("invalid_token"))
+            app.identity.oauth.challenge(&issuer, had_token.then_some("invalid_token"))
         }
         Error::Forbidden { code, .. } if code == INSUFFICIENT_SCOPE => {
-            app.identity.challenge(&issuer, Some(code))
+            app.identity.oauth.challenge(&issuer, Some(code))
         }
         _ => return Err(error.into()),
     };
@@ -62,11 +64,18 @@ async fn serve(app: &App, org: &str, request: Request) -> Result<Response> {
     let (parts, body) = request.into_parts();
     check_origin(app, &parts.headers)?;
     let token = auth::bearer(&parts.headers).ok_or_else(auth::no_token)?;
-    let McpCaller { caller, by_oauth } = app.identity.authenticate_mcp(token, org).await?;
-    let caller = auth::admit(app, caller)?;
+    let McpCaller { caller, by_oauth } =
+        load::take_turn(token, app.identity.sign_in.authenticate_mcp(token, org), |it| &it.caller)
+            .await?;
+    let caller = auth::admit(app, &parts, caller)?;
 
-    let body = extract::read_body(&parts.headers, body, limits::BODY_BYTES).await?;
-    if by_oauth && caller.require_member()?.read_only && calls_a_tool_that_writes(&body) {
+    // The message's id is new with each try, so an Idempotency-Key covers only the tool's call.
+    let message = body::read(Request::new(body), limits::BODY_BYTES).await?;
+    let message = body::work_on(message, |message| {
+        Shape::of_parts(limits::MCP_VALUES).check(&message).map(|()| message)
+    })
+    .await?;
+    if by_oauth && caller.require_member()?.read_only && calls_a_tool_that_writes(&message) {
         return Err(Error::forbidden(INSUFFICIENT_SCOPE, "this tool needs the scope `write`"));
     }
     let config = StreamableHttpServerConfig::default()
@@ -81,7 +90,7 @@ async fn serve(app: &App, org: &str, request: Request) -> Result<Response> {
         Arc::new(NeverSessionManager::default()),
         config,
     );
-    Ok(service.handle(Request::from_parts(parts, Body::from(body))).await.into_response())
+    Ok(service.handle(Request::from_parts(parts, Body::from(message))).await.into_response())
 }
 
 fn check_origin(app: &App, headers: &HeaderMap) -> Result<()> {

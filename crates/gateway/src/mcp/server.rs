@@ -60,7 +60,7 @@ impl Server {
     }
 
     fn offers(&self, group: ToolGroup, writes: bool) -> Result<bool, ErrorData> {
-        let offers = self.app.memories.offers(&self.caller, group, writes);
+        let offers = self.app.features.health.offers(&self.caller, group, writes);
         offers.map_err(|error| ErrorData::internal_error(public_message(&error), None))
     }
 

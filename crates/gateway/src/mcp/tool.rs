@@ -56,6 +56,7 @@ impl Entry {
         let description = input.remove("description");
         let description =
             description.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
+        input.insert("additionalProperties".into(), false.into());
         let annotations = ToolAnnotations::new()
             .read_only(T::EFFECT == Effect::Reads)
             .destructive(matches!(T::EFFECT, Effect::Changes | Effect::Removes))
@@ -82,6 +83,10 @@ impl Entry {
 async fn call<T: Tool>(app: &App, caller: &Caller, mut arguments: JsonObject) -> CallToolResult {
     // Models often send null for an argument that they mean to leave out.
     arguments.retain(|_, value| !value.is_null());
+    caller
+        .idempotency
+        .iter()
+        .for_each(|key| key.cover(json!([T::NAME, arguments]).to_string().as_bytes()));
     let redacted =
         if T::EFFECT.stores() { secrets::fields_with_secrets(&arguments) } else { Vec::new() };
     let outcome =

@@ -22,7 +22,7 @@ pub fn routes() -> OpenApiRouter<App> {
 #[utoipa::path(get, path = "/v1/agents", tag = "Agents",
     responses((status = OK, description = "Found", body = List<Agent>)))]
 async fn list_agents(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<List<Agent>>> {
-    Ok(Json(List { items: app.identity.agents(&caller).await? }))
+    Ok(Json(List { items: app.identity.directory.agents(&caller).await? }))
 }
 
 /// Register an agent
@@ -33,7 +33,7 @@ async fn register_agent(
     Auth(caller): Auth,
     Body(new): Body<NewAgent>,
 ) -> ApiResult<Response> {
-    Ok(created(app.identity.register_agent(&caller, new).await?, false))
+    Ok(created(app.identity.directory.register_agent(&caller, new).await?))
 }
 
 /// Disable an agent, limit who acts as it, or set its memory
@@ -46,5 +46,5 @@ async fn update_agent(
     Path(id): Path<AgentId>,
     Body(patch): Body<AgentPatch>,
 ) -> ApiResult<Json<Agent>> {
-    Ok(Json(app.identity.update_agent(&caller, id, patch).await?))
+    Ok(Json(app.identity.directory.update_agent(&caller, id, patch).await?))
 }

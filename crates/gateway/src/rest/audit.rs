@@ -37,14 +37,14 @@ async fn list_events(
     Auth(caller): Auth,
     Query(filter): Query<EventFilter>,
 ) -> ApiResult<Json<Page<Event>>> {
-    Ok(Json(app.identity.events(&caller, filter).await?))
+    Ok(Json(app.identity.audit.events(&caller, filter).await?))
 }
 
 /// The signed end of the hash chain, to keep elsewhere
 #[utoipa::path(get, path = "/v1/audit/checkpoint", tag = "Audit",
     responses((status = OK, description = "Found", body = Checkpoint)))]
 async fn get_checkpoint(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Checkpoint>> {
-    Ok(Json(app.identity.checkpoint(&caller).await?))
+    Ok(Json(app.identity.audit.checkpoint(&caller).await?))
 }
 
 /// Check the chain for an edited or removed event
@@ -56,7 +56,7 @@ async fn verify_chain(
     Auth(caller): Auth,
     Body(request): Body<VerifyRequest>,
 ) -> ApiResult<Json<Verification>> {
-    Ok(Json(app.identity.verify_chain(&caller, request.checkpoints).await?))
+    Ok(Json(app.identity.audit.verify_chain(&caller, request.checkpoints).await?))
 }
 
 /// Export events as JSON Lines, in the chain's order
@@ -67,7 +67,7 @@ async fn export_events(
     Auth(caller): Auth,
     Query(filter): Query<EventFilter>,
 ) -> ApiResult<Response> {
-    let batches = app.identity.clone().export_events(caller, filter).await?;
+    let batches = app.identity.audit.export_events(caller, filter).await?;
     let lines = batches.map_ok(|events| {
         events.iter().map(|event| format!("{}\n", json!(event))).collect::<String>()
     });

@@ -1,17 +1,28 @@
-use axum::{Json, extract::State};
+use axum::{
+    Json,
+    extract::{Request, State},
+};
 use cairn_client::wire::{Bulk, ItemResult, List};
-use cairn_core::{Error, Result, memory::Operation};
+use cairn_core::{Error, Result, limits, memory::Operation, shape::Shape};
 use cairn_memory::Outcome;
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::InSpace;
 use crate::{
     App,
     auth::Auth,
-    extract::{self, Body, IdempotencyKey, Query},
+    extract::{self, Query},
     problem::{self, ApiResult},
 };
+
+/// A [`Bulk`] whose items are still text, so that one that is too large costs nothing.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Unread {
+    items: Vec<Box<RawValue>>,
+}
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(change_memories))
@@ -21,21 +32,31 @@ pub fn routes() -> OpenApiRouter<App> {
 ///
 /// The items are applied in order, and each succeeds or fails alone.
 #[utoipa::path(post, path = "/v1/memories/bulk", tag = "Memories", request_body = Bulk,
-    params(InSpace, ("Idempotency-Key" = Option<String>, Header, description = "Keeps a retry from creating twice")),
+    params(InSpace),
     responses((status = OK, description = "A result for each item, in order", body = List<ItemResult>)))]
 async fn change_memories(
     State(app): State<App>,
     Auth(caller): Auth,
     Query(InSpace { space }): Query<InSpace>,
-    IdempotencyKey(key): IdempotencyKey,
-    Body(bulk): Body<Bulk>,
+    request: Request,
 ) -> ApiResult<Json<List<ItemResult>>> {
-    let items = bulk.items.into_iter().map(operation).collect();
-    let outcomes = app.memories.apply_each(&caller, &space, items, key.as_deref()).await?;
+    let Unread { items } =
+        extract::read_object(request, limits::BODY_BYTES, Shape::of_parts(limits::JSON_VALUES))
+            .await?;
+    let items =
+        tokio::task::spawn_blocking(|| items.into_iter().map(|item| operation(&item)).collect())
+            .await
+            .map_err(Error::internal)?;
+    let outcomes = app.features.memories.apply_each(&caller, &space, items).await?;
     Ok(Json(List { items: outcomes.into_iter().map(result).collect() }))
 }
 
-fn operation(item: Value) -> Result<Operation> {
+fn operation(item: &RawValue) -> Result<Operation> {
+    Shape::of_request().check(item.get().as_bytes())?;
+    let item: Value = item
+        .get()
+        .parse()
+        .map_err(|error| Error::invalid("item", format!("is not valid JSON: {error}")))?;
     match item.as_object().map(|fields| Vec::from_iter(fields.values())).as_deref() {
         Some([Value::Object(_)]) => extract::from_value(item),
         _ => Err(Error::invalid("item", "must hold one object, as create, update or delete")),

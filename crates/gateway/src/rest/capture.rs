@@ -7,7 +7,7 @@ use cairn_core::{
 use serde_json::{Map, Value, json};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::created;
+use super::received;
 use crate::{
     App,
     auth::Auth,
@@ -34,8 +34,8 @@ async fn capture_turn(
     Auth(caller): Auth,
     Body(turn): Body<Turn>,
 ) -> ApiResult<Response> {
-    let stored = app.memories.capture(&caller, turn).await?;
-    Ok(created(stored.value, stored.replayed))
+    let stored = app.features.conversations.capture(&caller, turn).await?;
+    Ok(received(stored))
 }
 
 /// What hooks may capture
@@ -45,7 +45,7 @@ async fn get_capture_policy(
     State(app): State<App>,
     Auth(caller): Auth,
 ) -> ApiResult<Json<CapturePolicy>> {
-    Ok(Json(app.memories.capture_policy(&caller).await?))
+    Ok(Json(app.features.conversations.capture_policy(&caller).await?))
 }
 
 /// Set what hooks may capture
@@ -63,7 +63,12 @@ async fn set_capture_policy(
             Error::invalid(&unknown[..unknown.floor_char_boundary(100)], "unknown field").into()
         );
     }
-    Ok(Json(app.memories.set_capture_policy(&caller, extract::from_value(fields.into())?).await?))
+    Ok(Json(
+        app.features
+            .conversations
+            .set_capture_policy(&caller, extract::from_value(fields.into())?)
+            .await?,
+    ))
 }
 
 /// What you have chosen for your own agents
@@ -73,7 +78,7 @@ async fn get_capture_preferences(
     State(app): State<App>,
     Auth(caller): Auth,
 ) -> ApiResult<Json<CapturePreferences>> {
-    Ok(Json(app.memories.capture_preferences(&caller).await?))
+    Ok(Json(app.features.conversations.capture_preferences(&caller).await?))
 }
 
 /// Turn your agents' notes on or off
@@ -84,7 +89,7 @@ async fn set_capture_preferences(
     Auth(caller): Auth,
     Body(chosen): SmallBody<CapturePreferences>,
 ) -> ApiResult<Json<CapturePreferences>> {
-    Ok(Json(app.memories.set_capture_preferences(&caller, chosen).await?))
+    Ok(Json(app.features.conversations.set_capture_preferences(&caller, chosen).await?))
 }
 
 /// Report the counts of one installation of the hooks
@@ -96,7 +101,7 @@ async fn report_hook_health(
     Path(device): Path<DeviceId>,
     Body(health): SmallBody<HookHealth>,
 ) -> ApiResult<StatusCode> {
-    app.memories.report_hook_health(&caller, device, health).await?;
+    app.features.conversations.report_hook_health(&caller, device, health).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -108,5 +113,5 @@ async fn list_hook_health(
     Auth(caller): Auth,
     Query(page): Query<PageRequest>,
 ) -> ApiResult<Json<Page<HealthReport>>> {
-    Ok(Json(app.memories.hook_health(&caller, &page).await?))
+    Ok(Json(app.features.conversations.hook_health(&caller, &page).await?))
 }

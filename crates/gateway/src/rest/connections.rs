@@ -2,8 +2,9 @@ use axum::{Json, extract::State, http::StatusCode, response::Response};
 use cairn_client::wire::List;
 use cairn_core::{
     ConnectionId, Page, PageRequest,
-    connection::{Connection, ConnectionPatch, Disposal, NewConnection, SyncRun},
+    connection::{Connection, ConnectionKind, ConnectionPatch, Disposal, NewConnection, SyncRun},
 };
+use cairn_memory::Connections;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -18,6 +19,7 @@ use crate::{
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
+        .routes(routes!(list_connection_kinds))
         .routes(routes!(connect_source, list_connections))
         .routes(routes!(get_connection, update_connection, disconnect_source))
         .routes(routes!(sync_now, list_sync_runs))
@@ -56,7 +58,16 @@ async fn connect_source(
     Query(InDomain { domain }): Query<InDomain>,
     Body(request): Body<NewConnection>,
 ) -> ApiResult<Response> {
-    Ok(created(app.memories.connect(&caller, domain_or_private(&domain), request).await?, false))
+    Ok(created(
+        app.features.connections.connect(&caller, domain_or_private(&domain), request).await?,
+    ))
+}
+
+/// List the services that can be connected
+#[utoipa::path(get, path = "/v1/connection-kinds", tag = "Connections",
+    responses((status = OK, description = "All of them", body = List<ConnectionKind>)))]
+async fn list_connection_kinds(_: Auth) -> Json<List<ConnectionKind>> {
+    Json(List { items: Connections::kinds() })
 }
 
 /// List connected sources
@@ -67,7 +78,9 @@ async fn list_connections(
     Auth(caller): Auth,
     Query(InDomain { domain }): Query<InDomain>,
 ) -> ApiResult<Json<List<Connection>>> {
-    Ok(Json(List { items: app.memories.connections(&caller, domain_or_private(&domain)).await? }))
+    Ok(Json(List {
+        items: app.features.connections.connections(&caller, domain_or_private(&domain)).await?,
+    }))
 }
 
 /// Get a connected source, with its last run
@@ -79,7 +92,7 @@ async fn get_connection(
     Path(id): Path<ConnectionId>,
     Query(InDomain { domain }): Query<InDomain>,
 ) -> ApiResult<Json<Connection>> {
-    Ok(Json(app.memories.connection(&caller, domain_or_private(&domain), id).await?))
+    Ok(Json(app.features.connections.connection(&caller, domain_or_private(&domain), id).await?))
 }
 
 /// Change a source's name, schedule or credential
@@ -94,7 +107,10 @@ async fn update_connection(
     Body(request): Body<ConnectionPatch>,
 ) -> ApiResult<Json<Connection>> {
     Ok(Json(
-        app.memories.update_connection(&caller, domain_or_private(&domain), id, request).await?,
+        app.features
+            .connections
+            .update_connection(&caller, domain_or_private(&domain), id, request)
+            .await?,
     ))
 }
 
@@ -107,7 +123,7 @@ async fn disconnect_source(
     Path(id): Path<ConnectionId>,
     Query(Disconnecting { domain, content }): Query<Disconnecting>,
 ) -> ApiResult<StatusCode> {
-    app.memories.disconnect(&caller, domain_or_private(&domain), id, content).await?;
+    app.features.connections.disconnect(&caller, domain_or_private(&domain), id, content).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -120,7 +136,7 @@ async fn sync_now(
     Path(id): Path<ConnectionId>,
     Query(InDomain { domain }): Query<InDomain>,
 ) -> ApiResult<Json<SyncRun>> {
-    Ok(Json(app.memories.sync_now(&caller, domain_or_private(&domain), id).await?))
+    Ok(Json(app.features.connections.sync_now(&caller, domain_or_private(&domain), id).await?))
 }
 
 /// List a source's latest 100 runs, newest first
@@ -133,7 +149,8 @@ async fn list_sync_runs(
     Query(PageInDomain { domain, limit, cursor }): Query<PageInDomain>,
 ) -> ApiResult<Json<Page<SyncRun>>> {
     Ok(Json(
-        app.memories
+        app.features
+            .connections
             .sync_runs(&caller, domain_or_private(&domain), id, &PageRequest { limit, cursor })
             .await?,
     ))

@@ -26,7 +26,7 @@ async fn inspect_consent(
     Auth(caller): Auth,
     Body(request): SmallBody<ConsentRequest>,
 ) -> ApiResult<Json<ConsentOffer>> {
-    Ok(Json(app.identity.consent_offer(&caller, &request.url).await?))
+    Ok(Json(app.identity.oauth.consent_offer(&caller, &request.url).await?))
 }
 
 /// Grant or refuse an OAuth client's request
@@ -39,7 +39,7 @@ async fn decide_consent(
     Auth(caller): Auth,
     Body(decision): SmallBody<ConsentDecision>,
 ) -> ApiResult<Json<ClientRedirect>> {
-    Ok(Json(app.identity.decide_consent(&caller, decision).await?))
+    Ok(Json(app.identity.oauth.decide_consent(&caller, decision).await?))
 }
 
 /// Which OAuth clients may ask members for consent
@@ -49,7 +49,7 @@ async fn get_oauth_settings(
     State(app): State<App>,
     Auth(caller): Auth,
 ) -> ApiResult<Json<OauthSettings>> {
-    Ok(Json(app.identity.oauth_settings(&caller).await?))
+    Ok(Json(app.identity.oauth.oauth_settings(&caller).await?))
 }
 
 /// Set which OAuth clients may ask members for consent
@@ -62,5 +62,5 @@ async fn set_oauth_settings(
     Auth(caller): Auth,
     Body(settings): Body<OauthSettings>,
 ) -> ApiResult<Json<OauthSettings>> {
-    Ok(Json(app.identity.set_oauth_settings(&caller, settings).await?))
+    Ok(Json(app.identity.oauth.set_oauth_settings(&caller, settings).await?))
 }

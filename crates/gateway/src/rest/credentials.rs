@@ -27,7 +27,7 @@ pub fn routes() -> OpenApiRouter<App> {
 #[utoipa::path(get, path = "/v1/me", tag = "Credentials",
     responses((status = OK, description = "Found", body = Me)))]
 async fn get_me(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Me>> {
-    Ok(Json(app.identity.me(&caller).await?))
+    Ok(Json(app.identity.sign_in.me(&caller).await?))
 }
 
 /// List your tokens, sessions and runs
@@ -39,7 +39,7 @@ async fn list_credentials(
     Query(listing): Query<Listing>,
 ) -> ApiResult<Json<Page<Credential>>> {
     let page = PageRequest { limit: listing.limit, cursor: listing.cursor };
-    Ok(Json(app.identity.credentials(&caller, listing.member, &page).await?))
+    Ok(Json(app.identity.directory.credentials(&caller, listing.member, &page).await?))
 }
 
 /// Issue a token for yourself or for one of your agents
@@ -51,7 +51,7 @@ async fn issue_credential(
     Auth(caller): Auth,
     Body(new): Body<NewCredential>,
 ) -> ApiResult<Response> {
-    Ok(created(app.identity.issue_credential(&caller, new).await?, false))
+    Ok(created(app.identity.directory.issue_credential(&caller, new).await?))
 }
 
 /// Revoke a credential
@@ -62,7 +62,7 @@ async fn revoke_credential(
     Auth(caller): Auth,
     Path(id): Path<CredentialId>,
 ) -> ApiResult<StatusCode> {
-    app.identity.revoke_credential(&caller, id).await?;
+    app.identity.directory.revoke_credential(&caller, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -75,7 +75,7 @@ async fn start_run(
     Auth(caller): Auth,
     Body(new): Body<NewRun>,
 ) -> ApiResult<Response> {
-    Ok(created(app.identity.start_run(&caller, new).await?, false))
+    Ok(created(app.identity.directory.start_run(&caller, new).await?))
 }
 
 #[derive(Default, Deserialize, IntoParams)]

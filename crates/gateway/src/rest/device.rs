@@ -27,7 +27,7 @@ async fn start_device_login(
     _: Visitor,
     Body(request): SmallBody<DeviceRequest>,
 ) -> ApiResult<Json<DeviceCodes>> {
-    Ok(Json(app.identity.start_device_login(request).await?))
+    Ok(Json(app.identity.sign_in.start_device_login(request).await?))
 }
 
 /// Let a terminal sign in as you, or refuse it
@@ -38,7 +38,7 @@ async fn decide_device_login(
     Auth(caller): Auth,
     Body(decision): SmallBody<DeviceDecision>,
 ) -> ApiResult<Json<DeviceDecided>> {
-    Ok(Json(app.identity.decide_device_login(&caller, decision).await?))
+    Ok(Json(app.identity.sign_in.decide_device_login(&caller, decision).await?))
 }
 
 /// Get a terminal's token
@@ -51,5 +51,5 @@ async fn finish_device_login(
     _: Visitor,
     Body(poll): SmallBody<DevicePoll>,
 ) -> ApiResult<Json<IssuedCredential>> {
-    Ok(Json(app.identity.finish_device_login(&poll.device_code).await?))
+    Ok(Json(app.identity.sign_in.finish_device_login(&poll.device_code).await?))
 }

@@ -14,7 +14,7 @@ use super::created;
 use crate::{
     App,
     auth::Auth,
-    extract::{Body, IdempotencyKey, Path, Query},
+    extract::{Body, Path, Query},
     problem::ApiResult,
 };
 
@@ -40,7 +40,7 @@ async fn search_domain(
     Path(slug): Path<String>,
     Body(request): Body<RecallRequest>,
 ) -> ApiResult<Json<Recall>> {
-    Ok(Json(app.memories.search_knowledge(&caller, Among::Domain(&slug), request).await?))
+    Ok(Json(app.features.knowledge.search_knowledge(&caller, Among::Domain(&slug), request).await?))
 }
 
 /// Search all the domains that you may read, or a selection
@@ -54,7 +54,7 @@ async fn search_knowledge(
     Body(request): Body<RecallRequest>,
 ) -> ApiResult<Json<Recall>> {
     let among = Among::new(None, scope.selection.as_deref())?;
-    Ok(Json(app.memories.search_knowledge(&caller, among, request).await?))
+    Ok(Json(app.features.knowledge.search_knowledge(&caller, among, request).await?))
 }
 
 /// Make an opaque selection of a domain, for a run's settings
@@ -66,23 +66,22 @@ async fn select_domain(
     Auth(caller): Auth,
     Path(slug): Path<String>,
 ) -> ApiResult<Response> {
-    Ok(created(app.memories.select_domain(&caller, &slug).await?, false))
+    Ok(created(app.features.knowledge.select_domain(&caller, &slug).await?))
 }
 
 /// Save a new document
 #[utoipa::path(post, path = "/v1/domains/{slug}/documents", tag = "Knowledge",
-    params(("slug" = String, Path), ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry safe for 7 days")),
+    params(("slug" = String, Path)),
     request_body = NewDocument,
     responses((status = CREATED, description = "Created", body = Document)))]
 async fn add_document(
     State(app): State<App>,
     Auth(caller): Auth,
     Path(slug): Path<String>,
-    IdempotencyKey(key): IdempotencyKey,
     Body(new): Body<NewDocument>,
 ) -> ApiResult<Response> {
-    let stored = app.memories.add_document(&caller, &slug, new, key.as_deref()).await?;
-    Ok(created(stored.value, stored.replayed))
+    let stored = app.features.domains.add_document(&caller, &slug, new).await?;
+    Ok(created(stored))
 }
 
 /// List documents, newest first
@@ -96,7 +95,7 @@ async fn list_documents(
     Query(listing): Query<Listing>,
 ) -> ApiResult<Json<Page<Document>>> {
     let page = PageRequest { limit: listing.limit, cursor: listing.cursor };
-    Ok(Json(app.memories.documents(&caller, &slug, listing.forgotten, &page).await?))
+    Ok(Json(app.features.domains.documents(&caller, &slug, listing.forgotten, &page).await?))
 }
 
 /// Get a document
@@ -108,7 +107,7 @@ async fn get_document(
     Auth(caller): Auth,
     Path((slug, id)): Path<(String, MemoryId)>,
 ) -> ApiResult<Json<Document>> {
-    Ok(Json(app.memories.document(&caller, &slug, id).await?))
+    Ok(Json(app.features.domains.document(&caller, &slug, id).await?))
 }
 
 /// Save an edit
@@ -121,7 +120,7 @@ async fn edit_document(
     Path((slug, id)): Path<(String, MemoryId)>,
     Body(edit): Body<DocumentEdit>,
 ) -> ApiResult<Json<Document>> {
-    Ok(Json(app.memories.edit_document(&caller, &slug, id, edit).await?))
+    Ok(Json(app.features.domains.edit_document(&caller, &slug, id, edit).await?))
 }
 
 /// Forget or erase a document
@@ -134,7 +133,7 @@ async fn forget_document(
     Path((slug, id)): Path<(String, MemoryId)>,
     Query(Erase { erase }): Query<Erase>,
 ) -> ApiResult<Json<Forgotten>> {
-    Ok(Json(app.memories.forget_document(&caller, &slug, id, erase).await?))
+    Ok(Json(app.features.domains.forget_document(&caller, &slug, id, erase).await?))
 }
 
 /// Restore a forgotten document
@@ -146,7 +145,7 @@ async fn restore_document(
     Auth(caller): Auth,
     Path((slug, id)): Path<(String, MemoryId)>,
 ) -> ApiResult<Json<Document>> {
-    Ok(Json(app.memories.restore_document(&caller, &slug, id).await?))
+    Ok(Json(app.features.domains.restore_document(&caller, &slug, id).await?))
 }
 
 /// List a document's revisions
@@ -159,7 +158,7 @@ async fn list_document_revisions(
     Path((slug, id)): Path<(String, MemoryId)>,
     Query(page): Query<PageRequest>,
 ) -> ApiResult<Json<Page<Document>>> {
-    Ok(Json(app.memories.document_revisions(&caller, &slug, id, &page).await?))
+    Ok(Json(app.features.domains.document_revisions(&caller, &slug, id, &page).await?))
 }
 
 /// Get a document as it was at one revision
@@ -171,7 +170,7 @@ async fn get_document_revision(
     Auth(caller): Auth,
     Path((slug, id, revision)): Path<(String, MemoryId, i32)>,
 ) -> ApiResult<Json<Document>> {
-    Ok(Json(app.memories.document_revision(&caller, &slug, id, revision).await?))
+    Ok(Json(app.features.domains.document_revision(&caller, &slug, id, revision).await?))
 }
 
 #[derive(Default, Deserialize, IntoParams)]

@@ -29,7 +29,7 @@ async fn propose_to_domain(
     Path(slug): Path<String>,
     Body(new): Body<NewDomainProposal>,
 ) -> ApiResult<Response> {
-    Ok(created(app.memories.propose_to_domain(&caller, &slug, new).await?, false))
+    Ok(created(app.features.domains.propose_to_domain(&caller, &slug, new).await?))
 }
 
 /// List proposals: for an editor all that wait, and for anyone else their own
@@ -41,7 +41,7 @@ async fn list_domain_proposals(
     Path(slug): Path<String>,
     Query(page): Query<PageRequest>,
 ) -> ApiResult<Json<Page<DomainProposal>>> {
-    Ok(Json(app.memories.domain_proposals(&caller, &slug, &page).await?))
+    Ok(Json(app.features.domains.domain_proposals(&caller, &slug, &page).await?))
 }
 
 /// Accept a proposal as a document, or decline it
@@ -53,7 +53,7 @@ async fn decide_domain_proposal(
     Path((slug, id)): Path<(String, ProposalId)>,
     Body(DomainVerdict { decision }): Body<DomainVerdict>,
 ) -> ApiResult<Json<DomainProposal>> {
-    Ok(Json(app.memories.decide_domain_proposal(&caller, &slug, id, decision).await?))
+    Ok(Json(app.features.domains.decide_domain_proposal(&caller, &slug, id, decision).await?))
 }
 
 /// Take back one's own proposal
@@ -64,6 +64,6 @@ async fn retract_domain_proposal(
     Auth(caller): Auth,
     Path((slug, id)): Path<(String, ProposalId)>,
 ) -> ApiResult<StatusCode> {
-    app.memories.retract_domain_proposal(&caller, &slug, id).await?;
+    app.features.domains.retract_domain_proposal(&caller, &slug, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

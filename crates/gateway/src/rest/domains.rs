@@ -41,7 +41,7 @@ async fn list_domains(
     Auth(caller): Auth,
     Query(listing): Query<Listing>,
 ) -> ApiResult<Json<List<DomainView>>> {
-    Ok(Json(List { items: app.memories.domains(&caller, listing.label.as_deref()).await? }))
+    Ok(Json(List { items: app.features.domains.domains(&caller, listing.label.as_deref()).await? }))
 }
 
 /// Create a domain, and become its owner
@@ -53,7 +53,7 @@ async fn create_domain(
     Auth(caller): Auth,
     Body(new): Body<NewDomain>,
 ) -> ApiResult<Response> {
-    Ok(created(app.memories.create_domain(&caller, new).await?, false))
+    Ok(created(app.features.domains.create_domain(&caller, new).await?))
 }
 
 /// The usual domains that the organization lacks
@@ -65,7 +65,7 @@ async fn suggest_domains(
     State(app): State<App>,
     Auth(caller): Auth,
 ) -> ApiResult<Json<List<NewDomain>>> {
-    Ok(Json(List { items: app.memories.suggested_domains(&caller).await? }))
+    Ok(Json(List { items: app.features.domains.suggested_domains(&caller).await? }))
 }
 
 /// Get a domain
@@ -77,7 +77,7 @@ async fn get_domain(
     Auth(caller): Auth,
     Path(slug): Path<String>,
 ) -> ApiResult<Json<DomainView>> {
-    Ok(Json(app.memories.domain(&caller, &slug).await?))
+    Ok(Json(app.features.domains.domain(&caller, &slug).await?))
 }
 
 /// Update a domain
@@ -90,7 +90,7 @@ async fn update_domain(
     Path(slug): Path<String>,
     Body(patch): Body<DomainPatch>,
 ) -> ApiResult<Json<DomainView>> {
-    Ok(Json(app.memories.update_domain(&caller, &slug, patch).await?))
+    Ok(Json(app.features.domains.update_domain(&caller, &slug, patch).await?))
 }
 
 /// Erase a domain, with its documents
@@ -101,7 +101,7 @@ async fn delete_domain(
     Auth(caller): Auth,
     Path(slug): Path<String>,
 ) -> ApiResult<StatusCode> {
-    app.memories.delete_domain(&caller, &slug).await?;
+    app.features.domains.delete_domain(&caller, &slug).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -114,7 +114,7 @@ async fn list_grants(
     Auth(caller): Auth,
     Path(slug): Path<String>,
 ) -> ApiResult<Json<List<Grant>>> {
-    Ok(Json(List { items: app.memories.grants(&caller, &slug).await? }))
+    Ok(Json(List { items: app.features.domains.grants(&caller, &slug).await? }))
 }
 
 /// Grant a role to a member, a group or an agent
@@ -129,7 +129,7 @@ async fn set_grant(
     Path((slug, kind, id)): Path<(String, Grantees, Uuid)>,
     Body(grant): Body<NewGrant>,
 ) -> ApiResult<Json<Grant>> {
-    Ok(Json(app.memories.set_grant(&caller, &slug, kind, id, grant.role).await?))
+    Ok(Json(app.features.domains.set_grant(&caller, &slug, kind, id, grant.role).await?))
 }
 
 /// Revoke a grant
@@ -141,7 +141,7 @@ async fn revoke_grant(
     Auth(caller): Auth,
     Path((slug, kind, id)): Path<(String, Grantees, Uuid)>,
 ) -> ApiResult<StatusCode> {
-    app.memories.revoke_grant(&caller, &slug, kind, id).await?;
+    app.features.domains.revoke_grant(&caller, &slug, kind, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -155,7 +155,7 @@ async fn explain_access(
     Path(slug): Path<String>,
     Query(question): Query<AccessQuestion>,
 ) -> ApiResult<Json<Access>> {
-    Ok(Json(app.memories.explain_access(&caller, &slug, question).await?))
+    Ok(Json(app.features.domains.explain_access(&caller, &slug, question).await?))
 }
 
 /// A domain's events, with the changes to its granted groups
@@ -168,7 +168,7 @@ async fn list_domain_events(
     Path(slug): Path<String>,
     Query(filter): Query<EventFilter>,
 ) -> ApiResult<Json<Page<Event>>> {
-    Ok(Json(app.memories.domain_events(&caller, &slug, filter).await?))
+    Ok(Json(app.features.domains.domain_events(&caller, &slug, filter).await?))
 }
 
 #[derive(Default, Deserialize, IntoParams)]

@@ -61,7 +61,9 @@ async fn list_entities(
     let Listing { space, domain, kind, name, hidden, limit, cursor } = listing;
     let (at, filter) =
         (Locator::either(&space, domain.as_deref()), EntityFilter { kind, name, hidden });
-    Ok(Json(app.memories.entities(&caller, at, filter, &PageRequest { limit, cursor }).await?))
+    Ok(Json(
+        app.features.graph.entities(&caller, at, filter, &PageRequest { limit, cursor }).await?,
+    ))
 }
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -89,7 +91,7 @@ async fn get_entity(
     Query(reading): Query<Reading>,
 ) -> ApiResult<Json<EntityView>> {
     let at = Locator::either(&reading.space, reading.domain.as_deref());
-    Ok(Json(app.memories.entity(&caller, at, &entity, reading.valid_at).await?))
+    Ok(Json(app.features.graph.entity(&caller, at, &entity, reading.valid_at).await?))
 }
 
 /// When an entity was mentioned, and when its relations began and ended
@@ -102,7 +104,7 @@ async fn get_entity_timeline(
     Path(entity): Path<String>,
     Query(graph): Query<InGraph>,
 ) -> ApiResult<Json<EntityTimeline>> {
-    Ok(Json(app.memories.entity_timeline(&caller, graph.locator(), &entity).await?))
+    Ok(Json(app.features.graph.entity_timeline(&caller, graph.locator(), &entity).await?))
 }
 
 /// Correct an entity's name, type or aliases, or hide it
@@ -116,7 +118,7 @@ async fn update_entity(
     Query(graph): Query<InGraph>,
     Body(patch): Body<EntityPatch>,
 ) -> ApiResult<Json<EntityView>> {
-    Ok(Json(app.memories.update_entity(&caller, graph.locator(), &entity, patch).await?))
+    Ok(Json(app.features.graph.update_entity(&caller, graph.locator(), &entity, patch).await?))
 }
 
 /// Merge an entity into another
@@ -130,7 +132,9 @@ async fn merge_entities(
     Query(graph): Query<InGraph>,
     Body(merge): Body<EntityMerge>,
 ) -> ApiResult<Json<EntityView>> {
-    Ok(Json(app.memories.merge_entities(&caller, graph.locator(), &entity, &merge.into).await?))
+    Ok(Json(
+        app.features.graph.merge_entities(&caller, graph.locator(), &entity, &merge.into).await?,
+    ))
 }
 
 /// Take some of an entity's mentions into a new one
@@ -144,5 +148,5 @@ async fn split_entity(
     Query(graph): Query<InGraph>,
     Body(split): Body<EntitySplit>,
 ) -> ApiResult<Json<EntityView>> {
-    Ok(Json(app.memories.split_entity(&caller, graph.locator(), &entity, split).await?))
+    Ok(Json(app.features.graph.split_entity(&caller, graph.locator(), &entity, split).await?))
 }

@@ -30,7 +30,7 @@ async fn erase_member(
     Auth(caller): Auth,
     Path(id): Path<MemberId>,
 ) -> ApiResult<Json<Erasure>> {
-    Ok(Json(app.memories.eraser.erase_member(&caller, id).await?))
+    Ok(Json(app.features.eraser.erase_member(&caller, id).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -48,7 +48,7 @@ async fn erase_organization(
     Auth(caller): Auth,
     Body(Confirmation { confirm }): Body<Confirmation>,
 ) -> ApiResult<Json<Erasure>> {
-    Ok(Json(app.memories.eraser.erase_organization(&caller, &confirm).await?))
+    Ok(Json(app.features.eraser.erase_organization(&caller, &confirm).await?))
 }
 
 /// The organization's receipts of erasure, oldest first
@@ -59,14 +59,14 @@ async fn list_erasures(
     Auth(caller): Auth,
     Query(page): Query<PageRequest>,
 ) -> ApiResult<Json<Page<Erasure>>> {
-    Ok(Json(app.memories.eraser.erasures(&caller, &page).await?))
+    Ok(Json(app.features.eraser.erasures(&caller, &page).await?))
 }
 
 /// The legal hold
 #[utoipa::path(get, path = "/v1/organization/legal-hold", tag = "Erasure",
     responses((status = OK, description = "Found", body = LegalHold)))]
 async fn get_legal_hold(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<LegalHold>> {
-    Ok(Json(app.memories.eraser.legal_hold(&caller).await?))
+    Ok(Json(app.features.eraser.legal_hold(&caller).await?))
 }
 
 /// Replace the legal hold
@@ -77,5 +77,5 @@ async fn set_legal_hold(
     Auth(caller): Auth,
     Body(hold): Body<LegalHold>,
 ) -> ApiResult<Json<LegalHold>> {
-    Ok(Json(app.memories.eraser.set_legal_hold(&caller, hold).await?))
+    Ok(Json(app.features.eraser.set_legal_hold(&caller, hold).await?))
 }

@@ -40,7 +40,7 @@ async fn export_memories(
     Auth(caller): Auth,
     Query(Export { space, offset, limit }): Query<Export>,
 ) -> ApiResult<Json<ExportPage>> {
-    Ok(Json(app.memories.export(&caller, &space, offset, limit).await?))
+    Ok(Json(app.features.exports.export(&caller, &space, offset, limit).await?))
 }
 
 /// Import a page of an export
@@ -54,5 +54,5 @@ async fn import_memories(
     Query(InSpace { space }): Query<InSpace>,
     Body(page): Body<ExportPage>,
 ) -> ApiResult<Json<Imported>> {
-    Ok(Json(app.memories.import(&caller, &space, page).await?))
+    Ok(Json(app.features.exports.import(&caller, &space, page).await?))
 }

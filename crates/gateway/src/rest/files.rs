@@ -7,7 +7,7 @@ use cairn_core::{
     ConnectionId,
     connection::{FileBatch, Manifest, SyncRun, Wanted},
     file::{Upload, Uploaded},
-    limits::{FILE_BYTES, FILES_BODY_BYTES},
+    limits::FILES_BODY_BYTES,
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -15,7 +15,8 @@ use super::{InDomain, created, domain_or_private};
 use crate::{
     App,
     auth::Auth,
-    extract::{Body, Path, Query, read_body},
+    body,
+    extract::{Body, Path, Query},
     problem::ApiResult,
 };
 
@@ -38,9 +39,8 @@ async fn upload_file(
     Query(file): Query<Upload>,
     request: Request,
 ) -> ApiResult<Response> {
-    let (parts, body) = request.into_parts();
-    let bytes = read_body(&parts.headers, body, FILE_BYTES).await?;
-    Ok(created(app.memories.upload(&caller, file, bytes).await?, false))
+    let bytes = body::read_file(request).await?;
+    Ok(created(app.features.uploads.upload(&caller, file, bytes).await?))
 }
 
 /// Begin a folder's run, with the list of all its files
@@ -54,7 +54,12 @@ async fn compare_folder(
     Query(InDomain { domain }): Query<InDomain>,
     Body(request): Body<Manifest, FILES_BODY_BYTES>,
 ) -> ApiResult<Json<Wanted>> {
-    Ok(Json(app.memories.compare_folder(&caller, domain_or_private(&domain), id, request).await?))
+    Ok(Json(
+        app.features
+            .connections
+            .compare_folder(&caller, domain_or_private(&domain), id, request)
+            .await?,
+    ))
 }
 
 /// Send some of the files that a folder's run wants
@@ -69,6 +74,9 @@ async fn push_files(
     Body(request): Body<FileBatch, FILES_BODY_BYTES>,
 ) -> ApiResult<Json<SyncRun>> {
     Ok(Json(
-        app.memories.push_files(&caller, domain_or_private(&domain), id, number, request).await?,
+        app.features
+            .connections
+            .push_files(&caller, domain_or_private(&domain), id, number, request)
+            .await?,
     ))
 }

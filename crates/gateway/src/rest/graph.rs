@@ -56,7 +56,7 @@ async fn list_relations(
 ) -> ApiResult<Json<Page<Relation>>> {
     let Listing { space, domain, relation, valid_at, limit, cursor } = listing;
     let (at, page) = (Locator::either(&space, domain.as_deref()), PageRequest { limit, cursor });
-    Ok(Json(app.memories.relations(&caller, at, relation, valid_at, &page).await?))
+    Ok(Json(app.features.graph.relations(&caller, at, relation, valid_at, &page).await?))
 }
 
 /// State a relation that was missed, or end one
@@ -68,7 +68,7 @@ async fn add_relation(
     Query(graph): Query<InGraph>,
     Body(new): Body<NewRelation>,
 ) -> ApiResult<Json<EntityView>> {
-    Ok(Json(app.memories.add_relation(&caller, graph.locator(), new).await?))
+    Ok(Json(app.features.graph.add_relation(&caller, graph.locator(), new).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -92,7 +92,7 @@ async fn strike_relation(
     Path(path): Path<RelationPath>,
 ) -> ApiResult<Json<EntityView>> {
     let named = [&*path.subject, &path.relation, &path.object];
-    Ok(Json(app.memories.strike_relation(&caller, graph.locator(), named).await?))
+    Ok(Json(app.features.graph.strike_relation(&caller, graph.locator(), named).await?))
 }
 
 /// Find the paths that lead from an entity
@@ -104,7 +104,7 @@ async fn search_graph(
     Query(graph): Query<InGraph>,
     Body(search): Body<PathSearch>,
 ) -> ApiResult<Json<Paths>> {
-    Ok(Json(app.memories.search_graph(&caller, graph.locator(), search).await?))
+    Ok(Json(app.features.graph.search_graph(&caller, graph.locator(), search).await?))
 }
 
 /// Read every memory again, keeping corrections
@@ -117,7 +117,7 @@ async fn rebuild_graph(
     Auth(caller): Auth,
     Query(graph): Query<InGraph>,
 ) -> ApiResult<StatusCode> {
-    app.memories.rebuild_graph(&caller, graph.locator()).await?;
+    app.features.graph.rebuild_graph(&caller, graph.locator()).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -125,7 +125,7 @@ async fn rebuild_graph(
 #[utoipa::path(get, path = "/v1/organization/vocabulary", tag = "Graph",
     responses((status = OK, description = "Found", body = Vocabulary)))]
 async fn get_vocabulary(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Vocabulary>> {
-    Ok(Json(app.memories.vocabulary(&caller).await?))
+    Ok(Json(app.features.graph.vocabulary(&caller).await?))
 }
 
 /// Set the organization's own entity types and names
@@ -136,5 +136,5 @@ async fn set_vocabulary(
     Auth(caller): Auth,
     Body(vocabulary): Body<Vocabulary>,
 ) -> ApiResult<Json<Vocabulary>> {
-    Ok(Json(app.memories.set_vocabulary(&caller, vocabulary).await?))
+    Ok(Json(app.features.graph.set_vocabulary(&caller, vocabulary).await?))
 }

@@ -25,7 +25,7 @@ pub fn routes() -> OpenApiRouter<App> {
 #[utoipa::path(get, path = "/v1/groups", tag = "Groups",
     responses((status = OK, description = "Found", body = List<Group>)))]
 async fn list_groups(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<List<Group>>> {
-    Ok(Json(List { items: app.identity.groups(&caller).await? }))
+    Ok(Json(List { items: app.identity.directory.groups(&caller).await? }))
 }
 
 /// Create a group
@@ -37,7 +37,7 @@ async fn create_group(
     Auth(caller): Auth,
     Body(new): Body<GroupName>,
 ) -> ApiResult<Response> {
-    Ok(created(app.identity.create_group(&caller, new).await?, false))
+    Ok(created(app.identity.directory.create_group(&caller, new).await?))
 }
 
 /// Rename a group
@@ -50,7 +50,7 @@ async fn rename_group(
     Path(id): Path<GroupId>,
     Body(new): Body<GroupName>,
 ) -> ApiResult<Json<Group>> {
-    Ok(Json(app.identity.rename_group(&caller, id, new).await?))
+    Ok(Json(app.identity.directory.rename_group(&caller, id, new).await?))
 }
 
 /// Delete a group, and its grants
@@ -61,7 +61,7 @@ async fn delete_group(
     Auth(caller): Auth,
     Path(id): Path<GroupId>,
 ) -> ApiResult<StatusCode> {
-    app.identity.delete_group(&caller, id).await?;
+    app.identity.directory.delete_group(&caller, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -74,7 +74,7 @@ async fn add_group_member(
     Auth(caller): Auth,
     Path((id, member)): Path<(GroupId, MemberId)>,
 ) -> ApiResult<Json<Group>> {
-    Ok(Json(app.identity.set_group_member(&caller, id, member, true).await?))
+    Ok(Json(app.identity.directory.set_group_member(&caller, id, member, true).await?))
 }
 
 /// Take a member out of a group
@@ -86,5 +86,5 @@ async fn remove_group_member(
     Auth(caller): Auth,
     Path((id, member)): Path<(GroupId, MemberId)>,
 ) -> ApiResult<Json<Group>> {
-    Ok(Json(app.identity.set_group_member(&caller, id, member, false).await?))
+    Ok(Json(app.identity.directory.set_group_member(&caller, id, member, false).await?))
 }

@@ -19,8 +19,8 @@ async fn healthz() -> Json<Health> {
 /// 503 while the database is out of reach.
 #[utoipa::path(get, path = "/readyz", tag = "Health", security(()), responses((status = OK, description = "Ready", body = Health)))]
 async fn readyz(State(app): State<App>) -> ApiResult<Json<Health>> {
-    app.memories.ready().await?;
-    Ok(health(if app.memories.embedder_is_loaded() { "ok" } else { "degraded" }))
+    app.features.health.ready().await?;
+    Ok(health(if app.features.health.embedder_is_loaded() { "ok" } else { "degraded" }))
 }
 
 fn health(status: &str) -> Json<Health> {

@@ -55,7 +55,8 @@ impl Period {
         memory: Option<MemoryId>,
     ) -> Result<Page<Memory>> {
         let Self { space, limit, cursor, since, as_of } = self;
-        app.memories
+        app.features
+            .memories
             .timeline(caller, &space, Span { memory, since, as_of }, &PageRequest { limit, cursor })
             .await
     }
@@ -95,7 +96,7 @@ async fn trace_memory(
     Path(id): Path<MemoryId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Provenance>> {
-    Ok(Json(app.memories.trace(&caller, &space, id).await?))
+    Ok(Json(app.features.memories.trace(&caller, &space, id).await?))
 }
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -123,7 +124,8 @@ async fn list_receipts(
     Query(Receipts { space, limit, cursor, memory, agent }): Query<Receipts>,
 ) -> ApiResult<Json<Page<Receipt>>> {
     Ok(Json(
-        app.memories
+        app.features
+            .memories
             .receipts(&caller, &space, memory, agent, &PageRequest { limit, cursor })
             .await?,
     ))

@@ -28,7 +28,7 @@ async fn run_lifecycle(
     Query(InSpace { space }): Query<InSpace>,
     Body(request): Body<RunRequest>,
 ) -> ApiResult<Json<Report>> {
-    Ok(Json(app.memories.run_lifecycle(&caller, &space, request).await?))
+    Ok(Json(app.features.lifecycle.run_lifecycle(&caller, &space, request).await?))
 }
 
 /// The latest 200 passes that did something
@@ -39,7 +39,12 @@ async fn list_lifecycle_reports(
     Auth(caller): Auth,
     Query(PageInSpace { space, limit, cursor }): Query<PageInSpace>,
 ) -> ApiResult<Json<Page<Report>>> {
-    Ok(Json(app.memories.lifecycle_reports(&caller, &space, &PageRequest { limit, cursor }).await?))
+    Ok(Json(
+        app.features
+            .lifecycle
+            .lifecycle_reports(&caller, &space, &PageRequest { limit, cursor })
+            .await?,
+    ))
 }
 
 /// The organization's lifecycle and retention settings
@@ -49,7 +54,7 @@ async fn get_lifecycle_settings(
     State(app): State<App>,
     Auth(caller): Auth,
 ) -> ApiResult<Json<LifecycleSettings>> {
-    Ok(Json(app.memories.lifecycle_settings(&caller).await?))
+    Ok(Json(app.features.lifecycle.lifecycle_settings(&caller).await?))
 }
 
 /// Replace those settings
@@ -60,5 +65,5 @@ async fn set_lifecycle_settings(
     Auth(caller): Auth,
     Body(settings): Body<LifecycleSettings>,
 ) -> ApiResult<Json<LifecycleSettings>> {
-    Ok(Json(app.memories.set_lifecycle_settings(&caller, settings).await?))
+    Ok(Json(app.features.lifecycle.set_lifecycle_settings(&caller, settings).await?))
 }

@@ -42,7 +42,7 @@ async fn list_links(
     Path(id): Path<MemoryId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<List<Link>>> {
-    Ok(Json(List { items: app.memories.links(&caller, &space, id).await? }))
+    Ok(Json(List { items: app.features.memories.links(&caller, &space, id).await? }))
 }
 
 /// Link two memories
@@ -56,7 +56,7 @@ async fn link_memories(
     Path(path): Path<LinkPath>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Link>> {
-    Ok(Json(app.memories.link(&caller, &space, path.between()).await?))
+    Ok(Json(app.features.memories.link(&caller, &space, path.between()).await?))
 }
 
 /// Remove a link
@@ -68,6 +68,6 @@ async fn unlink_memories(
     Path(path): Path<LinkPath>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<StatusCode> {
-    app.memories.unlink(&caller, &space, path.between()).await?;
+    app.features.memories.unlink(&caller, &space, path.between()).await?;
     Ok(StatusCode::NO_CONTENT)
 }

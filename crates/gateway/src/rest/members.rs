@@ -34,7 +34,7 @@ async fn list_members(
     Query(listing): Query<Listing>,
 ) -> ApiResult<Json<Page<Member>>> {
     let page = PageRequest { limit: listing.limit, cursor: listing.cursor };
-    Ok(Json(app.identity.members(&caller, listing.removed, &page).await?))
+    Ok(Json(app.identity.directory.members(&caller, listing.removed, &page).await?))
 }
 
 /// Change a member's name or role, or suspend them
@@ -47,7 +47,7 @@ async fn update_member(
     Path(id): Path<MemberId>,
     Body(patch): Body<MemberPatch>,
 ) -> ApiResult<Json<Member>> {
-    Ok(Json(app.identity.update_member(&caller, id, patch).await?))
+    Ok(Json(app.identity.directory.update_member(&caller, id, patch).await?))
 }
 
 /// Remove a member
@@ -61,7 +61,7 @@ async fn remove_member(
     Auth(caller): Auth,
     Path(id): Path<MemberId>,
 ) -> ApiResult<Json<Member>> {
-    Ok(Json(app.identity.remove_member(&caller, id).await?))
+    Ok(Json(app.identity.directory.remove_member(&caller, id).await?))
 }
 
 /// Hand a leaver's domains to another member
@@ -76,7 +76,7 @@ async fn hand_over(
     Path(id): Path<MemberId>,
     Body(heir): Body<HandOver>,
 ) -> ApiResult<Json<List<SpaceId>>> {
-    Ok(Json(List { items: app.memories.hand_over(&caller, id, heir.to).await? }))
+    Ok(Json(List { items: app.features.domains.hand_over(&caller, id, heir.to).await? }))
 }
 
 /// Invite someone by a one-time link
@@ -90,7 +90,7 @@ async fn invite(
     Auth(caller): Auth,
     Body(new): Body<NewInvitation>,
 ) -> ApiResult<Response> {
-    Ok(created(app.identity.invite(&caller, new).await?, false))
+    Ok(created(app.identity.directory.invite(&caller, new).await?))
 }
 
 /// Register a service account
@@ -102,7 +102,7 @@ async fn add_service_account(
     Auth(caller): Auth,
     Body(new): Body<NewServiceAccount>,
 ) -> ApiResult<Response> {
-    Ok(created(app.identity.add_service_account(&caller, new).await?, false))
+    Ok(created(app.identity.directory.add_service_account(&caller, new).await?))
 }
 
 #[derive(Default, Deserialize, IntoParams)]

@@ -19,7 +19,7 @@ use super::{InSpace, created};
 use crate::{
     App,
     auth::Auth,
-    extract::{Body, IdempotencyKey, Path, Query},
+    extract::{Body, Path, Query},
     problem::ApiResult,
 };
 
@@ -47,36 +47,34 @@ struct Storing {
 ///
 /// It can be found by its words at once, and by its meaning once `/v1/indexing` shows none pending.
 #[utoipa::path(post, path = "/v1/memories", tag = "Memories", request_body = NewMemory,
-    params(Storing, ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry safe for 7 days")),
+    params(Storing),
     responses((status = CREATED, description = "Stored", body = MemoryView)))]
 async fn store_memory(
     State(app): State<App>,
     Auth(caller): Auth,
     Query(Storing { space, similar }): Query<Storing>,
-    IdempotencyKey(key): IdempotencyKey,
     Body(new): Body<NewMemory>,
 ) -> ApiResult<Response> {
-    let stored = app.memories.store(&caller, &space, new, key.as_deref()).await?;
+    let stored = app.features.memories.store(&caller, &space, new).await?;
     let similar = match similar {
-        true => Some(app.memories.similar_to(&caller, &space, &stored.value).await),
+        true => Some(app.features.searcher.similar_to(&caller, &space, &stored).await),
         false => None,
     };
-    Ok(created(MemoryView { memory: stored.value, related: None, similar }, stored.replayed))
+    Ok(created(MemoryView { memory: stored, related: None, similar }))
 }
 
 /// Store up to 500 memories
 #[utoipa::path(post, path = "/v1/memories/batch", tag = "Memories", request_body = Batch<NewMemory>,
-    params(InSpace, ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry safe for 7 days")),
+    params(InSpace),
     responses((status = CREATED, description = "All stored, in order", body = List<Memory>)))]
 async fn store_memories(
     State(app): State<App>,
     Auth(caller): Auth,
     Query(InSpace { space }): Query<InSpace>,
-    IdempotencyKey(key): IdempotencyKey,
     Body(batch): Body<Batch<NewMemory>>,
 ) -> ApiResult<Response> {
-    let stored = app.memories.store_batch(&caller, &space, batch.items, key.as_deref()).await?;
-    Ok(created(List { items: stored.value }, stored.replayed))
+    let stored = app.features.memories.store_batch(&caller, &space, batch.items).await?;
+    Ok(created(List { items: stored }))
 }
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -148,7 +146,8 @@ async fn list_memories(
     };
     let moment = Moment { as_of: listing.as_of, valid_at: listing.valid_at };
     Ok(Json(
-        app.memories
+        app.features
+            .memories
             .list(&caller, &listing.space, filter, moment, listing.forgotten, &page)
             .await?,
     ))
@@ -177,7 +176,7 @@ async fn get_memory(
     Path(id): Path<MemoryId>,
     Query(Reading { space, as_of, related }): Query<Reading>,
 ) -> ApiResult<Json<MemoryView>> {
-    Ok(Json(app.memories.get(&caller, &space, id, as_of, related).await?))
+    Ok(Json(app.features.memories.get(&caller, &space, id, as_of, related).await?))
 }
 
 /// Update a memory
@@ -193,7 +192,7 @@ async fn update_memory(
     Query(InSpace { space }): Query<InSpace>,
     Body(patch): Body<MemoryPatch>,
 ) -> ApiResult<(StatusCode, Json<Updated>)> {
-    let updated = app.memories.update(&caller, &space, id, patch).await?;
+    let updated = app.features.memories.update(&caller, &space, id, patch).await?;
     Ok((updated.proposal_id.map_or(StatusCode::OK, |_| StatusCode::ACCEPTED), Json(updated)))
 }
 
@@ -219,7 +218,7 @@ async fn forget_memory(
     Path(id): Path<MemoryId>,
     Query(removal): Query<Removal>,
 ) -> ApiResult<Json<Forgotten>> {
-    Ok(Json(app.memories.forget(&caller, &removal.space, id, removal.erase).await?))
+    Ok(Json(app.features.memories.forget(&caller, &removal.space, id, removal.erase).await?))
 }
 
 /// Restore a memory that is forgotten, archived or closed
@@ -231,7 +230,7 @@ async fn restore_memory(
     Path(id): Path<MemoryId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Memory>> {
-    Ok(Json(app.memories.restore(&caller, &space, id).await?))
+    Ok(Json(app.features.memories.restore(&caller, &space, id).await?))
 }
 
 /// Raise a memory's confidence and salience
@@ -243,5 +242,5 @@ async fn reinforce_memory(
     Path(id): Path<MemoryId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Memory>> {
-    Ok(Json(app.memories.reinforce(&caller, &space, id).await?))
+    Ok(Json(app.features.memories.reinforce(&caller, &space, id).await?))
 }

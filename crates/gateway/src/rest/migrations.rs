@@ -32,7 +32,7 @@ async fn begin_migration(
     Auth(caller): Auth,
     Body(request): Body<NewMigration>,
 ) -> ApiResult<Response> {
-    Ok(created(app.memories.begin_migration(&caller, &request.series).await?, false))
+    Ok(created(app.features.migrations.begin_migration(&caller, &request.series).await?))
 }
 
 /// List the runs of migrations, newest first
@@ -43,7 +43,7 @@ async fn list_migrations(
     Auth(caller): Auth,
     Query(page): Query<PageRequest>,
 ) -> ApiResult<Json<Page<Migration>>> {
-    Ok(Json(app.memories.migrations(&caller, &page).await?))
+    Ok(Json(app.features.migrations.migrations(&caller, &page).await?))
 }
 
 /// Compare up to 500 records with what is stored, and change nothing
@@ -55,7 +55,7 @@ async fn compare_records(
     Auth(caller): Auth,
     Body(request): Body<List<Record>>,
 ) -> ApiResult<Json<Tally>> {
-    Ok(Json(app.memories.compare_records(&caller, request.items).await?))
+    Ok(Json(app.features.migrations.compare_records(&caller, request.items).await?))
 }
 
 /// Store up to 500 records, as unreviewed memories
@@ -68,7 +68,7 @@ async fn migrate_records(
     Path(id): Path<MigrationId>,
     Body(request): Body<List<Record>>,
 ) -> ApiResult<Json<Tally>> {
-    Ok(Json(app.memories.migrate_records(&caller, id, request.items).await?))
+    Ok(Json(app.features.migrations.migrate_records(&caller, id, request.items).await?))
 }
 
 /// Say that all selected records are sent
@@ -83,7 +83,7 @@ async fn finish_migration(
     Path(id): Path<MigrationId>,
     Body(request): Body<Selected>,
 ) -> ApiResult<Json<Migration>> {
-    Ok(Json(app.memories.finish_migration(&caller, id, request.selected).await?))
+    Ok(Json(app.features.migrations.finish_migration(&caller, id, request.selected).await?))
 }
 
 /// Take back a run, a step at a time
@@ -96,5 +96,5 @@ async fn roll_back_migration(
     Path(id): Path<MigrationId>,
     Body(request): Body<Rollback>,
 ) -> ApiResult<Json<RolledBack>> {
-    Ok(Json(app.memories.roll_back_migration(&caller, id, request).await?))
+    Ok(Json(app.features.migrations.roll_back_migration(&caller, id, request).await?))
 }

@@ -44,17 +44,20 @@ use axum::{
 };
 use cairn_client::wire::Problem;
 use cairn_core::space::{Locator, SpaceName};
+use cairn_memory::Received;
 use serde::{Deserialize, Serialize};
 use utoipa::{
     IntoParams, OpenApi,
     openapi::{
-        self, Content, Ref, ResponseBuilder,
+        self, Content, Object, Ref, ResponseBuilder, Type,
+        path::{ParameterBuilder, ParameterIn},
+        schema::SchemaType,
         security::{Http, HttpAuthScheme, SecurityScheme},
     },
 };
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::App;
+use crate::{App, idempotency};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -121,10 +124,13 @@ fn domain_or_private(domain: &Option<String>) -> Locator<'_> {
     Locator::either(&SpaceName::Private, domain.as_deref())
 }
 
-/// 201, marked if it repeats the answer to an earlier request with the same Idempotency-Key.
-fn created(body: impl Serialize, replayed: bool) -> Response {
-    (StatusCode::CREATED, replayed.then_some([("idempotent-replayed", "true")]), Json(body))
-        .into_response()
+fn created(body: impl Serialize) -> Response {
+    (StatusCode::CREATED, Json(body)).into_response()
+}
+
+/// A conversation is known again by its own id, with no Idempotency-Key.
+fn received(Received { source, is_repeated }: Received) -> Response {
+    (is_repeated.then_some([idempotency::REPLAYED]), created(source)).into_response()
 }
 
 pub fn routes() -> (Router<App>, openapi::OpenApi) {
@@ -170,6 +176,20 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
     (router, document)
 }
 
+/// They change nothing, so they need no Idempotency-Key.
+const READ_BY_POST: &[&str] = &[
+    "/v1/audit/verify",
+    "/v1/bootstrap",
+    "/v1/consents/inspect",
+    "/v1/domains/{slug}/search",
+    "/v1/domains/{slug}/selections",
+    "/v1/graph/search",
+    "/v1/knowledge/search",
+    "/v1/me/identity",
+    "/v1/migrations/compare",
+    "/v1/recall",
+];
+
 fn describe_what_all_share(document: &mut openapi::OpenApi) {
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
@@ -178,7 +198,21 @@ fn describe_what_all_share(document: &mut openapi::OpenApi) {
         .description("An error. `code` says which, and `field` names the input at fault.")
         .content("application/problem+json", Content::new(Some(Ref::from_schema_name("Problem"))))
         .build();
-    for path in document.paths.paths.values_mut() {
+    let key = ParameterBuilder::new()
+        .name(idempotency::HEADER)
+        .parameter_in(ParameterIn::Header)
+        .description(Some("Makes a retry safe for 7 days"))
+        .schema(Some(Object::with_type(SchemaType::from_iter([Type::String, Type::Null]))))
+        .build();
+    for (route, path) in &mut document.paths.paths {
+        for operation in
+            [&mut path.post, &mut path.put, &mut path.patch, &mut path.delete].into_iter().flatten()
+        {
+            // Those that state a security of their own take no credential.
+            if operation.security.is_none() && !READ_BY_POST.contains(&route.as_str()) {
+                operation.parameters.get_or_insert_default().push(key.clone().into());
+            }
+        }
         for operation in
             [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
                 .into_iter()

@@ -31,7 +31,7 @@ async fn add_observation(
     Body(new): Body<NewObservation>,
 ) -> ApiResult<(StatusCode, Json<Updated>)> {
     let patch = MemoryPatch { add_observations: vec![new], ..MemoryPatch::default() };
-    let updated = app.memories.update(&caller, &space, id, patch).await?;
+    let updated = app.features.memories.update(&caller, &space, id, patch).await?;
     Ok((updated.proposal_id.map_or(StatusCode::CREATED, |_| StatusCode::ACCEPTED), Json(updated)))
 }
 
@@ -49,6 +49,6 @@ async fn remove_observation(
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<(StatusCode, Json<Updated>)> {
     let patch = MemoryPatch { remove_observations: vec![observation], ..MemoryPatch::default() };
-    let updated = app.memories.update(&caller, &space, id, patch).await?;
+    let updated = app.features.memories.update(&caller, &space, id, patch).await?;
     Ok((updated.proposal_id.map_or(StatusCode::OK, |_| StatusCode::ACCEPTED), Json(updated)))
 }

@@ -24,14 +24,14 @@ async fn create_organization(
     Auth(caller): Auth,
     Body(new): Body<NewOrganization>,
 ) -> ApiResult<Response> {
-    Ok(created(app.identity.found_organization(&caller, new).await?, false))
+    Ok(created(app.identity.tenants.found_organization(&caller, new).await?))
 }
 
 /// Storage used, and the quotas
 #[utoipa::path(get, path = "/v1/organization/storage", tag = "Organization",
     responses((status = OK, description = "Found", body = Storage)))]
 async fn get_storage(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Storage>> {
-    Ok(Json(app.identity.storage(&caller).await?))
+    Ok(Json(app.identity.directory.storage(&caller).await?))
 }
 
 /// Set the quota of each space
@@ -42,7 +42,7 @@ async fn set_space_quota(
     Auth(caller): Auth,
     Body(quota): Body<SpaceQuota>,
 ) -> ApiResult<Json<Storage>> {
-    Ok(Json(app.identity.set_space_quota(&caller, quota).await?))
+    Ok(Json(app.identity.directory.set_space_quota(&caller, quota).await?))
 }
 
 /// The single sign-on settings
@@ -52,7 +52,7 @@ async fn get_single_sign_on(
     State(app): State<App>,
     Auth(caller): Auth,
 ) -> ApiResult<Json<SingleSignOn>> {
-    Ok(Json(app.identity.single_sign_on(&caller).await?))
+    Ok(Json(app.identity.sign_in.single_sign_on(&caller).await?))
 }
 
 /// Set the OpenID Connect provider
@@ -64,13 +64,13 @@ async fn set_provider(
     Auth(caller): Auth,
     Body(new): Body<NewProvider>,
 ) -> ApiResult<Json<SingleSignOn>> {
-    Ok(Json(app.identity.set_provider(&caller, new).await?))
+    Ok(Json(app.identity.sign_in.set_provider(&caller, new).await?))
 }
 
 /// Turn single sign-on off
 #[utoipa::path(delete, path = "/v1/organization/sso", tag = "Organization",
     responses((status = NO_CONTENT, description = "Done")))]
 async fn remove_provider(State(app): State<App>, Auth(caller): Auth) -> ApiResult<StatusCode> {
-    app.identity.remove_provider(&caller).await?;
+    app.identity.sign_in.remove_provider(&caller).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -38,7 +38,7 @@ async fn begin_trace(
     Query(InSpace { space }): Query<InSpace>,
     Body(thought): Body<NewThought>,
 ) -> ApiResult<Response> {
-    Ok(created(app.memories.reason(&caller, &space, None, Move::Think(thought)).await?, false))
+    Ok(created(app.features.traces.reason(&caller, &space, None, Move::Think(thought)).await?))
 }
 
 /// List your traces and your agents', newest first
@@ -49,7 +49,12 @@ async fn list_traces(
     Auth(caller): Auth,
     Query(PageInSpace { space, limit, cursor }): Query<PageInSpace>,
 ) -> ApiResult<Json<Page<Trace>>> {
-    Ok(Json(app.memories.reasoning_traces(&caller, &space, &PageRequest { limit, cursor }).await?))
+    Ok(Json(
+        app.features
+            .traces
+            .reasoning_traces(&caller, &space, &PageRequest { limit, cursor })
+            .await?,
+    ))
 }
 
 /// Get a whole trace
@@ -61,7 +66,7 @@ async fn get_trace(
     Path(id): Path<TraceId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Trace>> {
-    Ok(Json(app.memories.reasoning_trace(&caller, &space, Some(id)).await?))
+    Ok(Json(app.features.traces.reasoning_trace(&caller, &space, Some(id)).await?))
 }
 
 /// Erase a trace for good
@@ -73,7 +78,7 @@ async fn erase_trace(
     Path(id): Path<TraceId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Erasure>> {
-    Ok(Json(app.memories.erase_trace(&caller, &space, id).await?))
+    Ok(Json(app.features.traces.erase_trace(&caller, &space, id).await?))
 }
 
 /// Add a thought
@@ -86,7 +91,7 @@ async fn think(
     Query(InSpace { space }): Query<InSpace>,
     Body(thought): Body<NewThought>,
 ) -> ApiResult<Json<Standpoint>> {
-    Ok(Json(app.memories.reason(&caller, &space, Some(id), Move::Think(thought)).await?))
+    Ok(Json(app.features.traces.reason(&caller, &space, Some(id), Move::Think(thought)).await?))
 }
 
 /// Record alternatives, and follow one
@@ -99,7 +104,7 @@ async fn select_path(
     Query(InSpace { space }): Query<InSpace>,
     Body(choice): Body<PathChoice>,
 ) -> ApiResult<Json<Standpoint>> {
-    Ok(Json(app.memories.reason(&caller, &space, Some(id), Move::SelectPath(choice)).await?))
+    Ok(Json(app.features.traces.reason(&caller, &space, Some(id), Move::SelectPath(choice)).await?))
 }
 
 /// Go back to the last confident thought before the current one
@@ -111,7 +116,7 @@ async fn backtrack(
     Path(id): Path<TraceId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Standpoint>> {
-    Ok(Json(app.memories.reason(&caller, &space, Some(id), Move::Backtrack).await?))
+    Ok(Json(app.features.traces.reason(&caller, &space, Some(id), Move::Backtrack).await?))
 }
 
 /// The thoughts from the first to the current one
@@ -123,7 +128,7 @@ async fn show_current_path(
     Path(id): Path<TraceId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<List<Thought>>> {
-    let trace = app.memories.reasoning_trace(&caller, &space, Some(id)).await?;
+    let trace = app.features.traces.reasoning_trace(&caller, &space, Some(id)).await?;
     Ok(Json(List { items: trace.path().into_iter().cloned().collect() }))
 }
 
@@ -136,7 +141,7 @@ async fn get_unexplored_branches(
     Path(id): Path<TraceId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<List<Thought>>> {
-    let trace = app.memories.reasoning_trace(&caller, &space, Some(id)).await?;
+    let trace = app.features.traces.reasoning_trace(&caller, &space, Some(id)).await?;
     Ok(Json(List { items: trace.unexplored().into_iter().cloned().collect() }))
 }
 
@@ -151,5 +156,5 @@ async fn conclude_trace(
     Body(new): Body<NewMemory>,
 ) -> ApiResult<Response> {
     let new = NewMemory { trace_id: Some(id), ..new };
-    Ok(created(app.memories.store(&caller, &space, new, None).await?.value, false))
+    Ok(created(app.features.memories.store(&caller, &space, new).await?))
 }

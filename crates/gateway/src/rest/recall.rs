@@ -30,7 +30,7 @@ async fn recall(
     Query(InSpace { space }): Query<InSpace>,
     Body(request): Body<RecallRequest>,
 ) -> ApiResult<Json<Recall>> {
-    Ok(Json(app.memories.recall(&caller, &space, request).await?))
+    Ok(Json(app.features.searcher.recall(&caller, &space, request).await?))
 }
 
 /// Reviewed memories for the start of a conversation
@@ -42,17 +42,17 @@ async fn bootstrap(
     Query(InSpace { space }): Query<InSpace>,
     Body(request): Body<BootstrapRequest>,
 ) -> ApiResult<Json<Bootstrap>> {
-    Ok(Json(app.memories.bootstrap(&caller, &space, request).await?))
+    Ok(Json(app.features.searcher.bootstrap(&caller, &space, request).await?))
 }
 
 /// Background work on the caller's spaces
 #[utoipa::path(get, path = "/v1/indexing", tag = "Recall", responses((status = OK, description = "The counts", body = Indexing)))]
 async fn get_indexing(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Indexing>> {
-    Ok(Json(app.memories.indexing(&caller).await?))
+    Ok(Json(app.features.backlogs.indexing(&caller).await?))
 }
 
 /// Retry the background work that failed
 #[utoipa::path(post, path = "/v1/indexing/retry", tag = "Recall", responses((status = OK, description = "The counts afterwards", body = Indexing)))]
 async fn retry_indexing(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<Indexing>> {
-    Ok(Json(app.memories.retry_indexing(&caller).await?))
+    Ok(Json(app.features.backlogs.retry_indexing(&caller).await?))
 }

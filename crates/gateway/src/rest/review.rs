@@ -32,7 +32,9 @@ async fn review_queue(
     Auth(caller): Auth,
     Query(PageInSpace { space, limit, cursor }): Query<PageInSpace>,
 ) -> ApiResult<Json<Queue>> {
-    Ok(Json(app.memories.review_queue(&caller, &space, &PageRequest { limit, cursor }).await?))
+    Ok(Json(
+        app.features.reviews.review_queue(&caller, &space, &PageRequest { limit, cursor }).await?,
+    ))
 }
 
 /// Decide up to 500 memories and proposals
@@ -46,7 +48,7 @@ async fn review_all(
     Query(InSpace { space }): Query<InSpace>,
     Body(batch): Body<Batch<BulkVerdict>>,
 ) -> ApiResult<Json<Changed>> {
-    Ok(Json(app.memories.review_all(&caller, &space, batch.items).await?))
+    Ok(Json(app.features.reviews.review_all(&caller, &space, batch.items).await?))
 }
 
 /// Clear what release 0.1 extracted from turns
@@ -59,7 +61,7 @@ async fn clear_extracted(
     Auth(caller): Auth,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Cleared>> {
-    Ok(Json(app.memories.clear_extracted(&caller, &space).await?))
+    Ok(Json(app.features.reviews.clear_extracted(&caller, &space).await?))
 }
 
 /// Approve or reject a memory
@@ -72,7 +74,7 @@ async fn review_memory(
     Query(InSpace { space }): Query<InSpace>,
     Body(verdict): Body<Verdict>,
 ) -> ApiResult<Json<Memory>> {
-    Ok(Json(app.memories.review(&caller, &space, id, verdict).await?))
+    Ok(Json(app.features.reviews.review(&caller, &space, id, verdict).await?))
 }
 
 /// Undo a change
@@ -86,7 +88,7 @@ async fn undo_change(
     Path(id): Path<ChangeId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Changed>> {
-    Ok(Json(app.memories.undo(&caller, &space, id).await?))
+    Ok(Json(app.features.reviews.undo(&caller, &space, id).await?))
 }
 
 /// Forget a memory with all that came from its source
@@ -98,5 +100,5 @@ async fn withdraw_memory(
     Path(id): Path<MemoryId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Changed>> {
-    Ok(Json(app.memories.withdraw(&caller, &space, id).await?))
+    Ok(Json(app.features.reviews.withdraw(&caller, &space, id).await?))
 }

@@ -27,7 +27,7 @@ async fn list_scim_tokens(
     State(app): State<App>,
     Auth(caller): Auth,
 ) -> ApiResult<Json<List<ScimToken>>> {
-    Ok(Json(List { items: app.identity.scim_tokens(&caller).await? }))
+    Ok(Json(List { items: app.identity.provisioning.scim_tokens(&caller).await? }))
 }
 
 /// Create a token with which an identity provider calls /scim/v2
@@ -39,7 +39,7 @@ async fn create_scim_token(
     Auth(caller): Auth,
     Body(new): Body<NewScimToken>,
 ) -> ApiResult<Response> {
-    Ok(created(app.identity.create_scim_token(&caller, new).await?, false))
+    Ok(created(app.identity.provisioning.create_scim_token(&caller, new).await?))
 }
 
 /// Revoke a SCIM token
@@ -50,6 +50,6 @@ async fn revoke_scim_token(
     Auth(caller): Auth,
     Path(id): Path<CredentialId>,
 ) -> ApiResult<StatusCode> {
-    app.identity.revoke_scim_token(&caller, id).await?;
+    app.identity.provisioning.revoke_scim_token(&caller, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

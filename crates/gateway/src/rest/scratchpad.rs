@@ -23,7 +23,7 @@ pub fn routes() -> OpenApiRouter<App> {
 /// Each agent has its own for each member, and so has the member.
 #[utoipa::path(get, path = "/v1/scratchpad", tag = "Scratchpad", responses((status = OK, description = "By key", body = List<Note>)))]
 async fn list_notes(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<List<Note>>> {
-    Ok(Json(List { items: app.memories.notes(&caller).await? }))
+    Ok(Json(List { items: app.features.scratchpads.notes(&caller).await? }))
 }
 
 /// Set a key, for a time
@@ -35,7 +35,7 @@ async fn put_note(
     Path(key): Path<String>,
     Body(new): Body<NewNote>,
 ) -> ApiResult<Json<Note>> {
-    Ok(Json(app.memories.put_note(&caller, &key, new).await?))
+    Ok(Json(app.features.scratchpads.put_note(&caller, &key, new).await?))
 }
 
 /// Get a key
@@ -46,7 +46,7 @@ async fn get_note(
     Auth(caller): Auth,
     Path(key): Path<String>,
 ) -> ApiResult<Json<Note>> {
-    Ok(Json(app.memories.note(&caller, &key).await?))
+    Ok(Json(app.features.scratchpads.note(&caller, &key).await?))
 }
 
 /// Delete a key
@@ -57,6 +57,6 @@ async fn delete_note(
     Auth(caller): Auth,
     Path(key): Path<String>,
 ) -> ApiResult<StatusCode> {
-    app.memories.delete_note(&caller, &key).await?;
+    app.features.scratchpads.delete_note(&caller, &key).await?;
     Ok(StatusCode::NO_CONTENT)
 }

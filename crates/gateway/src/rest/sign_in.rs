@@ -44,7 +44,7 @@ async fn sign_in(
     _: Visitor,
     Body(request): SmallBody<PasswordSignIn>,
 ) -> ApiResult<Response> {
-    let signed_in = app.identity.sign_in(request).await?;
+    let signed_in = app.identity.sign_in.sign_in(request).await?;
     Ok(([session_cookie(&app, &signed_in)], Json(signed_in.session)).into_response())
 }
 
@@ -56,13 +56,13 @@ async fn get_session(
     headers: HeaderMap,
 ) -> ApiResult<Json<Session>> {
     let cookie = Jar::Session.read(&app, &headers).ok_or(Error::NotFound("session"))?;
-    Ok(Json(app.identity.session(&caller, &cookie).await?))
+    Ok(Json(app.identity.sign_in.session(&caller, &cookie).await?))
 }
 
 /// Sign a browser out
 #[utoipa::path(delete, path = "/v1/session", tag = "Sign-in", responses((status = NO_CONTENT, description = "Signed out")))]
 async fn sign_out(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Response> {
-    app.identity.sign_out(&caller).await?;
+    app.identity.sign_in.sign_out(&caller).await?;
     Ok((StatusCode::NO_CONTENT, [Jar::Session.clear(&app)]).into_response())
 }
 
@@ -74,7 +74,7 @@ async fn change_password(
     Auth(caller): Auth,
     Body(change): SmallBody<PasswordChange>,
 ) -> ApiResult<StatusCode> {
-    app.identity.change_password(&caller, change).await?;
+    app.identity.sign_in.change_password(&caller, change).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -86,7 +86,7 @@ async fn inspect_link(
     _: Visitor,
     Body(link): SmallBody<LinkToken>,
 ) -> ApiResult<Json<LinkOffer>> {
-    Ok(Json(app.identity.inspect_link(&link.token).await?))
+    Ok(Json(app.identity.sign_in.inspect_link(&link.token).await?))
 }
 
 /// Use a one-time link to set a password and sign in
@@ -97,7 +97,7 @@ async fn redeem_link(
     _: Visitor,
     Body(redemption): SmallBody<LinkRedemption>,
 ) -> ApiResult<Response> {
-    let signed_in = app.identity.redeem_link(redemption).await?;
+    let signed_in = app.identity.sign_in.redeem_link(redemption).await?;
     Ok(([session_cookie(&app, &signed_in)], Json(signed_in.session)).into_response())
 }
 
@@ -109,14 +109,14 @@ async fn start_sso(
     _: Visitor,
     Body(start): SmallBody<SsoStart>,
 ) -> ApiResult<Response> {
-    Ok(to_provider(&app, app.identity.start_sso(start).await?))
+    Ok(to_provider(&app, app.identity.sign_in.start_sso(start).await?))
 }
 
 /// Begin linking your identity at the organization's provider
 #[utoipa::path(post, path = "/v1/me/identity", tag = "Sign-in",
     responses((status = OK, description = "Where to go, with a cookie", body = SsoRedirect)))]
 async fn link_identity(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Response> {
-    Ok(to_provider(&app, app.identity.start_linking_identity(&caller).await?))
+    Ok(to_provider(&app, app.identity.sign_in.start_linking_identity(&caller).await?))
 }
 
 /// Providers add parameters of their own, so unknown ones are let through.
@@ -138,7 +138,7 @@ async fn finish_sso(
 ) -> ApiResult<Response> {
     let flow = Jar::Flow.read(&app, &headers).unwrap_or_default();
     let outcome = match callback.state.zip(callback.code) {
-        Some((state, code)) => app.identity.finish_sso(&flow, &state, &code).await,
+        Some((state, code)) => app.identity.sign_in.finish_sso(&flow, &state, &code).await,
         None => Err(Error::forbidden("sso_failed", "the provider refused")),
     };
     let (place, session) = match outcome {

@@ -7,7 +7,7 @@ use cairn_core::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{InSpace, PageInSpace, created};
+use super::{InSpace, PageInSpace, received};
 use crate::{
     App,
     auth::Auth,
@@ -35,8 +35,8 @@ async fn submit_conversation(
     Query(InSpace { space }): Query<InSpace>,
     Body(new): Body<NewConversation>,
 ) -> ApiResult<Response> {
-    let stored = app.memories.submit_conversation(&caller, &space, new).await?;
-    Ok(created(stored.value, stored.replayed))
+    let stored = app.features.conversations.submit_conversation(&caller, &space, new).await?;
+    Ok(received(stored))
 }
 
 /// List sources, newest first
@@ -47,7 +47,9 @@ async fn list_sources(
     Auth(caller): Auth,
     Query(PageInSpace { space, limit, cursor }): Query<PageInSpace>,
 ) -> ApiResult<Json<Page<Source>>> {
-    Ok(Json(app.memories.sources(&caller, &space, &PageRequest { limit, cursor }).await?))
+    Ok(Json(
+        app.features.conversations.sources(&caller, &space, &PageRequest { limit, cursor }).await?,
+    ))
 }
 
 /// Get a source, with its text if that is retained and a person asks
@@ -59,7 +61,7 @@ async fn get_source(
     Path(id): Path<SourceId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Source>> {
-    Ok(Json(app.memories.source(&caller, &space, id).await?))
+    Ok(Json(app.features.conversations.source(&caller, &space, id).await?))
 }
 
 /// Forget all that came from a source
@@ -71,7 +73,7 @@ async fn withdraw_source(
     Path(id): Path<SourceId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Changed>> {
-    Ok(Json(app.memories.withdraw_source(&caller, &space, id).await?))
+    Ok(Json(app.features.conversations.withdraw_source(&caller, &space, id).await?))
 }
 
 /// Erase a source with all that came from it
@@ -83,5 +85,5 @@ async fn erase_source(
     Path(id): Path<SourceId>,
     Query(InSpace { space }): Query<InSpace>,
 ) -> ApiResult<Json<Erasure>> {
-    Ok(Json(app.memories.erase_source(&caller, &space, id).await?))
+    Ok(Json(app.features.conversations.erase_source(&caller, &space, id).await?))
 }

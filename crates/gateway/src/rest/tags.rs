@@ -40,7 +40,7 @@ async fn list_tags(
     Auth(caller): Auth,
     Query(Listing { space, workspace, limit }): Query<Listing>,
 ) -> ApiResult<Json<List<Tag>>> {
-    Ok(Json(List { items: app.memories.tags(&caller, &space, workspace, limit).await? }))
+    Ok(Json(List { items: app.features.memories.tags(&caller, &space, workspace, limit).await? }))
 }
 
 /// Merge a tag with another, or set it apart
@@ -52,6 +52,6 @@ async fn correct_tag(
     Query(InSpace { space }): Query<InSpace>,
     Body(correction): Body<TagCorrection>,
 ) -> ApiResult<StatusCode> {
-    app.memories.correct_tag(&caller, &space, correction).await?;
+    app.features.memories.correct_tag(&caller, &space, correction).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -30,14 +30,14 @@ async fn get_daily_use(
     Auth(caller): Auth,
     Query(period): Query<Period>,
 ) -> ApiResult<Json<List<DailyUse>>> {
-    Ok(Json(List { items: app.memories.daily_use(&caller, period.days).await? }))
+    Ok(Json(List { items: app.features.backlogs.daily_use(&caller, period.days).await? }))
 }
 
 /// The organization's background work that waits, and that failed
 #[utoipa::path(get, path = "/v1/organization/jobs", tag = "Organization",
     responses((status = OK, description = "By kind", body = List<Backlog>)))]
 async fn get_backlog(State(app): State<App>, Auth(caller): Auth) -> ApiResult<Json<List<Backlog>>> {
-    Ok(Json(List { items: app.memories.backlog(&caller).await? }))
+    Ok(Json(List { items: app.features.backlogs.backlog(&caller).await? }))
 }
 
 /// Queue all of the organization's failed jobs again
@@ -47,5 +47,5 @@ async fn retry_backlog(
     State(app): State<App>,
     Auth(caller): Auth,
 ) -> ApiResult<Json<List<Backlog>>> {
-    Ok(Json(List { items: app.memories.retry_backlog(&caller).await? }))
+    Ok(Json(List { items: app.features.backlogs.retry_backlog(&caller).await? }))
 }

@@ -1,6 +1,11 @@
 use axum::{Json, extract::State};
-use cairn_client::wire::List;
-use cairn_core::workspace::{Workspace, WorkspaceMove, WorkspaceMoved};
+use cairn_core::{
+    Page, PageRequest,
+    space::SpaceName,
+    workspace::{Workspace, WorkspaceMove, WorkspaceMoved},
+};
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::InSpace;
@@ -18,15 +23,30 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(merge_workspaces))
 }
 
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields)]
+struct Listing {
+    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+    /// Items on a page, 1 to 1,000. Default 1,000.
+    limit: Option<u32>,
+    /// The `next_cursor` of the page before.
+    cursor: Option<String>,
+}
+
 /// List workspaces
-#[utoipa::path(get, path = "/v1/workspaces", tag = "Memories", params(InSpace),
-    responses((status = OK, description = "The 1,000 most recently used", body = List<Workspace>)))]
+#[utoipa::path(get, path = "/v1/workspaces", tag = "Memories", params(Listing),
+    responses((status = OK, description = "The most recently used first", body = Page<Workspace>)))]
 async fn list_workspaces(
     State(app): State<App>,
     Auth(caller): Auth,
-    Query(InSpace { space }): Query<InSpace>,
-) -> ApiResult<Json<List<Workspace>>> {
-    Ok(Json(List { items: app.memories.workspaces(&caller, &space).await? }))
+    Query(Listing { space, limit, cursor }): Query<Listing>,
+) -> ApiResult<Json<Page<Workspace>>> {
+    Ok(Json(
+        app.features.memories.workspaces(&caller, &space, &PageRequest { limit, cursor }).await?,
+    ))
 }
 
 /// Rename a workspace
@@ -40,7 +60,7 @@ async fn rename_workspace(
     Query(InSpace { space }): Query<InSpace>,
     Body(asked): Body<WorkspaceMove>,
 ) -> ApiResult<Json<WorkspaceMoved>> {
-    Ok(Json(app.memories.move_workspace(&caller, &space, asked, false).await?))
+    Ok(Json(app.features.memories.move_workspace(&caller, &space, asked, false).await?))
 }
 
 /// Merge a workspace into another
@@ -54,5 +74,5 @@ async fn merge_workspaces(
     Query(InSpace { space }): Query<InSpace>,
     Body(asked): Body<WorkspaceMove>,
 ) -> ApiResult<Json<WorkspaceMoved>> {
-    Ok(Json(app.memories.move_workspace(&caller, &space, asked, true).await?))
+    Ok(Json(app.features.memories.move_workspace(&caller, &space, asked, true).await?))
 }

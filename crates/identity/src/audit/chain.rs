@@ -9,14 +9,15 @@ use cairn_core::{
     Caller, Error, OrgId, Result,
     audit::{Checkpoint, EventFilter, Verification},
 };
+use cairn_keys::Keyring;
 use cairn_policy::Action;
 use cairn_store::Tx;
 
 use super::{
     expiry::chain_start,
+    service::Audit,
     signing::{Mark, Signer, broken},
 };
-use crate::Identity;
 
 const BATCH: u32 = 500;
 const PAUSE: Duration = Duration::from_secs(1);
@@ -24,12 +25,12 @@ const PAUSE: Duration = Duration::from_secs(1);
 /// those that have expired.
 const ROUNDS_PER_SWEEP: u32 = 60;
 
-impl Identity {
+impl Audit {
     /// Chains new events for as long as it is polled.
     pub async fn keep_chaining(&self) {
         for round in (0..ROUNDS_PER_SWEEP).cycle() {
             if round == 0 {
-                let everyone = self.organizations().await.unwrap_or_default();
+                let everyone = self.organizations.all().await.unwrap_or_default();
                 self.extend_chains(everyone.iter().map(|organization| organization.id)).await;
                 for org in everyone.iter().map(|organization| organization.id) {
                     if let Err(error) = self.expire_events(org).await {
@@ -44,12 +45,12 @@ impl Identity {
 
     /// Chains what this process has recorded. A process calls this before it ends.
     pub async fn chain_own_events(&self) {
-        self.extend_chains(self.store.take_orgs_with_new_events().into_iter()).await;
+        self.extend_chains(self.organizations.take_those_with_new_events().into_iter()).await;
     }
 
     /// The present end of the chain, to be kept somewhere else.
     pub async fn checkpoint(&self, caller: &Caller) -> Result<Checkpoint> {
-        self.require(caller, Action::Inspect)?;
+        self.organizations.require(caller, Action::Inspect)?;
         self.extend_chain(caller.org).await
     }
 
@@ -59,7 +60,7 @@ impl Identity {
         caller: &Caller,
         mut checkpoints: Vec<Checkpoint>,
     ) -> Result<Verification> {
-        self.require(caller, Action::Inspect)?;
+        self.organizations.require(caller, Action::Inspect)?;
         if checkpoints.iter().any(|checkpoint| checkpoint.organization != caller.org) {
             return Err(Error::invalid("checkpoints", "must all be this organization's"));
         }
@@ -76,15 +77,6 @@ impl Identity {
         Ok(Verification { intact: fault.is_none(), events: sound, fault })
     }
 
-    pub(crate) async fn start_chain(&self, tx: &mut Tx) -> Result<()> {
-        let start = self.signer(tx).await?.sign(Mark::End, 0, String::new())?;
-        tx.save_audit_head(&start).await
-    }
-
-    pub(super) async fn signer(&self, tx: &mut Tx) -> Result<Signer> {
-        Ok(Signer { key: self.keyring.audit_key(tx).await?, org: tx.caller().org })
-    }
-
     async fn extend_chains(&self, orgs: impl Iterator<Item = OrgId>) {
         for org in orgs {
             if let Err(error) = self.extend_chain(org).await {
@@ -96,36 +88,11 @@ impl Identity {
     /// Chains the waiting events, and returns the new end.
     pub(super) async fn extend_chain(&self, org: OrgId) -> Result<Checkpoint> {
         loop {
-            let mut tx = self.store.begin_system(org).await?;
-            let signer = self.signer(&mut tx).await?;
-            // Signing on from a forged end would vouch for it.
-            let head =
-                tx.lock_audit_head().await?.ok_or_else(|| broken("the chain's end is missing"))?;
-            if !signer.is_genuine(Mark::End, &head)? {
-                return Err(broken("the chain's end was altered"));
-            }
-            let events = tx.unchained_events(BATCH).await?;
-            if events.is_empty() {
-                return Ok(head);
-            }
-            let mut macs: Vec<String> = Vec::with_capacity(events.len());
-            for event in &events {
-                macs.push(signer.link(macs.last().unwrap_or(&head.mac), event)?);
-            }
-            tx.chain_events(
-                head.position,
-                &events.iter().map(|event| event.id).collect::<Vec<_>>(),
-                &macs,
-            )
-            .await?;
-            let head = signer.sign(
-                Mark::End,
-                head.position + events.len() as i64,
-                macs.pop().unwrap_or_default(),
-            )?;
-            tx.save_audit_head(&head).await?;
-            tx.commit().await?;
-            if events.len() < BATCH as usize {
+            let chained = self.organizations.as_cairn(org, async |tx| {
+                let signer = Signer::of(&self.keyring, tx).await?;
+                chain_a_batch(tx, signer).await
+            });
+            if let (head, false) = chained.await? {
                 return Ok(head);
             }
         }
@@ -137,7 +104,11 @@ impl Identity {
         mut checkpoints: Vec<Checkpoint>,
         sound: &mut i64,
     ) -> Result<()> {
-        let signer = self.signer(&mut self.store.begin_system(org).await?).await?;
+        let cairn = Caller::cairn(org);
+        let signer = self
+            .organizations
+            .read(&cairn, None, async |tx| Signer::of(&self.keyring, tx).await)
+            .await?;
         for checkpoint in &checkpoints {
             if !signer.is_genuine(Mark::End, checkpoint)? {
                 return Err(broken(format!(
@@ -150,10 +121,15 @@ impl Identity {
 
         let (mut position, mut mac) = (-1, String::new());
         loop {
-            let mut tx = self.store.begin_system(org).await?;
-            let events = tx.chained_events(&EventFilter::default(), position, BATCH).await?;
-            // Read second, since events can expire while they are being checked.
-            let start = chain_start(&mut tx, &signer).await?;
+            let (events, start) = self
+                .organizations
+                .read(&cairn, None, async |tx| {
+                    let events =
+                        tx.chained_events(&EventFilter::default(), position, BATCH).await?;
+                    // Read second, since events can expire while they are being checked.
+                    Ok((events, chain_start(tx, &signer).await?))
+                })
+                .await?;
             if start.0 > position {
                 (position, mac) = start;
                 checkpoints.retain(|checkpoint| checkpoint.position > position);
@@ -185,4 +161,32 @@ impl Identity {
             }
         }
     }
+}
+
+pub(crate) async fn start_chain(keyring: &Keyring, tx: &mut Tx) -> Result<()> {
+    let start = Signer::of(keyring, tx).await?.sign(Mark::End, 0, String::new())?;
+    tx.save_audit_head(&start).await
+}
+
+/// Returns the chain's new end, and whether more events may be waiting.
+async fn chain_a_batch(tx: &mut Tx, signer: Signer) -> Result<(Checkpoint, bool)> {
+    // Signing on from a forged end would vouch for it.
+    let head = tx.lock_audit_head().await?.ok_or_else(|| broken("the chain's end is missing"))?;
+    if !signer.is_genuine(Mark::End, &head)? {
+        return Err(broken("the chain's end was altered"));
+    }
+    let events = tx.unchained_events(BATCH).await?;
+    if events.is_empty() {
+        return Ok((head, false));
+    }
+    let mut macs: Vec<String> = Vec::with_capacity(events.len());
+    for event in &events {
+        macs.push(signer.link(macs.last().unwrap_or(&head.mac), event)?);
+    }
+    let ids = Vec::from_iter(events.iter().map(|event| event.id));
+    tx.chain_events(head.position, &ids, &macs).await?;
+    let head =
+        signer.sign(Mark::End, head.position + ids.len() as i64, macs.pop().unwrap_or_default())?;
+    tx.save_audit_head(&head).await?;
+    Ok((head, ids.len() == BATCH as usize))
 }

@@ -4,7 +4,8 @@ use cairn_core::{
     Error, OrgId, Result,
     audit::{Checkpoint, Event},
 };
-use cairn_keys::Key;
+use cairn_keys::{Key, Keyring};
+use cairn_store::Tx;
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 use sha2::Sha256;
@@ -19,11 +20,15 @@ pub enum Mark {
 }
 
 pub struct Signer {
-    pub key: Key,
-    pub org: OrgId,
+    key: Key,
+    org: OrgId,
 }
 
 impl Signer {
+    pub async fn of(keyring: &Keyring, tx: &mut Tx) -> Result<Self> {
+        Ok(Self { key: keyring.audit_key(tx).await?, org: tx.caller().org })
+    }
+
     pub fn link(&self, previous: &str, event: &Event) -> Result<String> {
         let who = json!([
             event.actor,

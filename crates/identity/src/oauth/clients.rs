@@ -9,8 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::{Host, Url};
 
-use super::{Issuer, OauthError, refused};
-use crate::Identity;
+use super::service::{Issuer, Oauth, OauthError, refused};
 
 const REGISTERED: &str = "client_";
 const NAME_CHARS: usize = 100;
@@ -93,7 +92,7 @@ fn is_loopback(url: &Url) -> bool {
         }
 }
 
-impl Identity {
+impl Oauth {
     pub async fn register_client(
         &self,
         issuer: &Issuer,

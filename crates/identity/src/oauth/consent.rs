@@ -16,8 +16,11 @@ use cairn_store::CredentialRow;
 use serde_json::json;
 use url::Url;
 
-use super::{Issuer, READ, WRITE, clients};
-use crate::{Identity, credentials, token};
+use super::{
+    clients,
+    service::{Issuer, Oauth, READ, WRITE},
+};
+use crate::{directory::check_room, token};
 
 const CODE_LIFETIME: Duration = Duration::from_mins(5);
 /// The length of a SHA-256 hash in base64url.
@@ -35,7 +38,7 @@ struct Request {
     read_only: bool,
 }
 
-impl Identity {
+impl Oauth {
     /// Checks what can be checked of an authorization URL before anyone signs in.
     pub fn check_authorization(&self, url: &str) -> Result<()> {
         self.read_request(url).map(drop)
@@ -73,8 +76,8 @@ impl Identity {
             agent.ok_or_else(|| Error::invalid("agent", "must be one that admits this client"))?;
 
         let member = caller.require_member()?.member;
-        let mut tx = self.store.begin(caller).await?;
-        credentials::check_room(&mut tx, member).await?;
+        self.organizations.change(caller, Action::Write, async |tx| {
+        check_room(tx, member).await?;
         // It lasts as long as its code, until that is redeemed.
         let consent = CredentialRow {
             agent: Some(agent.id),
@@ -83,7 +86,7 @@ impl Identity {
             read_only: request.read_only || decision.read_only,
             ..CredentialRow::personal(CredentialKind::Consent, member, CODE_LIFETIME)
         };
-        let id = token::mint(&mut tx, &consent).await?.credential.id;
+        let id = token::mint(tx, &consent).await?.credential.id;
         let detail = json!({ "agent": agent.id, "client_id": request.client_id, "read_only": consent.read_only });
         let code = CredentialRow {
             kind: CredentialKind::Code,
@@ -91,33 +94,36 @@ impl Identity {
             bound_to: Some((request.challenge.clone(), request.redirect_uri.clone())),
             ..consent
         };
-        let code = token::mint(&mut tx, &code).await?.token;
-        tx.record(NewEvent::new("oauth.consent").on(id.0).with(detail)).await?;
-        tx.commit().await?;
+        let code = token::mint(tx, &code).await?.token;
+        tx.record(NewEvent::new("oauth.consent").on(id.0).with(detail));
         Ok(self.answer(request, "code", &code))
+    }).await
     }
 
     /// The client's name, and the agents that it may act as for this member, the default first.
     async fn admit(&self, caller: &Caller, request: &Request) -> Result<(String, Vec<Agent>)> {
-        let mut tx = self.begin(caller, Action::Write).await?;
-        let own = Issuer::Organization(tx.organization().await?.slug);
-        if [&request.issuer, &request.resource]
-            .iter()
-            .any(|named| ![&Issuer::Root, &own].contains(named))
-        {
-            return Err(Error::forbidden(
-                "other_organization",
-                "sign in to the organization that the client asks for",
-            ));
-        }
-        let settings = tx.oauth_settings().await?;
-        let open_to_it = match clients::is_registered(&request.client_id) {
-            true => settings.dynamic_registration,
-            false => settings.metadata_documents,
-        };
         let member = caller.require_member()?.member;
-        let mut agents = tx.agents().await?;
-        tx.commit().await?;
+        let (open_to_it, mut agents) = self
+            .organizations
+            .read(caller, Action::Write, async |tx| {
+                let own = Issuer::Organization(tx.organization().await?.slug);
+                if [&request.issuer, &request.resource]
+                    .iter()
+                    .any(|named| ![&Issuer::Root, &own].contains(named))
+                {
+                    return Err(Error::forbidden(
+                        "other_organization",
+                        "sign in to the organization that the client asks for",
+                    ));
+                }
+                let settings = tx.oauth_settings().await?;
+                let open_to_it = match clients::is_registered(&request.client_id) {
+                    true => settings.dynamic_registration,
+                    false => settings.metadata_documents,
+                };
+                Ok((open_to_it, tx.agents().await?))
+            })
+            .await?;
         agents.retain(|agent| {
             !agent.disabled
                 && agent.allows_member(member)

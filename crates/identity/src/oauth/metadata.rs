@@ -3,10 +3,9 @@
 use cairn_core::Result;
 use serde_json::{Value, json};
 
-use super::{Issuer, READ, WRITE};
-use crate::Identity;
+use super::service::{Issuer, Oauth, READ, WRITE};
 
-impl Identity {
+impl Oauth {
     /// RFC 9728.
     pub fn resource_metadata(&self, issuer: &Issuer) -> Value {
         let url = self.issuer_url(issuer);
@@ -22,7 +21,7 @@ impl Identity {
     /// RFC 8414.
     pub async fn server_metadata(&self, issuer: &Issuer) -> Result<Value> {
         let settings = self.settings_of(issuer).await?;
-        let endpoint = |name| self.url(&format!("/oauth{}/{name}", issuer.under("")));
+        let endpoint = |name| self.settings.url(&format!("/oauth{}/{name}", issuer.under("")));
         let mut metadata = json!({
             "issuer": self.issuer_url(issuer),
             "authorization_endpoint": endpoint("authorize"),
@@ -46,8 +45,9 @@ impl Identity {
 
     /// The `WWW-Authenticate` header that sends a client to those documents.
     pub fn challenge(&self, issuer: &Issuer, error: Option<&str>) -> String {
-        let document =
-            self.url(&format!("/.well-known/oauth-protected-resource{}", issuer.under("/mcp")));
+        let document = self
+            .settings
+            .url(&format!("/.well-known/oauth-protected-resource{}", issuer.under("/mcp")));
         let error = error.map(|error| format!("error=\"{error}\", ")).unwrap_or_default();
         format!("Bearer {error}resource_metadata=\"{document}\", scope=\"{READ} {WRITE}\"")
     }

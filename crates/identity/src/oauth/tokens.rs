@@ -9,10 +9,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Issuer, OauthError, READ, WRITE, refused};
+use super::service::{Issuer, Oauth, OauthError, READ, WRITE, refused};
 use crate::{
-    Identity,
-    authenticate::{acting_of, still_valid},
+    sign_in::{acting_of, still_valid},
     token::{self, Token},
 };
 
@@ -34,7 +33,7 @@ pub struct TokenRequest {
     scope: Option<String>,
 }
 
-impl Identity {
+impl Oauth {
     pub async fn grant_tokens(
         &self,
         issuer: &Issuer,
@@ -54,10 +53,29 @@ impl Identity {
         if secret.is_empty() || request.client_id.is_empty() {
             return Err(refused("invalid_request", format!("{name} and client_id are required")));
         }
-        let found =
-            self.secret_of_consent(secret).await?.filter(|(_, holder, _)| holder.kind == kind);
-        let (mut tx, holder, consent) =
-            found.ok_or_else(|| invalid_grant(format!("the {name} is not known")))?;
+        let unknown = || invalid_grant(format!("the {name} is not known"));
+        let token = Token::parse(secret).ok_or_else(unknown)?;
+        let granted = self.organizations.as_visitor(token.org, async |tx| {
+            let found =
+                secret_of_consent(tx, &token).await?.filter(|(holder, _)| holder.kind == kind);
+            let Some((holder, consent)) = found else { return Ok(Err(unknown())) };
+            match self.exchange(tx, issuer, &request, holder, consent).await {
+                Err(OauthError::Other(error)) => Err(error),
+                // A refusal is committed, since it may have ended the consent.
+                answer => Ok(answer),
+            }
+        });
+        granted.await?
+    }
+
+    async fn exchange(
+        &self,
+        tx: &mut Tx,
+        issuer: &Issuer,
+        request: &TokenRequest,
+        holder: Holder,
+        consent: CredentialId,
+    ) -> Result<Value, OauthError> {
         request.check_proof(&holder)?;
         let own = Issuer::Organization(tx.organization().await?.slug);
         let is_own = |named: &Issuer| *named == own || *named == Issuer::Root;
@@ -67,15 +85,15 @@ impl Identity {
             return Err(refused("invalid_target", "the consent is for another resource"));
         }
 
+        let (id, was_spent) = (holder.id, holder.spent);
+        let usable =
+            still_valid(Some(holder)).and_then(|holder| acting_of(&holder).map(|_| holder));
         // Whoever else holds it may be a thief, and nobody can tell which of the two is.
-        if holder.spent || !tx.revoke_credential(holder.id).await? {
+        if was_spent || (usable.is_ok() && !tx.revoke_credential(id).await?) {
             end_consent(tx, consent, "oauth.reuse").await?;
-            return Err(invalid_grant(format!(
-                "the {name} was used before, so its consent has been revoked"
-            )));
+            return Err(invalid_grant("it was used before, so its consent has been revoked"));
         }
-        let holder = still_valid(Some(holder)).map_err(invalid_grant)?;
-        acting_of(&holder).map_err(invalid_grant)?;
+        let holder = usable.map_err(invalid_grant)?;
         // Spent secrets are then dropped a week later, as any expired credential is.
         tx.extend_credential(holder.id, Duration::ZERO).await?;
         tx.extend_credential(consent, IDLE_LIFETIME).await?;
@@ -87,14 +105,12 @@ impl Identity {
             read_only,
             ..CredentialRow::personal(kind, holder.member.id, lifetime)
         };
-        let read_only = holder.read_only || request.scope.is_some_and(|scope| scope == READ);
+        let read_only = holder.read_only || request.scope.as_deref() == Some(READ);
         let access =
-            token::mint(&mut tx, &child(CredentialKind::Access, ACCESS_LIFETIME, read_only))
-                .await?;
+            token::mint(tx, &child(CredentialKind::Access, ACCESS_LIFETIME, read_only)).await?;
         let refresh =
-            token::mint(&mut tx, &child(CredentialKind::Refresh, IDLE_LIFETIME, holder.read_only))
+            token::mint(tx, &child(CredentialKind::Refresh, IDLE_LIFETIME, holder.read_only))
                 .await?;
-        tx.commit().await?;
         Ok(json!({
             "access_token": access.token,
             "token_type": "Bearer",
@@ -106,17 +122,13 @@ impl Identity {
 
     /// RFC 7009. Any secret of a consent ends the whole of it, and an unknown one is no error.
     pub async fn revoke_oauth_token(&self, secret: &str) -> Result<()> {
-        match self.secret_of_consent(secret).await? {
-            Some((tx, _, consent)) => end_consent(tx, consent, "credential.revoke").await,
-            None => Ok(()),
-        }
-    }
-
-    async fn secret_of_consent(&self, secret: &str) -> Result<Option<(Tx, Holder, CredentialId)>> {
-        let Some(token) = Token::parse(secret) else { return Ok(None) };
-        let mut tx = self.begin_anonymous(token.org).await?;
-        let holder = tx.holder(&token.hash()).await?.filter(|holder| holder.client_id.is_some());
-        Ok(holder.and_then(|holder| holder.parent_id.map(|consent| (tx, holder, consent))))
+        let Some(token) = Token::parse(secret) else { return Ok(()) };
+        self.organizations
+            .as_visitor(token.org, async |tx| match secret_of_consent(tx, &token).await? {
+                Some((_, consent)) => end_consent(tx, consent, "credential.revoke").await,
+                None => Ok(()),
+            })
+            .await
     }
 }
 
@@ -138,11 +150,16 @@ impl TokenRequest {
     }
 }
 
-async fn end_consent(mut tx: Tx, consent: CredentialId, action: &'static str) -> Result<()> {
+async fn secret_of_consent(tx: &mut Tx, token: &Token) -> Result<Option<(Holder, CredentialId)>> {
+    let holder = tx.holder(&token.hash()).await?.filter(|holder| holder.client_id.is_some());
+    Ok(holder.and_then(|holder| holder.parent_id.map(|consent| (holder, consent))))
+}
+
+async fn end_consent(tx: &mut Tx, consent: CredentialId, action: &'static str) -> Result<()> {
     if tx.revoke_credential(consent).await? {
-        tx.record(NewEvent::new(action).on(consent.0)).await?;
+        tx.record(NewEvent::new(action).on(consent.0));
     }
-    tx.commit().await
+    Ok(())
 }
 
 fn invalid_grant(description: impl ToString) -> OauthError {

@@ -6,10 +6,10 @@ use cairn_core::{Error, GroupId, MemberId, directory::MemberStatus};
 use cairn_scim::{Kind, Object, Result, items};
 use serde_json::{Value, json};
 
-use super::{Change, Directory, text};
-use crate::groups;
+use super::resource::{Change, Resources, text};
+use crate::directory::{name_group, set_group_member};
 
-impl Directory {
+impl Resources<'_> {
     pub(super) async fn group(&mut self, id: GroupId) -> Result<Value> {
         Ok(self.groups(Some(id)).await?.pop().ok_or(Error::NotFound("group"))?)
     }
@@ -34,10 +34,11 @@ impl Directory {
         Ok(id)
     }
 
-    pub(super) async fn change_group(&mut self, id: GroupId, change: Change<'_>) -> Result<()> {
+    pub(super) async fn change_group(&mut self, id: GroupId, change: Change) -> Result<()> {
         self.tx.lock_group(id).await?;
         let before = self.group(id).await?;
-        self.save_group(id, &before, &change.applied_to(Kind::Group, &before)?).await
+        let after = change.applied_to(Kind::Group, before.clone()).await?;
+        self.save_group(id, &before, &after).await
     }
 
     /// Writes, and so records, only what differs.
@@ -45,21 +46,21 @@ impl Directory {
         let (name, external_id) = (text(after, "displayName"), text(after, "externalId"));
         if name != before["displayName"].as_str() {
             let action = if before.is_null() { "group.create" } else { "group.rename" };
-            groups::name(&mut self.tx, id, name.unwrap_or_default(), action).await?;
+            name_group(self.tx, id, name.unwrap_or_default(), action).await?;
         }
         if external_id != before["externalId"].as_str() {
             self.tx.set_group_external_id(id, external_id).await?;
         }
         let (had, has) = (member_ids(before.get("members"))?, member_ids(after.get("members"))?);
         for &leaving in had.difference(&has) {
-            groups::set_member(&mut self.tx, id, leaving, false).await?;
+            set_group_member(self.tx, id, leaving, false).await?;
         }
         for &joining in has.difference(&had) {
             let member = self.tx.member(joining).await?.filter(|member| !member.service_account);
             // A provider that still lists someone whom an admin has removed must not get stuck on them.
             if member.ok_or_else(|| no_user(&joining.to_string()))?.status != MemberStatus::Removed
             {
-                groups::set_member(&mut self.tx, id, joining, true).await?;
+                set_group_member(self.tx, id, joining, true).await?;
             }
         }
         Ok(())

@@ -8,11 +8,12 @@ use cairn_core::{
 };
 use cairn_policy::Action;
 
-use crate::{Identity, token::Token};
+use super::service::Provisioning;
+use crate::token::Token;
 
-impl Identity {
+impl Provisioning {
     pub async fn scim_tokens(&self, caller: &Caller) -> Result<Vec<ScimToken>> {
-        self.begin(caller, Action::Appoint).await?.scim_tokens().await
+        self.organizations.read(caller, Action::Appoint, async |tx| tx.scim_tokens().await).await
     }
 
     pub async fn create_scim_token(
@@ -20,39 +21,45 @@ impl Identity {
         caller: &Caller,
         new: NewScimToken,
     ) -> Result<IssuedScimToken> {
-        let mut tx = self.begin(caller, Action::Appoint).await?;
-        let name = input::line("name", &new.name, limits::KEY_CHARS)?;
-        tx.lock_allowance(caller.org.0).await?;
-        if tx.scim_tokens().await?.len() >= limits::SCIM_TOKENS {
-            let message = format!(
-                "an organization has at most {} SCIM tokens; revoke one first",
-                limits::SCIM_TOKENS
-            );
-            return Err(Error::conflict("too_many_tokens", message));
-        }
-        let token = Token::generate(caller.org)?;
-        let details = tx.insert_scim_token(&name, &token.hash()).await?;
-        tx.record(NewEvent::new("scim_token.create").on(details.id.0)).await?;
-        tx.commit().await?;
-        Ok(IssuedScimToken { details, token: token.reveal() })
+        self.organizations
+            .change(caller, Action::Appoint, async |tx| {
+                let name = input::line("name", &new.name, limits::KEY_CHARS)?;
+                tx.lock_allowance(caller.org.0).await?;
+                if tx.scim_tokens().await?.len() >= limits::SCIM_TOKENS {
+                    let message = format!(
+                        "an organization has at most {} SCIM tokens; revoke one first",
+                        limits::SCIM_TOKENS
+                    );
+                    return Err(Error::conflict("too_many_tokens", message));
+                }
+                let token = Token::generate(caller.org)?;
+                let details = tx.insert_scim_token(&name, &token.hash()).await?;
+                tx.record(NewEvent::new("scim_token.create").on(details.id.0));
+                Ok(IssuedScimToken { details, token: token.reveal() })
+            })
+            .await
     }
 
     pub async fn revoke_scim_token(&self, caller: &Caller, id: CredentialId) -> Result<()> {
-        let mut tx = self.begin(caller, Action::Appoint).await?;
-        if !tx.delete_scim_token(id).await? {
-            return Err(Error::NotFound("SCIM token"));
-        }
-        tx.record(NewEvent::new("scim_token.revoke").on(id.0)).await?;
-        tx.commit().await
+        self.organizations
+            .change(caller, Action::Appoint, async |tx| {
+                if !tx.delete_scim_token(id).await? {
+                    return Err(Error::NotFound("SCIM token"));
+                }
+                tx.record(NewEvent::new("scim_token.revoke").on(id.0));
+                Ok(())
+            })
+            .await
     }
 
     pub async fn authenticate_provisioner(&self, token: &str) -> Result<Caller> {
         let unknown =
             || Error::unauthenticated("the token is not a SCIM token, or has been revoked");
         let token = Token::parse(token).ok_or_else(unknown)?;
-        let mut tx = self.begin_anonymous(token.org).await?;
-        let id = tx.use_scim_token(&token.hash()).await?.ok_or_else(unknown)?;
-        tx.commit().await?;
+        let used = self
+            .organizations
+            .as_visitor(token.org, async |tx| tx.use_scim_token(&token.hash()).await);
+        let id = used.await?.ok_or_else(unknown)?;
         Ok(Caller::new(token.org, Actor::Provisioner(id)))
     }
 }

@@ -9,12 +9,12 @@ use cairn_scim::{Kind, Object, Result, items};
 use cairn_store::{Person, Who};
 use serde_json::{Value, json};
 
-use super::{Change, Directory, Found, text};
-use crate::members;
+use super::resource::{Change, Found, Resources, text};
+use crate::directory::{active_member, insert_member, save_member};
 
 const SCAN_PAGE: usize = 2000;
 
-impl Directory {
+impl Resources<'_> {
     pub(super) async fn user(&mut self, id: MemberId) -> Result<Value> {
         let person = self.person(id).await?;
         Ok(self.present_user(person))
@@ -48,24 +48,25 @@ impl Directory {
 
     pub(super) async fn create_user(&mut self, mut attributes: Object) -> Result<MemberId> {
         let nameless =
-            members::active(&format!("{}@scim.invalid", MemberId::generate()), Role::Member)?;
+            active_member(&format!("{}@scim.invalid", MemberId::generate()), Role::Member)?;
         attributes.entry("active").or_insert(true.into());
         let member = described(Member { status: MemberStatus::Invited, ..nameless }, &attributes);
-        members::insert(&mut self.tx, &member).await?;
+        insert_member(self.tx, &member).await?;
         self.keep(member.id, &attributes).await?;
         Ok(member.id)
     }
 
-    pub(super) async fn change_user(&mut self, id: MemberId, change: Change<'_>) -> Result<()> {
+    pub(super) async fn change_user(&mut self, id: MemberId, change: Change) -> Result<()> {
         let owners = self.tx.lock_member_and_owners(id).await?;
         let person = self.person(id).await?;
         let (before, deprovisioned) = (person.member.clone(), person.deprovisioned);
         // The change is to the provider's own view, in which an admin's suspension has no part.
         let mut resource = self.present_user(person);
         resource["active"] = (!deprovisioned).into();
-        let mut attributes = change.applied_to(Kind::User, &resource)?;
-        if matches!(change, Change::Replace(_)) {
-            attributes.entry("active").or_insert(resource["active"].take());
+        let replaces = matches!(change, Change::Replace(_));
+        let mut attributes = change.applied_to(Kind::User, resource).await?;
+        if replaces {
+            attributes.entry("active").or_insert((!deprovisioned).into());
         }
         let mut member = described(before, &attributes);
         match attributes.get("active").and_then(Value::as_bool) {
@@ -75,14 +76,14 @@ impl Directory {
             _ => {}
         }
         self.keep(id, &attributes).await?;
-        members::save_change(&mut self.tx, &owners, &member, "member.update").await?;
+        save_member(self.tx, &owners, &member, "member.update").await?;
         Ok(())
     }
 
     pub(super) async fn remove_user(&mut self, id: MemberId) -> Result<()> {
         let owners = self.tx.lock_member_and_owners(id).await?;
         let removed = Member { status: MemberStatus::Removed, ..self.person(id).await?.member };
-        members::save_change(&mut self.tx, &owners, &removed, "member.remove").await?;
+        save_member(self.tx, &owners, &removed, "member.remove").await?;
         Ok(self.tx.revoke_every_credential(id).await?)
     }
 

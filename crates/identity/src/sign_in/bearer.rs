@@ -1,20 +1,19 @@
 //! A provider's JWT access tokens as bearer tokens. The audience names the organization, the
 //! subject a member, and the client an agent.
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use cairn_core::{Acting, Actor, Caller, Error, Result, input, sign_in::Provider};
 use chrono::Utc;
 use openidconnect::{
     ClaimsVerificationError, ClientId, Nonce,
     core::{CoreIdToken, CoreIdTokenVerifier, CoreJwsSigningAlgorithm as Algorithm},
 };
-use serde_json::Value;
 
 use super::{
+    authenticate::in_good_standing,
+    claims::{text_claim, unverified_claims},
     discovery::{RETRY_AGE, USUAL_AGE},
-    sso::text_claim,
+    service::SignIn,
 };
-use crate::{Identity, authenticate::in_good_standing};
 
 const CLOCK_SKEW_SECONDS: f64 = 60.0;
 const ALGORITHMS: [Algorithm; 9] = [
@@ -29,7 +28,7 @@ const ALGORITHMS: [Algorithm; 9] = [
     Algorithm::EdDsa,
 ];
 
-impl Identity {
+impl SignIn {
     pub(crate) async fn authenticate_jwt(&self, jwt: &str) -> Result<Caller> {
         let claims = unverified_claims(jwt).ok_or_else(|| refused("it is unreadable"))?;
         let audiences =
@@ -42,9 +41,9 @@ impl Identity {
             slug.ok_or_else(|| refused(&format!("its audience must be {prefix}<organization>")))?;
 
         let not_taken = || refused("the organization takes no tokens from that client");
-        let org = self.store.organization_by_slug(&slug).await?.ok_or_else(not_taken)?.id;
+        let org = self.organizations.by_slug(&slug).await?.ok_or_else(not_taken)?.id;
         let provider =
-            self.begin_anonymous(org).await?.provider().await?.ok_or_else(not_taken)?.settings;
+            self.look(org, async |tx| tx.provider().await).await?.ok_or_else(not_taken)?.settings;
         // RFC 9068, and then what Keycloak and Auth0, Okta, and Entra send.
         let client = ["client_id", "azp", "cid", "appid"]
             .iter()
@@ -60,17 +59,25 @@ impl Identity {
             return Err(refused("it is not valid yet"));
         }
 
-        let mut tx = self.begin_anonymous(org).await?;
-        let agent = tx
-            .agent_by_name(agent)
-            .await?
-            .filter(|agent| agent.allows_client(client))
-            .ok_or_else(not_taken)?;
-        let member = tx
-            .member_by_identity(&provider.issuer, text_claim(&claims, "sub").unwrap_or_default())
-            .await?;
-        let member = member.ok_or_else(|| refused("its subject has not signed in to Cairn"))?;
-        Ok(Caller::new(org, Actor::Member(in_good_standing(Acting::new(&member, Some(&agent)))?)))
+        self.look(org, async |tx| {
+            let agent = tx
+                .agent_by_name(agent)
+                .await?
+                .filter(|agent| agent.allows_client(client))
+                .ok_or_else(not_taken)?;
+            let member = tx
+                .member_by_identity(
+                    &provider.issuer,
+                    text_claim(&claims, "sub").unwrap_or_default(),
+                )
+                .await?;
+            let member = member.ok_or_else(|| refused("its subject has not signed in to Cairn"))?;
+            Ok(Caller::new(
+                org,
+                Actor::Member(in_good_standing(Acting::new(&member, Some(&agent)))?),
+            ))
+        })
+        .await
     }
 
     /// Checks the signature, the issuer, the audience and the expiry.
@@ -99,10 +106,6 @@ impl Identity {
         };
         verdict.map_err(|error| refused(&error.to_string()))
     }
-}
-
-pub(super) fn unverified_claims(jwt: &str) -> Option<Value> {
-    serde_json::from_slice(&BASE64.decode(jwt.split('.').nth(1)?).ok()?).ok()
 }
 
 fn refused(why: &str) -> Error {

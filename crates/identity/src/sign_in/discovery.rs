@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use cairn_core::Result;
 use futures::future::BoxFuture;
 use openidconnect::{
     AsyncHttpClient, HttpRequest, HttpResponse, IssuerUrl, core::CoreProviderMetadata,

@@ -9,27 +9,43 @@ use cairn_core::{
 use cairn_store::{Holder, Tx};
 
 use super::{
-    SignedIn, no_passwords,
+    authenticate::{look_up, unknown},
     passwords::{attempt_key, set_password},
-    takes_passwords,
+    service::SignIn,
+    sessions::{SignedIn, no_passwords, takes_passwords},
 };
-use crate::Identity;
+use crate::token::Token;
 
 pub(super) const LINKS: [CredentialKind; 2] =
     [CredentialKind::Invitation, CredentialKind::Recovery];
 
-impl Identity {
+impl SignIn {
     /// Says what a link is for, without using it up.
     pub async fn inspect_link(&self, token: &str) -> Result<LinkOffer> {
-        let (mut tx, link) = self.look_up(token, &LINKS).await?;
-        check_member(&link)?;
-        Ok(LinkOffer {
-            organization: tx.organization().await?,
-            email: link.member.email,
-            password: takes_passwords(&mut tx).await?,
-            single_sign_on: tx.provider().await?.is_some(),
-            recovery: link.kind == CredentialKind::Recovery,
+        self.with_link(token, async |tx, link| {
+            check_member(&link)?;
+            Ok(LinkOffer {
+                organization: tx.organization().await?,
+                email: link.member.email,
+                password: takes_passwords(tx).await?,
+                single_sign_on: tx.provider().await?.is_some(),
+                recovery: link.kind == CredentialKind::Recovery,
+            })
         })
+        .await
+    }
+
+    pub(super) async fn with_link<T>(
+        &self,
+        token: &str,
+        read: impl AsyncFnOnce(&mut Tx, Holder) -> Result<T>,
+    ) -> Result<T> {
+        let token = Token::parse(token).ok_or_else(unknown)?;
+        self.look(token.org, async |tx| {
+            let link = look_up(tx, &token, &LINKS).await?;
+            read(tx, link).await
+        })
+        .await
     }
 
     pub async fn redeem_link(&self, redemption: LinkRedemption) -> Result<SignedIn> {
@@ -40,13 +56,18 @@ impl Identity {
             None if offer.recovery => None,
             _ => return Err(no_passwords()),
         };
-        let (mut tx, link) = self.look_up(&redemption.token, &LINKS).await?;
-        let member = use_up(&mut tx, &link).await?;
-        if let Some(hash) = hash {
-            set_password(&mut tx, member.id, &hash, None).await?;
-            tx.clear_password_attempts(&attempt_key(&member.email)).await?;
-        }
-        self.open_session(tx, &member, link.kind.as_str()).await
+        let token = Token::parse(&redemption.token).ok_or_else(unknown)?;
+        self.organizations
+            .as_visitor(token.org, async |tx| {
+                let link = look_up(tx, &token, &LINKS).await?;
+                let member = use_up(tx, &link).await?;
+                if let Some(hash) = hash {
+                    set_password(tx, member.id, &hash, None).await?;
+                    tx.clear_password_attempts(&attempt_key(&member.email)).await?;
+                }
+                self.open_session(tx, &member, link.kind.as_str()).await
+            })
+            .await?
     }
 }
 
@@ -61,7 +82,7 @@ pub(super) async fn use_up(tx: &mut Tx, link: &Holder) -> Result<Member> {
 
 pub(super) async fn join(tx: &mut Tx, member: &Member) -> Result<Member> {
     if member.status == MemberStatus::Invited {
-        tx.record(NewEvent::new("member.join").on(member.id.0)).await?;
+        tx.record(NewEvent::new("member.join").on(member.id.0));
     }
     tx.activate_member(member.id).await?.ok_or_else(spent)
 }

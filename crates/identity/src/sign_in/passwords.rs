@@ -15,31 +15,44 @@ use cairn_policy::Action;
 use cairn_store::Tx;
 use sha2::{Digest, Sha256};
 
-use super::{SignedIn, no_passwords, refuse, takes_passwords};
-use crate::Identity;
+use super::{
+    service::SignIn,
+    sessions::{SignedIn, no_passwords, refuse, takes_passwords},
+};
 
 /// For one email address, on all servers together.
 const ATTEMPTS: i32 = 5;
 const ATTEMPT_WINDOW: Duration = Duration::from_mins(5);
 
-impl Identity {
+impl SignIn {
     pub async fn sign_in(&self, request: PasswordSignIn) -> Result<SignedIn> {
         let email = input::email("email", &request.email)?;
         let slug = input::name("organization", &request.organization)?;
-        let organization = self.store.organization_by_slug(&slug).await?.ok_or_else(wrong)?;
-        let (tx, member) = self.check_password(organization.id, &email, request.password).await?;
-        self.open_session(tx, &member, "password").await
+        let organization = self.organizations.by_slug(&slug).await?.ok_or_else(wrong)?;
+        let member = self.check_password(organization.id, &email, request.password).await?;
+        self.organizations
+            .as_visitor(organization.id, async |tx| {
+                self.open_session(tx, &member, "password").await
+            })
+            .await?
     }
 
     /// Sets the caller's own password, and ends their other sessions.
     pub async fn change_password(&self, caller: &Caller, change: PasswordChange) -> Result<()> {
-        self.require(caller, Action::Write)?;
+        self.organizations.require(caller, Action::Write)?;
         let member = self.me(caller).await?.member;
         if member.service_account {
             return Err(Error::forbidden("person_only", "nobody signs in as a service account"));
         }
+        if let Some(()) = self.organizations.earlier_reply(caller).await? {
+            return Ok(());
+        }
         let hash = self.hash_new_password(change.password).await?;
-        let has_one = self.store.begin(caller).await?.password_hash(member.id).await?.is_some();
+        let has_one = self
+            .organizations
+            .read(caller, None, async |tx| tx.password_hash(member.id).await)
+            .await?
+            .is_some();
         if has_one {
             let current = change
                 .current_password
@@ -48,15 +61,17 @@ impl Identity {
                 Err(Error::Unauthenticated(_)) => {
                     return Err(Error::invalid("current_password", "is wrong"));
                 }
-                checked => checked?.0.commit().await?,
+                checked => drop(checked?),
             }
         }
-        let mut tx = self.store.begin(caller).await?;
-        if !takes_passwords(&mut tx).await? {
-            return Err(no_passwords());
-        }
-        set_password(&mut tx, member.id, &hash, caller.require_member()?.credential).await?;
-        tx.commit().await
+        self.organizations
+            .change(caller, Action::Write, async |tx| {
+                if !takes_passwords(tx).await? {
+                    return Err(no_passwords());
+                }
+                set_password(tx, member.id, &hash, caller.require_member()?.credential).await
+            })
+            .await
     }
 
     pub(super) async fn hash_new_password(&self, password: String) -> Result<String> {
@@ -73,40 +88,43 @@ impl Identity {
         self.slowly(hash).await?.map_err(Error::internal)
     }
 
-    /// Returns the member, with an anonymous transaction that has cleared their attempts.
-    async fn check_password(
-        &self,
-        org: OrgId,
-        email: &str,
-        password: String,
-    ) -> Result<(Tx, Member)> {
-        let mut tx = self.begin_anonymous(org).await?;
-        if !takes_passwords(&mut tx).await? {
-            return Err(no_passwords());
-        }
-        // Counted and committed before the check, so that guesses sent together count too.
-        let (attempts, retry_after) =
-            tx.count_password_attempt(&attempt_key(email), ATTEMPT_WINDOW).await?;
-        if attempts > ATTEMPTS {
-            let message = "too many wrong passwords; wait a few minutes".into();
-            return Err(Error::Throttled { code: "too_many_attempts", message, retry_after });
-        }
-        let member = tx.member_by_email(email).await?;
-        let stored = match &member {
-            Some(member) => tx.password_hash(member.id).await?,
-            None => None,
-        };
-        tx.commit().await?;
+    /// Returns the member, and clears their attempts.
+    async fn check_password(&self, org: OrgId, email: &str, password: String) -> Result<Member> {
+        let (member, stored) = self
+            .organizations
+            .as_visitor(org, async |tx| {
+                if !takes_passwords(tx).await? {
+                    return Err(no_passwords());
+                }
+                // Counted and committed before the check, so that guesses sent together count too.
+                let (attempts, retry_after) =
+                    tx.count_password_attempt(&attempt_key(email), ATTEMPT_WINDOW).await?;
+                if attempts > ATTEMPTS {
+                    let message = "too many wrong passwords; wait a few minutes".into();
+                    return Err(Error::Throttled {
+                        code: "too_many_attempts",
+                        message,
+                        retry_after,
+                    });
+                }
+                let member = tx.member_by_email(email).await?;
+                let stored = match &member {
+                    Some(member) => tx.password_hash(member.id).await?,
+                    None => None,
+                };
+                Ok((member, stored))
+            })
+            .await?;
 
         let matches = self.slowly(move || verify(&password, stored.as_deref())).await?;
-        let mut tx = self.begin_anonymous(org).await?;
-        match member {
-            Some(member) if matches => {
-                tx.clear_password_attempts(&attempt_key(email)).await?;
-                Ok((tx, member))
-            }
-            member => refuse(tx, member.map(|member| member.id), "password", wrong()).await,
-        }
+        self.organizations
+            .as_visitor(org, async |tx| match member {
+                Some(member) if matches => {
+                    tx.clear_password_attempts(&attempt_key(email)).await.map(|()| Ok(member))
+                }
+                member => Ok(refuse(tx, member.map(|member| member.id), "password", wrong())),
+            })
+            .await?
     }
 
     async fn slowly<T: Send + 'static>(
@@ -126,7 +144,8 @@ pub(super) async fn set_password(
 ) -> Result<()> {
     tx.set_password_hash(member, hash).await?;
     tx.revoke_all(member, CredentialKind::Session, keep_session).await?;
-    tx.record(NewEvent::new("password.set").on(member.0)).await
+    tx.record(NewEvent::new("password.set").on(member.0));
+    Ok(())
 }
 
 /// Hashed, because people sometimes type a password where the address goes.

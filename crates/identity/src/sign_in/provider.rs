@@ -8,11 +8,13 @@ use cairn_core::{
     input, limits,
     sign_in::{NewProvider, Provider, SingleSignOn},
 };
+use cairn_keys::Keyring;
 use cairn_policy::Action;
 use cairn_store::{StoredProvider, Tx};
 use serde_json::json;
 
-use crate::{Identity, agents};
+use super::service::SignIn;
+use crate::directory::agent_named;
 
 const SECRET_CONTEXT: &str = "provider client secret";
 /// Users can change these, or a provider may hand them to someone else.
@@ -28,9 +30,14 @@ const MUTABLE_CLAIMS: [&str; 9] = [
     "phone_number",
 ];
 
-impl Identity {
+impl SignIn {
     pub async fn single_sign_on(&self, caller: &Caller) -> Result<SingleSignOn> {
-        let mut tx = self.begin(caller, Action::Inspect).await?;
+        self.organizations
+            .read(caller, Action::Inspect, async |tx| self.describe_sign_on(tx).await)
+            .await
+    }
+
+    async fn describe_sign_on(&self, tx: &mut Tx) -> Result<SingleSignOn> {
         Ok(SingleSignOn {
             provider: tx.provider().await?.map(|stored| stored.settings),
             redirect_uri: self.redirect_uri(),
@@ -39,7 +46,7 @@ impl Identity {
     }
 
     pub async fn set_provider(&self, caller: &Caller, new: NewProvider) -> Result<SingleSignOn> {
-        self.require(caller, Action::Manage)?;
+        self.organizations.require(caller, Action::Manage)?;
         let mut settings = Provider {
             issuer: input::line("issuer", &new.issuer, limits::KEY_CHARS)?,
             client_id: input::line("client_id", &new.client_id, limits::KEY_CHARS)?,
@@ -64,63 +71,75 @@ impl Identity {
             Error::invalid("issuer", format!("its configuration cannot be read: {cause}"))
         })?;
 
-        let mut tx = self.store.begin(caller).await?;
-        for (client, agent) in input::list(
-            "bearer_clients",
-            Vec::from_iter(new.bearer_clients.unwrap_or_default()),
-            Ok,
-        )? {
-            let client = input::line("bearer_clients", &client, limits::KEY_CHARS)?;
-            settings
-                .bearer_clients
-                .insert(client, agents::named(&mut tx, "bearer_clients", &agent).await?.name);
-        }
-        // A kept secret must never be sent to a provider other than the one that it was given for.
-        let same_client = |old: &StoredProvider| {
-            old.settings.issuer == settings.issuer && old.settings.client_id == settings.client_id
-        };
-        let client_secret = match secret {
-            Some(secret) => {
-                Some(self.keyring.encrypt(&mut tx, SECRET_CONTEXT, secret.as_bytes()).await?)
-            }
-            None => tx.provider().await?.filter(same_client).and_then(|old| old.client_secret),
-        };
-        tx.record(NewEvent::new("provider.set").with(json!(settings))).await?;
-        tx.save_provider(&StoredProvider { settings, client_secret }).await?;
-        tx.commit().await?;
-        self.single_sign_on(caller).await
+        self.organizations
+            .change(caller, Action::Manage, async |tx| {
+                for (client, agent) in input::list(
+                    "bearer_clients",
+                    Vec::from_iter(new.bearer_clients.unwrap_or_default()),
+                    Ok,
+                )? {
+                    let client = input::line("bearer_clients", &client, limits::KEY_CHARS)?;
+                    settings
+                        .bearer_clients
+                        .insert(client, agent_named(tx, "bearer_clients", &agent).await?.name);
+                }
+                // A kept secret must never be sent to a provider other than the one that it was given for.
+                let same_client = |old: &StoredProvider| {
+                    old.settings.issuer == settings.issuer
+                        && old.settings.client_id == settings.client_id
+                };
+                let client_secret = match secret {
+                    Some(secret) => {
+                        Some(self.keyring.encrypt(tx, SECRET_CONTEXT, secret.as_bytes()).await?)
+                    }
+                    None => {
+                        tx.provider().await?.filter(same_client).and_then(|old| old.client_secret)
+                    }
+                };
+                tx.record(NewEvent::new("provider.set").with(json!(settings)));
+                tx.save_provider(&StoredProvider { settings, client_secret }).await?;
+                self.describe_sign_on(tx).await
+            })
+            .await
     }
 
     pub async fn remove_provider(&self, caller: &Caller) -> Result<()> {
-        let mut tx = self.begin(caller, Action::Manage).await?;
-        tx.delete_provider().await?;
-        tx.record(NewEvent::new("provider.remove")).await?;
-        tx.commit().await
-    }
-
-    pub(crate) async fn reencrypt_client_secret(&self, tx: &mut Tx) -> Result<()> {
-        let Some(old) = tx.provider().await?.and_then(|provider| provider.client_secret) else {
-            return Ok(());
-        };
-        let secret = self.client_secret(tx, &old).await?;
-        let new = self.keyring.encrypt(tx, SECRET_CONTEXT, secret.as_bytes()).await?;
-        tx.replace_provider_secret(&old, &new).await
-    }
-
-    pub(super) async fn client_secret(&self, tx: &mut Tx, encrypted: &[u8]) -> Result<String> {
-        let secret = self.keyring.decrypt(tx, SECRET_CONTEXT, encrypted).await?;
-        secret
-            .and_then(|bytes| String::from_utf8(bytes).ok())
-            .ok_or_else(|| Error::internal("the provider's client secret is damaged"))
+        self.organizations
+            .change(caller, Action::Manage, async |tx| {
+                tx.delete_provider().await?;
+                tx.record(NewEvent::new("provider.remove"));
+                Ok(())
+            })
+            .await
     }
 
     pub(super) fn redirect_uri(&self) -> String {
-        self.url("/v1/sso/callback")
+        self.settings.url("/v1/sso/callback")
     }
 
     /// Not a setting: an admin who could choose it could pass off tokens that members gave to
     /// another application.
     pub(super) fn bearer_audience(&self, slug: &str) -> String {
-        self.url(&format!("/mcp/{slug}"))
+        self.settings.url(&format!("/mcp/{slug}"))
     }
+}
+
+pub(crate) async fn reencrypt_client_secret(keyring: &Keyring, tx: &mut Tx) -> Result<()> {
+    let Some(old) = tx.provider().await?.and_then(|provider| provider.client_secret) else {
+        return Ok(());
+    };
+    let secret = client_secret(keyring, tx, &old).await?;
+    let new = keyring.encrypt(tx, SECRET_CONTEXT, secret.as_bytes()).await?;
+    tx.replace_provider_secret(&old, &new).await
+}
+
+pub(super) async fn client_secret(
+    keyring: &Keyring,
+    tx: &mut Tx,
+    encrypted: &[u8],
+) -> Result<String> {
+    let secret = keyring.decrypt(tx, SECRET_CONTEXT, encrypted).await?;
+    secret
+        .and_then(|bytes| String::from_utf8(bytes).ok())
+        .ok_or_else(|| Error::internal("the provider's client secret is damaged"))
 }

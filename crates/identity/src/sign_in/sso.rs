@@ -11,7 +11,7 @@ use cairn_core::{
     Caller, CredentialId, Error, OrgId, Result,
     audit::NewEvent,
     directory::{Member, MemberStatus, Role},
-    input, limits,
+    input,
     sign_in::{Provider, SsoStart},
 };
 use cairn_policy::Action;
@@ -26,13 +26,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    SignedIn,
-    bearer::unverified_claims,
+    authenticate::still_valid,
+    claims::{text_claim, unverified_claims},
     discovery::{USUAL_AGE, cause},
     links::{self, LINKS},
-    refuse,
+    provider::client_secret,
+    service::SignIn,
+    sessions::{SignedIn, refuse},
 };
-use crate::{Identity, authenticate::still_valid};
 
 const FLOW_CONTEXT: &str = "sign-in flow";
 
@@ -68,12 +69,12 @@ struct Pending {
     bind_to: Option<CredentialId>,
 }
 
-impl Identity {
+impl SignIn {
     pub async fn start_sso(&self, start: SsoStart) -> Result<SsoFlow> {
         let slug = input::name("organization", &start.organization)?;
-        let org = self.store.organization_by_slug(&slug).await?.ok_or_else(no_provider)?.id;
+        let org = self.organizations.by_slug(&slug).await?.ok_or_else(no_provider)?.id;
         let link = match start.token {
-            Some(token) => Some(self.look_up(&token, &LINKS).await?.1.id),
+            Some(token) => Some(self.with_link(&token, async |_, link| Ok(link.id)).await?),
             None => None,
         };
         self.start_flow(org, link).await
@@ -81,7 +82,7 @@ impl Identity {
 
     /// For a member who is signed in already, to sign in through the provider from now on.
     pub async fn start_linking_identity(&self, caller: &Caller) -> Result<SsoFlow> {
-        self.require(caller, Action::Write)?;
+        self.organizations.require(caller, Action::Write)?;
         if self.me(caller).await?.member.service_account {
             return Err(Error::forbidden("person_only", "nobody signs in as a service account"));
         }
@@ -90,7 +91,7 @@ impl Identity {
 
     async fn start_flow(&self, org: OrgId, bind_to: Option<CredentialId>) -> Result<SsoFlow> {
         let provider =
-            self.begin_anonymous(org).await?.provider().await?.ok_or_else(no_provider)?.settings;
+            self.look(org, async |tx| tx.provider().await).await?.ok_or_else(no_provider)?.settings;
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
         let (url, state, nonce) = self
             .client(&provider, None, USUAL_AGE)
@@ -113,8 +114,7 @@ impl Identity {
             json!(Pending { issuer: provider.issuer, state, nonce, verifier, expires, bind_to })
                 .to_string();
         let sealed = self
-            .keyring
-            .encrypt(&mut self.begin_anonymous(org).await?, FLOW_CONTEXT, pending.as_bytes())
+            .look(org, async |tx| self.keyring.encrypt(tx, FLOW_CONTEXT, pending.as_bytes()).await)
             .await?;
         Ok(SsoFlow { url: url.into(), cookie: format!("{org}.{}", BASE64.encode(sealed)) })
     }
@@ -124,35 +124,46 @@ impl Identity {
             Error::forbidden("sso_expired", "this sign-in has expired, or began in another browser")
         };
         let (org, sealed) = cookie.split_once('.').ok_or_else(stale)?;
-        let (org, sealed) = org.parse().ok().zip(BASE64.decode(sealed).ok()).ok_or_else(stale)?;
+        let (org, sealed) =
+            org.parse::<OrgId>().ok().zip(BASE64.decode(sealed).ok()).ok_or_else(stale)?;
 
-        let mut tx = self.begin_anonymous(org).await?;
-        let pending =
-            self.keyring.decrypt(&mut tx, FLOW_CONTEXT, &sealed).await?.ok_or_else(stale)?;
-        let pending: Pending = serde_json::from_slice(&pending).map_err(|_| stale())?;
-        let stored = tx.provider().await?.ok_or_else(stale)?;
-        if pending.state.secret() != state
-            || pending.expires < Utc::now().timestamp()
-            || pending.issuer != stored.settings.issuer
-        {
-            return Err(stale());
-        }
-        let secret = match &stored.client_secret {
-            Some(encrypted) => Some(self.client_secret(&mut tx, encrypted).await?),
-            None => None,
-        };
-        drop(tx);
+        let (pending, provider, secret) = self
+            .look(org, async |tx| {
+                let pending =
+                    self.keyring.decrypt(tx, FLOW_CONTEXT, &sealed).await?.ok_or_else(stale)?;
+                let pending: Pending = serde_json::from_slice(&pending).map_err(|_| stale())?;
+                let stored = tx.provider().await?.ok_or_else(stale)?;
+                if pending.state.secret() != state
+                    || pending.expires < Utc::now().timestamp()
+                    || pending.issuer != stored.settings.issuer
+                {
+                    return Err(stale());
+                }
+                let secret = match &stored.client_secret {
+                    Some(encrypted) => Some(client_secret(&self.keyring, tx, encrypted).await?),
+                    None => None,
+                };
+                Ok((pending, stored.settings, secret))
+            })
+            .await?;
 
         let bind_to = pending.bind_to;
-        let outcome = async {
-            let claims = self.exchange(&stored.settings, secret, pending, code).await?;
-            let mut tx = self.begin_anonymous(org).await?;
-            let member = identify(&mut tx, &stored.settings, &claims, bind_to).await?;
-            Ok::<_, Error>((tx, member))
+        let attempt = async {
+            let claims = self.exchange(&provider, secret, pending, code).await?;
+            self.organizations
+                .as_visitor(org, async |tx| {
+                    let member = identify(tx, &provider, &claims, bind_to).await?;
+                    self.open_session(tx, &member, "sso").await
+                })
+                .await
         };
-        match outcome.await {
-            Ok((tx, member)) => self.open_session(tx, &member, "sso").await,
-            Err(refusal) => refuse(self.begin_anonymous(org).await?, None, "sso", refusal).await,
+        match attempt.await {
+            Ok(attempt) => attempt,
+            Err(refusal) => {
+                self.organizations
+                    .as_visitor(org, async |tx| Ok(refuse(tx, None, "sso", refusal)))
+                    .await?
+            }
         }
     }
 
@@ -229,8 +240,7 @@ async fn identify(
     }
     tx.record(
         NewEvent::new("identity.bind").on(member.id.0).with(json!({ "issuer": provider.issuer })),
-    )
-    .await?;
+    );
     Ok(member)
 }
 
@@ -250,10 +260,6 @@ async fn claim_invitation(tx: &mut Tx, provider: &Provider, claims: &Value) -> R
         )
     };
     links::join(tx, &invited.ok_or_else(stranger)?).await
-}
-
-pub(super) fn text_claim<'a>(claims: &'a Value, name: &str) -> Option<&'a str> {
-    claims[name].as_str().filter(|text| input::line(name, text, limits::KEY_CHARS).is_ok())
 }
 
 fn no_provider() -> Error {

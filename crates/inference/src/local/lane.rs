@@ -7,12 +7,15 @@ use tokio::sync::oneshot;
 use super::{LoadError, encoder::Encoder};
 use crate::ModelError;
 
+/// Against one busy thread of the usual priority, this keeps a quarter of a core.
+const BACKGROUND_NICENESS: i32 = 5;
+
 type Request = Box<dyn FnOnce(&mut Encoder) + Send>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Duty {
     Always,
-    /// Gets the processor only when requests and Postgres leave it idle.
+    /// Gives way to requests and Postgres.
     Background,
     /// Ends, and frees the model, after this long without a request.
     UntilIdleFor(Duration),
@@ -34,7 +37,7 @@ impl Lane {
         let work = move || {
             // On Linux this sets the thread's priority, which the runtime's own threads inherit.
             if duty == Duty::Background && cfg!(target_os = "linux") {
-                let _ = rustix::process::nice(19);
+                let _ = rustix::process::nice(BACKGROUND_NICENESS);
             }
             let mut encoder = match load() {
                 Ok(encoder) => encoder,

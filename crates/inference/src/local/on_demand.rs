@@ -94,6 +94,7 @@ impl OnDemand {
         query: String,
         passages: Vec<String>,
     ) -> Result<Vec<f32>, ModelError> {
+        self.prepare().await;
         let lane =
             self.running().ok_or_else(|| ModelError::unavailable("the reranker is not loaded"))?;
         let scores = tokio::time::timeout(

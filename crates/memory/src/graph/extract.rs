@@ -13,12 +13,12 @@ use chrono::NaiveDate;
 
 /// What one text was found to say.
 #[derive(Default)]
-pub(crate) struct Reading {
+pub(super) struct Reading {
     pub named: Vec<Named>,
     pub stated: Vec<Stated>,
 }
 
-pub(crate) struct Named {
+pub(super) struct Named {
     pub name: String,
     pub key: String,
     pub kind: String,
@@ -27,7 +27,7 @@ pub(crate) struct Named {
 }
 
 /// Its ends are keys of its reading.
-pub(crate) struct Stated {
+pub(super) struct Stated {
     pub subject: String,
     pub relation: String,
     pub object: String,

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use cairn_core::{
-    MemoryId, OrgId, Result, SpaceId,
+    MemoryId, Result,
     graph::{Claim, MOST_PER_MEMORY, Mention, Origin, is_exclusive},
     memory::Memory,
 };
@@ -12,34 +12,43 @@ use cairn_text::entities::given_name;
 use chrono::NaiveTime;
 
 use super::{
-    Reading,
-    extract::{Glossary, texts},
-    replace_evidence,
+    derivation::replace_evidence,
+    extract::{Glossary, Reading, Stated, texts},
     resolve::Resolver,
+    service::Graph,
 };
-use crate::{Memories, index, off_thread, tags};
+use crate::{
+    memories::note_tags,
+    space::{Background, Contents, off_thread, wording},
+};
 
 /// The graph reads this far into a text.
 const CHARS_READ: i32 = 200_000;
 const GIVEN_ALIASES: i64 = 5000;
 
-impl Memories {
-    pub(crate) async fn analyse(&self, org: OrgId, space: SpaceId, ids: &[MemoryId]) -> Result<()> {
-        let mut tx = self.store.begin_in_space(org, space).await?;
-        let memories: Arc<[Memory]> = tx.openings(ids, CHARS_READ).await?.into();
-        let glossary = Glossary::new(tx.vocabulary().await?, &tx.given_keys(GIVEN_ALIASES).await?);
-        tx.commit().await?;
+impl Graph {
+    pub(crate) async fn analyse(&self, space: &Background, ids: &[MemoryId]) -> Result<()> {
+        let (memories, glossary) = space
+            .read(async |tx| {
+                let memories: Arc<[Memory]> = tx.openings(ids, CHARS_READ).await?.into();
+                let glossary =
+                    Glossary::new(tx.vocabulary().await?, &tx.given_keys(GIVEN_ALIASES).await?);
+                Ok((memories, glossary))
+            })
+            .await?;
 
         let (mut glossary, mut readings) = read_all(glossary, memories.clone()).await?;
         let keys = keys_in(&readings);
         if !keys.is_empty()
-            && glossary
-                .learn(&self.store.begin_in_space(org, space).await?.keyed(&keys).await?, &readings)
+            && glossary.learn(&space.read(async |tx| tx.keyed(&keys).await).await?, &readings)
         {
             (glossary, readings) = read_all(glossary, memories.clone()).await?;
         }
-        let by_model =
-            self.assistant(org).read_graph(&memories, &glossary.vocabulary.type_names()).await?;
+        let by_model = self
+            .models
+            .assistant(space.org())
+            .read_graph(&memories, &glossary.vocabulary.type_names())
+            .await?;
         for (readings, by_model) in readings.iter_mut().zip(by_model) {
             for (reading, better) in readings.iter_mut().skip(1).zip(by_model) {
                 *reading = better.map_or_else(
@@ -49,19 +58,22 @@ impl Memories {
             }
         }
 
-        let Some(mut space) = self.lock_as_cairn(org, space).await? else { return Ok(()) };
-        // What was edited meanwhile has a job of its own, and what was erased needs none.
-        let now = space.tx.openings(ids, CHARS_READ).await?;
-        let unchanged = |(memory, _): &(&Memory, Vec<Reading>)| {
-            now.iter().any(|it| it.id == memory.id && index::wording(it) == index::wording(memory))
-        };
-        let (read, readings): (Vec<&Memory>, Vec<Vec<Reading>>) =
-            memories.iter().zip(readings).filter(unchanged).unzip();
-        record(&mut space.tx, &read, &readings).await?;
-        if !space.is_domain {
-            tags::note(&mut space.tx, &now).await?;
-        }
-        self.commit(space).await
+        space
+            .write(async |space| {
+                // What was edited meanwhile has a job of its own, and what was erased needs none.
+                let now = space.tx.openings(ids, CHARS_READ).await?;
+                let unchanged = |(memory, _): &(&Memory, Vec<Reading>)| {
+                    now.iter().any(|it| it.id == memory.id && wording(it) == wording(memory))
+                };
+                let (read, readings): (Vec<&Memory>, Vec<Vec<Reading>>) =
+                    memories.iter().zip(readings).filter(unchanged).unzip();
+                record(space.tx, &read, &readings).await?;
+                if space.contents == Contents::Memories {
+                    note_tags(space.tx, &now).await?;
+                }
+                Ok(())
+            })
+            .await
     }
 }
 
@@ -162,7 +174,7 @@ fn claims(memory: &Memory, readings: &[Reading], mentions: &[Mention]) -> Vec<Cl
     let mention = |key: &String| mentions.iter().find(|mention| mention.key == *key);
     let of_one_text =
         |(reading, (_, said_at)): (&Reading, (&str, cairn_core::LocalTime))| -> Vec<Claim> {
-            let claim = |stated: &super::Stated| {
+            let claim = |stated: &Stated| {
                 let (subject, object) = mention(&stated.subject).zip(mention(&stated.object))?;
                 // A company may be in many places, and a person lives in one.
                 let is_person = || {

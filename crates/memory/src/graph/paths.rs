@@ -13,8 +13,10 @@ use cairn_core::{
 };
 use cairn_store::{Edge, SpaceTx, Towards};
 
-use super::read::{entities_by_id, find, finish, known_type, relation};
-use crate::Memories;
+use super::{
+    read::{entities_by_id, find, known_type, note_reading, reading, relation},
+    service::Graph,
+};
 
 const DEFAULT_LIMIT: u32 = 50;
 const RELATIONS_PER_HOP: usize = 1000;
@@ -34,7 +36,7 @@ impl Walk {
     }
 }
 
-impl Memories {
+impl Graph {
     pub async fn search_graph(
         &self,
         caller: &Caller,
@@ -45,41 +47,50 @@ impl Memories {
         let limit =
             input::within("limit", search.limit.unwrap_or(DEFAULT_LIMIT), 1..=limits::PATHS)?
                 as usize;
-        let mut tx = self.open_graph(caller, at).await?;
-        let to_type = known_type(&mut tx, "to_type", search.to_type).await?;
-        let from = find(&mut tx, &search.from).await?;
+        self.spaces
+            .read(caller, reading(at), async |tx| {
+                let to_type = known_type(tx, "to_type", search.to_type).await?;
+                let from = find(tx, &search.from).await?;
 
-        let mut walks = vec![Walk { entities: vec![from.id], edges: Vec::new() }];
-        let (mut found, mut reached, mut truncated) = (Vec::new(), HashSet::from([from.id]), false);
-        for (hop, step) in plan.iter().enumerate() {
-            truncated |= walks.len() > PATHS_PER_HOP;
-            walks.truncate(PATHS_PER_HOP);
-            let (longer, cut) = extend(&mut tx, &walks, step, search.valid_at).await?;
-            (walks, truncated) = (longer, truncated || cut);
-            if !exact {
-                walks.retain(|walk| !reached.contains(&walk.end()));
-                reached.extend(walks.iter().map(Walk::end));
-            }
-            if !exact || hop + 1 == plan.len() {
-                found.extend(ending_at(&mut tx, &walks, to_type.as_deref(), limit + 1).await?);
-            }
-            if found.len() > limit || walks.is_empty() {
-                break;
-            }
-        }
-        truncated |= found.len() > limit;
-        found.truncate(limit);
+                let mut walks = vec![Walk { entities: vec![from.id], edges: Vec::new() }];
+                let (mut found, mut reached, mut truncated) =
+                    (Vec::new(), HashSet::from([from.id]), false);
+                for (hop, step) in plan.iter().enumerate() {
+                    truncated |= walks.len() > PATHS_PER_HOP;
+                    walks.truncate(PATHS_PER_HOP);
+                    let (longer, cut) = extend(tx, &walks, step, search.valid_at).await?;
+                    (walks, truncated) = (longer, truncated || cut);
+                    if !exact {
+                        walks.retain(|walk| !reached.contains(&walk.end()));
+                        reached.extend(walks.iter().map(Walk::end));
+                    }
+                    if !exact || hop + 1 == plan.len() {
+                        found.extend(ending_at(tx, &walks, to_type.as_deref(), limit + 1).await?);
+                    }
+                    if found.len() > limit || walks.is_empty() {
+                        break;
+                    }
+                }
+                truncated |= found.len() > limit;
+                found.truncate(limit);
 
-        let entities =
-            entities_by_id(&mut tx, found.iter().flat_map(|walk| walk.entities.clone()).collect())
+                let entities = entities_by_id(
+                    tx,
+                    found.iter().flat_map(|walk| walk.entities.clone()).collect(),
+                )
                 .await?;
-        finish(tx, at).await?;
-        let path = |walk: &Walk| {
-            let relations =
-                walk.edges.iter().map(|edge| relation(edge, &entities)).collect::<Option<_>>()?;
-            Some(GraphPath { to: entities.get(&walk.end())?.clone(), relations })
-        };
-        Ok(Paths { from, paths: found.iter().filter_map(path).collect(), truncated })
+                note_reading(tx);
+                let path = |walk: &Walk| {
+                    let relations = walk
+                        .edges
+                        .iter()
+                        .map(|edge| relation(edge, &entities))
+                        .collect::<Option<_>>()?;
+                    Some(GraphPath { to: entities.get(&walk.end())?.clone(), relations })
+                };
+                Ok(Paths { from, paths: found.iter().filter_map(path).collect(), truncated })
+            })
+            .await
     }
 }
 

@@ -8,6 +8,7 @@ use std::{
 use cairn_core::{
     Caller, EntityId, Error, Page, PageRequest, Result, Timestamp,
     audit::NewEvent,
+    directory::ToolGroup,
     graph::{
         BUILT_IN_TYPES, Entity, EntityEvent, EntityFilter, EntityTimeline, EntityView, Happening,
         Relation,
@@ -15,11 +16,12 @@ use cairn_core::{
     input, limits,
     space::Locator,
 };
+use cairn_policy::Action;
 use cairn_store::{Edge, SpaceTx, Towards};
 use cairn_text::entities::{ME, key};
 
-use super::extract::Glossary;
-use crate::Memories;
+use super::{extract::Glossary, service::Graph};
+use crate::space::{Access, Contents};
 
 /// Of an entity's relations in each direction, and of its memories.
 const MOST_SHOWN: usize = 200;
@@ -54,7 +56,7 @@ impl FromStr for AfterRelation {
     }
 }
 
-impl Memories {
+impl Graph {
     /// The most mentioned first.
     pub async fn entities(
         &self,
@@ -63,17 +65,22 @@ impl Memories {
         filter: EntityFilter,
         page: &PageRequest,
     ) -> Result<Page<Entity>> {
-        let mut tx = self.open_graph(caller, at).await?;
-        let filter = EntityFilter {
-            kind: known_type(&mut tx, "type", filter.kind).await?,
-            name: input::optional_line("name", filter.name, limits::ENTITY_CHARS)?
-                .map(|name| key(&name)),
-            ..filter
-        };
-        let after = page.cursor()?.map(|AfterEntity(mentions, id)| (mentions, id));
-        let entities = tx.list_entities(&filter, after, page.limit()? + 1).await?;
-        finish(tx, at).await?;
-        Ok(Page::new(entities, page.limit()?, |last| format!("{}.{}", last.mentions, last.id)))
+        self.spaces
+            .read(caller, reading(at), async |tx| {
+                let filter = EntityFilter {
+                    kind: known_type(tx, "type", filter.kind).await?,
+                    name: input::optional_line("name", filter.name, limits::ENTITY_CHARS)?
+                        .map(|name| key(&name)),
+                    ..filter
+                };
+                let after = page.cursor()?.map(|AfterEntity(mentions, id)| (mentions, id));
+                let entities = tx.list_entities(&filter, after, page.limit()? + 1).await?;
+                note_reading(tx);
+                Ok(Page::new(entities, page.limit()?, |last| {
+                    format!("{}.{}", last.mentions, last.id)
+                }))
+            })
+            .await
     }
 
     pub async fn entity(
@@ -83,11 +90,14 @@ impl Memories {
         named: &str,
         valid_at: Option<Timestamp>,
     ) -> Result<EntityView> {
-        let mut tx = self.open_graph(caller, at).await?;
-        let entity = find(&mut tx, named).await?;
-        let view = view(&mut tx, entity, valid_at).await?;
-        finish(tx, at).await?;
-        Ok(view)
+        self.spaces
+            .read(caller, reading(at), async |tx| {
+                let entity = find(tx, named).await?;
+                let view = view(tx, entity, valid_at).await?;
+                note_reading(tx);
+                Ok(view)
+            })
+            .await
     }
 
     pub async fn entity_timeline(
@@ -96,37 +106,40 @@ impl Memories {
         at: Locator<'_>,
         named: &str,
     ) -> Result<EntityTimeline> {
-        let mut tx = self.open_graph(caller, at).await?;
-        let entity = find(&mut tx, named).await?;
-        let (relations, more_relations) = relations_of(&mut tx, entity.id, None).await?;
-        let mentions = tx.memories_mentioning(entity.id, MOST_SHOWN as i64 + 1).await?;
-        finish(tx, at).await?;
+        self.spaces
+            .read(caller, reading(at), async |tx| {
+                let entity = find(tx, named).await?;
+                let (relations, more_relations) = relations_of(tx, entity.id, None).await?;
+                let mentions = tx.memories_mentioning(entity.id, MOST_SHOWN as i64 + 1).await?;
+                note_reading(tx);
 
-        let truncated = more_relations || mentions.len() > MOST_SHOWN;
-        let mentioned = |(id, at)| EntityEvent {
-            at,
-            event: Happening::Mentioned,
-            relation: None,
-            memory_id: Some(id),
-        };
-        let mut items: Vec<EntityEvent> =
-            mentions.into_iter().take(MOST_SHOWN).rev().map(mentioned).collect();
-        for relation in relations {
-            let period = &relation.period;
-            for (event, at, memory_id) in [
-                (Happening::Began, period.valid_from, period.memories.first().copied()),
-                (Happening::Ended, period.valid_until, period.closed_by),
-            ] {
-                items.extend(at.map(|at| EntityEvent {
+                let truncated = more_relations || mentions.len() > MOST_SHOWN;
+                let mentioned = |(id, at)| EntityEvent {
                     at,
-                    event,
-                    relation: Some(relation.clone()),
-                    memory_id,
-                }));
-            }
-        }
-        items.sort_by_key(|item| (item.at, item.event));
-        Ok(EntityTimeline { entity, items, truncated })
+                    event: Happening::Mentioned,
+                    relation: None,
+                    memory_id: Some(id),
+                };
+                let mut items: Vec<EntityEvent> =
+                    mentions.into_iter().take(MOST_SHOWN).rev().map(mentioned).collect();
+                for relation in relations {
+                    let period = &relation.period;
+                    for (event, at, memory_id) in [
+                        (Happening::Began, period.valid_from, period.memories.first().copied()),
+                        (Happening::Ended, period.valid_until, period.closed_by),
+                    ] {
+                        items.extend(at.map(|at| EntityEvent {
+                            at,
+                            event,
+                            relation: Some(relation.clone()),
+                            memory_id,
+                        }));
+                    }
+                }
+                items.sort_by_key(|item| (item.at, item.event));
+                Ok(EntityTimeline { entity, items, truncated })
+            })
+            .await
     }
 
     /// The whole graph, as it is or was, by subject.
@@ -143,23 +156,30 @@ impl Memories {
         let after = after
             .as_ref()
             .map(|AfterRelation(subject, relation, object)| (*subject, relation.as_str(), *object));
-        let mut tx = self.open_graph(caller, at).await?;
-        let edges = tx.list_edges(kind.as_deref(), valid_at, after, page.limit()? + 1).await?;
-        let relations = with_entities(&mut tx, edges).await?;
-        finish(tx, at).await?;
-        Ok(Page::new(relations, page.limit()?, |last| {
-            format!("{}.{}.{}", last.subject.id, last.relation, last.object.id)
-        }))
+        self.spaces
+            .read(caller, reading(at), async |tx| {
+                let edges =
+                    tx.list_edges(kind.as_deref(), valid_at, after, page.limit()? + 1).await?;
+                let relations = with_entities(tx, edges).await?;
+                note_reading(tx);
+                Ok(Page::new(relations, page.limit()?, |last| {
+                    format!("{}.{}.{}", last.subject.id, last.relation, last.object.id)
+                }))
+            })
+            .await
     }
 }
 
+pub(super) fn reading(at: Locator<'_>) -> Access<'_> {
+    Access::new(at, Action::Read).through(ToolGroup::Graph)
+}
+
 /// A domain's owners see who reads its graph, as they see who searches it.
-pub(super) async fn finish(mut tx: SpaceTx, at: Locator<'_>) -> Result<()> {
-    if at.is_domain() {
+pub(super) fn note_reading(tx: &mut SpaceTx) {
+    if Contents::of(tx) == Contents::Documents {
         let event = NewEvent::new("graph.read").in_space(tx.space());
-        tx.record(event).await?;
+        tx.record(event);
     }
-    tx.commit().await
 }
 
 /// A misspelt type is refused, since an empty answer would be read as there being none.

@@ -9,7 +9,7 @@ use cairn_core::{
 use cairn_store::Keyed;
 use cairn_text::entities::{given_name, key};
 
-use super::Named;
+use super::extract::Named;
 
 const PERSON: &str = "person";
 

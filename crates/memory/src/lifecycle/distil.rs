@@ -7,7 +7,10 @@ use cairn_core::{
 };
 use cairn_store::SpaceTx;
 
-use crate::{assistant::Assistant, index, off_thread, revising::Revising};
+use crate::{
+    models::Assistant,
+    space::{Background, Writing, digest, off_thread},
+};
 
 const SUMMARY: &str = "summary";
 /// How many of the newest episodes are compared, and the sizes of a cluster.
@@ -25,13 +28,12 @@ pub(super) struct Distilled {
 }
 
 pub(super) async fn plan_facts(
-    mut tx: SpaceTx,
+    space: &Background,
     ids: &[MemoryId],
     assistant: &Assistant<'_>,
 ) -> Result<Vec<Distilled>> {
-    let mut episodes = tx.openings(ids, EPISODE_CHARS).await?;
+    let mut episodes = space.read(async |tx| tx.openings(ids, EPISODE_CHARS).await).await?;
     episodes.retain(|memory| memory.kind == "episodic" && memory.is_current());
-    tx.commit().await?;
     let mut distilled = Vec::new();
     for episode in episodes {
         let new = assistant.facts_in_episode(&episode).await?;
@@ -44,7 +46,7 @@ pub(super) async fn plan_facts(
 
 /// Groups of similar episodes of one workspace, each with the most typical first.
 pub(super) async fn clusters(
-    mut tx: SpaceTx,
+    tx: &mut SpaceTx,
     model: &str,
     min_similarity: f32,
 ) -> Result<Vec<Vec<Memory>>> {
@@ -107,7 +109,7 @@ pub(super) async fn plan_summaries(
 }
 
 pub(super) async fn apply(
-    space: &mut Revising,
+    space: &mut Writing<'_>,
     all: Vec<Distilled>,
     report: &mut Report,
 ) -> Result<()> {
@@ -119,7 +121,7 @@ pub(super) async fn apply(
         ids.sort_unstable();
         for (number, new) in new.into_iter().enumerate() {
             // The same origins give the same id, so what was erased is not derived again.
-            let id = MemoryId(index::digest(&[
+            let id = MemoryId(digest(&[
                 reason.as_str(),
                 &format!("{number} {}", ids.iter().map(MemoryId::to_string).collect::<String>()),
             ]));
@@ -129,13 +131,11 @@ pub(super) async fn apply(
                 observed_at: origins.iter().map(Memory::observed_locally).max(),
                 ..new
             };
-            let (change_id, author) = (Some(space.next_change()), space.author);
+            let (change_id, author) = (Some(space.next_change().await?), space.author);
             let taken = !space.tx.erased_among(&[id.0]).await?.is_empty()
                 || !space.tx.present_among(&[id.0]).await?.is_empty();
             let Some(memory) = new.written_by(author).ok().filter(|_| !taken) else { continue };
-            let mut memory = Memory { id, change_id, ..memory }.because(reason);
-            let passages = index::prepare(&mut memory);
-            space.add(&mut [memory], &passages).await?;
+            space.add_drafts(vec![Memory { id, change_id, ..memory }.because(reason)]).await?;
             let links: Result<Vec<Link>> = ids
                 .iter()
                 .map(|&origin| Link::new(id, Link::DERIVED_FROM, origin, author))
@@ -155,7 +155,7 @@ pub(super) async fn apply(
 
 /// Its origins are as they were read, and no other pass has done the same with them.
 async fn is_still_due(
-    space: &mut Revising,
+    space: &mut Writing<'_>,
     origins: &[Memory],
     ids: &[MemoryId],
     reason: Reason,

@@ -11,7 +11,10 @@ use cairn_core::{
 use cairn_store::SpaceTx;
 use cairn_text::statements::{self, Statement, Verdict};
 
-use crate::{assistant::Assistant, revising::Revising};
+use crate::{
+    models::Assistant,
+    space::{Background, Writing},
+};
 
 /// A longer text says several things, and one contradiction should not retire them all.
 const STATEMENT_BYTES: usize = 600;
@@ -28,7 +31,7 @@ pub(super) struct Finding {
 }
 
 /// A turn in a thread and an episode record what was said or done, which stays so whatever follows.
-pub(crate) fn is_statement(memory: &Memory) -> bool {
+pub(super) fn is_statement(memory: &Memory) -> bool {
     memory.text.len() <= STATEMENT_BYTES
         && memory.thread.is_none()
         && memory.origin.is_none()
@@ -39,28 +42,32 @@ pub(crate) fn is_statement(memory: &Memory) -> bool {
 }
 
 pub(super) async fn plan(
-    mut tx: SpaceTx,
+    space: &Background,
     ids: &[MemoryId],
     assistant: &Assistant<'_>,
 ) -> Result<Vec<Finding>> {
-    let mut known = statements_among(&mut tx, ids).await?;
-    let new: Vec<MemoryId> = ids
-        .iter()
-        .copied()
-        .filter(|id| known.get(id).is_some_and(|(memory, _)| memory.is_current()))
-        .collect();
-    if new.is_empty() {
-        return Ok(Vec::new());
-    }
-    let (reach, each) =
-        ((POSTINGS / new.len()).clamp(30, 1000), (COMPARISONS / new.len()).clamp(5, 30));
-    let pairs = tx.sharing_words(&new, reach as i64, each as i64).await?;
-    let mut others: Vec<MemoryId> =
-        pairs.iter().map(|pair| pair.1).filter(|id| !known.contains_key(id)).collect();
-    others.sort_unstable();
-    others.dedup();
-    known.extend(statements_among(&mut tx, &others).await?);
-    tx.commit().await?;
+    let (known, pairs) = space
+        .read(async |tx| {
+            let mut known = statements_among(tx, ids).await?;
+            let new: Vec<MemoryId> = ids
+                .iter()
+                .copied()
+                .filter(|id| known.get(id).is_some_and(|(memory, _)| memory.is_current()))
+                .collect();
+            if new.is_empty() {
+                return Ok((known, Vec::new()));
+            }
+            let (reach, each) =
+                ((POSTINGS / new.len()).clamp(30, 1000), (COMPARISONS / new.len()).clamp(5, 30));
+            let pairs = tx.sharing_words(&new, reach as i64, each as i64).await?;
+            let mut others: Vec<MemoryId> =
+                pairs.iter().map(|pair| pair.1).filter(|id| !known.contains_key(id)).collect();
+            others.sort_unstable();
+            others.dedup();
+            known.extend(statements_among(tx, &others).await?);
+            Ok((known, pairs))
+        })
+        .await?;
 
     let (mut judged, mut doubtful, mut asked) =
         (Vec::new(), Vec::new(), HashMap::<MemoryId, usize>::new());
@@ -113,7 +120,7 @@ pub(super) async fn plan(
 }
 
 /// What a note was meant to replace, the copy that stands for it is.
-async fn hand_on_replacements(space: &mut Revising, from: MemoryId, to: MemoryId) -> Result<()> {
+async fn hand_on_replacements(space: &mut Writing<'_>, from: MemoryId, to: MemoryId) -> Result<()> {
     for proposal in space.tx.replacements_by(from).await? {
         if proposal.memory_id != to {
             let id = ProposalId::generate();
@@ -124,7 +131,7 @@ async fn hand_on_replacements(space: &mut Revising, from: MemoryId, to: MemoryId
 }
 
 pub(super) async fn apply(
-    space: &mut Revising,
+    space: &mut Writing<'_>,
     findings: Vec<Finding>,
     report: &mut Report,
 ) -> Result<()> {
@@ -141,7 +148,7 @@ pub(super) async fn apply(
         }
         let Some((new, other)) = as_they_stand(space, &new, &other).await? else { continue };
         let (older, newer) = if is_older(&other, &new) { (&other, &new) } else { (&new, &other) };
-        let (change_id, author) = (Some(space.next_change()), space.author);
+        let (change_id, author) = (Some(space.next_change().await?), space.author);
         let mut did = |action, reason, memory: &Memory, cause: &Memory, change_id| {
             report.actions.push(LifecycleAction {
                 action,
@@ -156,11 +163,11 @@ pub(super) async fn apply(
                 if reason == Reason::Duplicate {
                     hand_on_replacements(space, loser.id, survivor.id).await?;
                 }
-                space.save(loser, loser.closed(survivor, reason, author)).await?;
+                space.revise(loser, loser.closed(survivor, reason, author)).await?;
                 did(Deed::Closed, reason, loser, survivor, change_id);
             }
             Outcome::Reject { copy, of } => {
-                space.save(copy, copy.rejected(author).because(Reason::RejectedBefore)).await?;
+                space.revise(copy, copy.rejected(author).because(Reason::RejectedBefore)).await?;
                 did(Deed::Rejected, Reason::RejectedBefore, copy, of, change_id);
             }
             Outcome::Ask => {
@@ -205,7 +212,7 @@ async fn statements_among(
 
 /// Both memories, unless either text has changed. A collapsed copy stands for its survivor.
 async fn as_they_stand(
-    space: &mut Revising,
+    space: &mut Writing<'_>,
     new: &Memory,
     other: &Memory,
 ) -> Result<Option<(Memory, Memory)>> {

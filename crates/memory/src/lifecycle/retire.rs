@@ -8,7 +8,7 @@ use cairn_core::{
 };
 use cairn_store::SpaceTx;
 
-use crate::{erasure, revising::Revising};
+use crate::space::{Writing, is_held};
 
 pub(super) const PER_PASS: usize = 500;
 const PER_READ: i64 = 2000;
@@ -21,11 +21,7 @@ struct Rules {
 
 impl Rules {
     async fn of(tx: &mut SpaceTx, now: Timestamp) -> Result<Self> {
-        Ok(Self {
-            settings: tx.lifecycle_settings().await?,
-            held: erasure::is_held(tx).await?,
-            now,
-        })
+        Ok(Self { settings: tx.lifecycle_settings().await?, held: is_held(tx).await?, now })
     }
 
     fn due(&self, memory: &Memory) -> Option<(Deed, Reason)> {
@@ -38,8 +34,8 @@ impl Rules {
     }
 }
 
-pub(super) async fn plan(mut tx: SpaceTx, now: Timestamp) -> Result<Vec<MemoryId>> {
-    let rules = Rules::of(&mut tx, now).await?;
+pub(super) async fn plan(tx: &mut SpaceTx, now: Timestamp) -> Result<Vec<MemoryId>> {
+    let rules = Rules::of(tx, now).await?;
     let (mut due, mut after) = (Vec::new(), None);
     while due.len() < PER_PASS {
         let page = tx.unreviewed_after(after, PER_READ).await?;
@@ -54,23 +50,27 @@ pub(super) async fn plan(mut tx: SpaceTx, now: Timestamp) -> Result<Vec<MemoryId
 }
 
 pub(super) async fn apply(
-    space: &mut Revising,
+    space: &mut Writing<'_>,
     due: &[MemoryId],
     now: Timestamp,
     report: &mut Report,
 ) -> Result<()> {
-    let rules = Rules::of(&mut space.tx, now).await?;
+    let rules = Rules::of(space.tx, now).await?;
     for &id in due {
         let Some(memory) = space.tx.memory(id).await? else { continue };
         let Some((action, reason)) = rules.due(&memory) else { continue };
-        let change_id = (action == Deed::Archived).then(|| space.next_change());
+        let change_id =
+            if action == Deed::Archived { Some(space.next_change().await?) } else { None };
         if action == Deed::Archived {
-            space.save(&memory, memory.archived(reason, space.author)).await?;
+            space.revise(&memory, memory.archived(reason, space.author)).await?;
         } else {
             // What was derived from it stays: that is what it was distilled for.
-            let receipt =
-                Erasure::new(space.tx.caller().org, Erased::Pruned, id.0, Some(space.tx.space()));
-            erasure::carry_out(space, &Erasure { memories: vec![id], ..receipt }).await?;
+            space
+                .erase_listed(&Erasure {
+                    memories: vec![id],
+                    ..space.receipt(Erased::Pruned, id.0)
+                })
+                .await?;
         }
         report.actions.push(LifecycleAction {
             action,

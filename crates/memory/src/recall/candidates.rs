@@ -1,17 +1,10 @@
 //! Narrows a space to the memories worth ranking, each by its best passage.
 
-use cairn_core::{PassageId, Result, recall::Signal};
-use cairn_store::{Facts, SpaceTx, Totals};
-use cairn_text::cues;
-use chrono::TimeDelta;
+use cairn_core::{PassageId, Result};
+use cairn_store::{Facts, SpaceTx};
 use foldhash::{HashMap, HashSet, HashSetExt};
 
-use super::{
-    Query,
-    meaning::Nearness,
-    signals,
-    words::{self, Matches},
-};
+use super::{channels::Channels, query::Query, signals, words};
 
 /// Passages whose facts are read for every query.
 const FIRST_LOOK: usize = 64;
@@ -19,52 +12,8 @@ const FIRST_LOOK: usize = 64;
 const FAVOURED: usize = 100;
 /// A scope is narrow if fewer than one in this many of the best passages are in it.
 const NARROW: usize = 12;
-/// Passages read for each period or phrase that the query names.
-const PER_PERIOD: i64 = 1000;
-/// In a large space a period holds too many to list, and the other channels have to find them.
-const PER_PERIOD_IF_LARGE: i64 = 150;
-const PER_PHRASE: usize = 200;
-
-/// What the indexes say of each passage, before any is read.
-pub(super) struct Channels {
-    pub words: Matches,
-    pub meaning: Nearness,
-    pub during: HashSet<PassageId>,
-    pub with_phrase: HashSet<PassageId>,
-    totals: Totals,
-}
 
 impl Channels {
-    /// Everything but meaning, which has to wait for the model.
-    pub async fn look_up(
-        tx: &mut SpaceTx,
-        query: &Query,
-        totals: Totals,
-        large: bool,
-    ) -> Result<Self> {
-        let per_period = if large { PER_PERIOD_IF_LARGE } else { PER_PERIOD };
-        let words = words::search(tx, &query.text, totals, None).await?;
-        let (mut during, mut with_phrase) = (HashSet::new(), HashSet::new());
-        for window in query.windows.iter().filter(|_| query.uses(Signal::Time)) {
-            let told_by = window.until + TimeDelta::days(signals::DAYS_TO_TELL as i64);
-            during.extend(tx.passages_during(window.from, told_by, per_period).await?);
-        }
-        for phrase in &query.phrases {
-            let possible: Vec<PassageId> = words.holding_all(phrase).take(PER_PHRASE).collect();
-            for shown in tx.shown(&possible, &query.scope, None).await? {
-                if shown
-                    .title
-                    .iter()
-                    .chain([&shown.text])
-                    .any(|text| cues::wording(text).contains(phrase))
-                {
-                    with_phrase.insert(shown.passage);
-                }
-            }
-        }
-        Ok(Self { words, meaning: Nearness::default(), during, with_phrase, totals })
-    }
-
     /// The best memories in scope. However narrow the scope, there are enough if enough exist.
     pub async fn gather(&mut self, tx: &mut SpaceTx, query: &Query) -> Result<Vec<Facts>> {
         // Where a channel has seen only a part of the space, it is shown what the others favour.

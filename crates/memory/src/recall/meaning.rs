@@ -21,33 +21,33 @@ pub(super) fn breadth(totals: Totals, limit: usize) -> i64 {
 }
 
 /// A space's vectors. This much can be read before the query is embedded.
-pub(super) struct Vectors<'a> {
-    model: &'a str,
+pub(super) struct Vectors {
+    model: String,
     centroid: Centroid,
     large: bool,
     index: Option<VectorIndex>,
 }
 
-impl<'a> Vectors<'a> {
+impl Vectors {
     pub async fn of(
         tx: &mut SpaceTx,
-        model: &'a str,
+        model: &str,
         centroid: Centroid,
         large: bool,
     ) -> Result<Self> {
         let index = if large { tx.vector_index(model).await? } else { None };
         let index = index.filter(|index| index.built);
-        Ok(Self { model, centroid, large, index })
+        Ok(Self { model: model.into(), centroid, large, index })
     }
 
     /// Measures every passage of a small space, and the `count` nearest of a large one.
-    pub async fn search(self, tx: &mut SpaceTx, query: &[f32], count: i64) -> Result<Nearness> {
-        let mut nearness = Nearness::to(query, self.model, &self.centroid);
+    pub async fn search(&self, tx: &mut SpaceTx, query: &[f32], count: i64) -> Result<Nearness> {
+        let mut nearness = Nearness::to(query, &self.model, &self.centroid);
         let centred = &nearness.query;
         nearness.note(match &self.index {
             Some(index) => tx.nearest_by_index(index, centred, count).await?,
-            None if self.large => tx.nearest(self.model, centred, count).await?,
-            None => tx.similarities(self.model, centred).await?,
+            None if self.large => tx.nearest(&self.model, centred, count).await?,
+            None => tx.similarities(&self.model, centred).await?,
         });
         nearness.partial = self.large && !nearness.scores.is_empty();
         Ok(nearness)
@@ -55,7 +55,7 @@ impl<'a> Vectors<'a> {
 }
 
 /// The default has measured nothing, and stands for a query without a vector.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Nearness {
     pub scores: HashMap<PassageId, f32>,
     /// Only some passages have been measured.

@@ -1,4 +1,4 @@
-//! A checked and analysed request, which can be put to several spaces and is embedded once.
+//! A checked and analysed request, which can be put to several spaces.
 
 use cairn_core::{
     Error, Result, Timestamp,
@@ -11,7 +11,6 @@ use cairn_store::Scope;
 use cairn_text::{cues, dates};
 use chrono::{NaiveDate, NaiveTime, Offset, TimeZone, Utc};
 use chrono_tz::Tz;
-use tokio::sync::OnceCell;
 
 const DEFAULT_LIMIT: u32 = 10;
 const DEFAULT_TOKEN_BUDGET: u32 = 4000;
@@ -34,7 +33,6 @@ pub(crate) struct Query {
     pub(super) names: Vec<String>,
     pub(super) first_person: bool,
     pub(super) asks_when: bool,
-    pub(super) vector: OnceCell<Option<Vec<f32>>>,
 }
 
 /// A period that the query names, in the caller's time zone.
@@ -100,7 +98,6 @@ impl Query {
             names: cues::names(&text),
             first_person: cues::is_first_person(&text),
             asks_when: cues::asks_when(&text),
-            vector: OnceCell::new(),
             text,
         })
     }

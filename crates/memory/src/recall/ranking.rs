@@ -6,8 +6,8 @@ use cairn_core::{MemoryId, PassageId, Result, recall::Signal};
 use cairn_store::{Facts, SpaceTx};
 
 use super::{
-    Query,
-    candidates::Channels,
+    channels::Channels,
+    query::Query,
     signals::{self, Scored},
 };
 

@@ -5,7 +5,8 @@ use cairn_inference::local::OnDemand;
 use cairn_store::SpaceTx;
 
 use super::{
-    Query, read,
+    query::Query,
+    select::read,
     signals::{self, Scored},
 };
 
@@ -15,13 +16,12 @@ const WEIGHT: f32 = 0.35;
 /// About the lowest that it scores, so that being read by it never costs a memory its place.
 const FLOOR: f32 = -12.0;
 
-/// Returns whether the opinion could be had.
-pub(super) async fn apply(
-    reranker: &OnDemand,
+/// What it is to read of the best.
+pub(super) async fn texts(
     tx: &mut SpaceTx,
     query: &Query,
-    ranked: &mut [Scored],
-) -> Result<bool> {
+    ranked: &[Scored],
+) -> Result<Vec<String>> {
     // An answer is read after its question, without which it may say nothing.
     let passages = |one: &Scored| one.answers.into_iter().chain([one.facts.passage]);
     let ids: Vec<PassageId> = ranked.iter().take(RERANKED).flat_map(passages).collect();
@@ -31,17 +31,26 @@ pub(super) async fn apply(
         let lines = parts.flat_map(|part| part.title.iter().chain([&part.text]));
         lines.map(String::as_str).collect::<Vec<_>>().join("\n")
     };
-    let texts = ranked.iter().take(RERANKED).map(text_of).collect();
+    Ok(ranked.iter().take(RERANKED).map(text_of).collect())
+}
+
+/// Returns whether the opinion could be had.
+pub(super) async fn apply(
+    reranker: &OnDemand,
+    query: &Query,
+    texts: Vec<String>,
+    ranked: &mut [Scored],
+) -> bool {
     let opinions = match reranker.score(query.text.clone(), texts).await {
         Ok(opinions) => opinions,
         Err(error) => {
             tracing::warn!(%error, "recalling without the reranker");
-            return Ok(false);
+            return false;
         }
     };
     for (one, opinion) in ranked.iter_mut().zip(opinions) {
         one.add(query, Signal::Rerank, WEIGHT * (opinion - FLOOR).max(0.0));
     }
     signals::sort(ranked);
-    Ok(true)
+    true
 }

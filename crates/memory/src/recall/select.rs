@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use cairn_core::{
+    PassageId, Result,
     memory::Review,
     recall::{RecallItem, Signal},
     visible,
 };
-use cairn_store::Shown;
+use cairn_store::{Shown, SpaceTx};
 
-use super::{Query, signals::Scored, words::Matches};
+use super::{query::Query, signals::Scored, words::Matches};
 
 /// A passage that holds this much of a query is an answer to it, whatever the model thinks.
 const CONVINCING_COVERAGE: f32 = 0.5;
@@ -145,4 +146,14 @@ fn item(query: &Query, scored: &Scored, shown: Shown, words: &[&str]) -> RecallI
         duplicates: Vec::new(),
         related: None,
     }
+}
+
+pub(super) async fn read(
+    tx: &mut SpaceTx,
+    ids: &[PassageId],
+    query: &Query,
+    compared_to: Option<(&str, &[f32])>,
+) -> Result<HashMap<PassageId, Shown>> {
+    let shown = tx.shown(ids, &query.scope, compared_to).await?;
+    Ok(shown.into_iter().map(|shown| (shown.passage, shown)).collect())
 }

@@ -8,7 +8,10 @@ use cairn_core::{PassageId, UtcOffset, recall::Signal};
 use cairn_store::Facts;
 use cairn_text::passages;
 
-use super::{Query, candidates::Channels, query::Window};
+use super::{
+    channels::{Channels, DAYS_TO_TELL},
+    query::{Query, Window},
+};
 
 const MEANING: f32 = 14.0;
 const WORDS: f32 = 6.5;
@@ -29,8 +32,6 @@ const MOST_PASSAGES_HELD_AGAINST: f32 = 12.0;
 const PER_LOG_SHORTNESS: f32 = -0.5;
 const FULL_LENGTH_TERMS: f32 = 40.0;
 
-/// Things are often written down some days after they happen.
-pub(super) const DAYS_TO_TELL: f32 = 5.0;
 /// The best match counts in full only if it scores at least this share of what the query asked.
 const FULL_MATCH: f32 = 0.4;
 

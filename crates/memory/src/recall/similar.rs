@@ -7,21 +7,20 @@ use cairn_core::{
     audit::NewEvent,
     memory::Memory,
     recall::{RecallItem, RecallRequest, Signal},
-    space::{Locator, SpaceName},
+    space::SpaceName,
 };
 use cairn_policy::Action;
 use cairn_text::{passages, terms};
-
 use chrono::TimeDelta;
 
-use super::Query;
-use crate::Memories;
+use super::{query::Query, search::Searcher};
+use crate::space::Access;
 
 const MOST: usize = 3;
 /// How far a close memory is along the way from barely relevant to identical.
 const CLOSENESS: f32 = 0.35;
 
-impl Memories {
+impl Searcher {
     /// The memory has been stored whatever happens here, so a failure only leaves the list empty.
     pub async fn similar_to(
         &self,
@@ -50,28 +49,30 @@ impl Memories {
             without: Some(vec![Signal::Time, Signal::Thread]),
             ..RecallRequest::new(&text)
         })?;
-        let mut tx = self.open(caller, Locator::Own(space), Action::Read).await?;
-        let mut items = self.search(&mut tx, &query).await?.items;
+        self.search(caller, &[Access::own(space, Action::Read)], query, async |tx, _, mut found| {
+            let mut items = found.pop().map(|(_, found)| found.items).unwrap_or_default();
 
-        let own = distinct_terms(&text);
-        let close = self.min_similarity + CLOSENESS * (1.0 - self.min_similarity);
-        items.retain(|item| {
-            let other = distinct_terms(&format!(
-                "{}\n{}",
-                item.title.as_deref().unwrap_or_default(),
-                item.text
-            ));
-            let shared = own.intersection(&other).count();
-            item.similarity.is_some_and(|similarity| similarity >= close)
-                || (shared >= 2 && shared * 4 >= own.len() + other.len())
-        });
-        items.truncate(MOST);
-        if !items.is_empty() {
-            let event = NewEvent::new("memory.similar").in_space(tx.space());
-            tx.record(event.listing(items.iter().map(|item| (item.id, item.revision)))).await?;
-        }
-        tx.commit().await?;
-        Ok(items)
+            let own = distinct_terms(&text);
+            let close =
+                self.models.min_similarity() + CLOSENESS * (1.0 - self.models.min_similarity());
+            items.retain(|item| {
+                let other = distinct_terms(&format!(
+                    "{}\n{}",
+                    item.title.as_deref().unwrap_or_default(),
+                    item.text
+                ));
+                let shared = own.intersection(&other).count();
+                item.similarity.is_some_and(|similarity| similarity >= close)
+                    || (shared >= 2 && shared * 4 >= own.len() + other.len())
+            });
+            items.truncate(MOST);
+            if !items.is_empty() {
+                let event = NewEvent::new("memory.similar").in_space(tx.space());
+                tx.record(event.listing(items.iter().map(|item| (item.id, item.revision))));
+            }
+            Ok(items)
+        })
+        .await
     }
 }
 

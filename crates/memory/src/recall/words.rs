@@ -12,7 +12,7 @@ const STEEPNESS: f32 = 1.5;
 /// The most postings that one query reads in full. It only ever binds in a large space.
 const POSTINGS_BUDGET: i64 = 10_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Matches {
     pub scores: HashMap<PassageId, f32>,
     /// The rarity of all the query's terms together, those that the space lacks included.
@@ -29,6 +29,7 @@ pub(super) struct Matches {
     totals: Totals,
 }
 
+#[derive(Clone)]
 struct FoundTerm {
     key: String,
     word: String,

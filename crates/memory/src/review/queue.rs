@@ -6,14 +6,20 @@ use cairn_core::{
     Caller, MemoryId, PageRequest, Result, limits,
     memory::MemoryPatch,
     review::{Proposal, Queue, QueueEntry},
-    space::{Locator, SpaceName},
+    space::SpaceName,
 };
 use cairn_policy::Action;
+use cairn_store::SpaceTx;
 
-use crate::{Memories, read::all_faded};
+use super::service::Reviews;
+use crate::{memories::all_faded, space::Access};
 
 /// Near-duplicates beyond this many form another group.
 const LARGEST_GROUP: usize = 25;
+
+/// Entries are worked out at least this far, so that the total of a queue of usual length is exact.
+/// Beyond, near-duplicates count singly until a page comes to them.
+const OUTLINED: usize = 200;
 
 /// What an entry is made from. The first memory is the one that it is about.
 struct Outline {
@@ -21,7 +27,7 @@ struct Outline {
     memories: Vec<MemoryId>,
 }
 
-impl Memories {
+impl Reviews {
     /// The cursor is a count, since deciding entries moves the rest up: read the first page again.
     pub async fn review_queue(
         &self,
@@ -30,44 +36,88 @@ impl Memories {
         page: &PageRequest,
     ) -> Result<Queue> {
         let (skipped, limit) = (page.cursor()?.unwrap_or(0_usize), page.limit()? as usize);
-        let open = || self.open(caller, Locator::Own(space), Action::Inspect);
-        let space = open().await?.space();
-        self.count_uses(caller.org, space).await?;
-
-        let mut tx = open().await?;
-        let (proposals, mut unreviewed) = (tx.open_proposals().await?, tx.unreviewed().await?);
-        let rivals: HashSet<MemoryId> =
-            proposals.iter().filter_map(|proposal| proposal.rival_id).collect();
-        unreviewed.retain(|id| !rivals.contains(id));
-        let proposed = proposals.into_iter().map(|proposal| Outline {
-            memories: [proposal.memory_id].into_iter().chain(proposal.rival_id).collect(),
-            proposal: Some(proposal),
+        let access = Access::own(space, Action::Inspect);
+        let uncounted = self.spaces.read(caller, access, async |tx| {
+            Ok(tx.has_uncounted_uses().await?.then(|| tx.space()))
         });
-        let groups = group(&unreviewed, &tx.similar_pairs().await?);
-        let outlines: Vec<Outline> = proposed
-            .chain(groups.into_iter().map(|memories| Outline { proposal: None, memories }))
-            .collect();
-
-        let (total, mut items, mut bytes) = (outlines.len(), Vec::new(), 0);
-        let mut next = skipped;
-        for Outline { mut proposal, memories } in outlines.into_iter().skip(skipped).take(limit) {
-            if let Some(proposal) = &mut proposal {
-                proposal.patch = proposal.patch.take().map(MemoryPatch::filtered).transpose()?;
-            }
-            let memories = tx.memories(&memories).await?;
-            bytes += memories.iter().map(|memory| memory.text.len()).sum::<usize>();
-            next += 1;
-            let mut memories = all_faded(&mut tx, memories).await?.into_iter();
-            let Some(memory) = memories.next() else { continue };
-            let rival = proposal.as_ref().and_then(|_| memories.next());
-            items.push(QueueEntry { memory, proposal, rival, similar: memories.collect() });
-            if bytes > limits::PAGE_TEXT_BYTES {
-                break;
-            }
+        if let Some(space) = uncounted.await? {
+            self.uses.count_unless_busy(caller.org, space).await?;
         }
-        let clearable = tx.count_clearable().await?;
-        Ok(Queue { items, next_cursor: (next < total).then(|| next.to_string()), total, clearable })
+        self.spaces
+            .read(caller, access, async |tx| {
+                let waiting = tx.count_awaiting_review().await? as usize;
+                let outlines =
+                    outline(tx, skipped.saturating_add(limit).max(OUTLINED).min(waiting)).await?;
+                let groups = outlines.iter().filter(|outline| outline.proposal.is_none());
+                let total =
+                    waiting.saturating_sub(groups.map(|group| group.memories.len() - 1).sum());
+
+                let (mut items, mut bytes, mut next) = (Vec::new(), 0, skipped);
+                for Outline { mut proposal, memories } in
+                    outlines.into_iter().skip(skipped).take(limit)
+                {
+                    if let Some(proposal) = &mut proposal {
+                        proposal.patch =
+                            proposal.patch.take().map(MemoryPatch::filtered).transpose()?;
+                    }
+                    let memories = tx.memories(&memories).await?;
+                    bytes += memories.iter().map(|memory| memory.text.len()).sum::<usize>();
+                    next += 1;
+                    let mut memories = all_faded(tx, memories).await?.into_iter();
+                    let Some(memory) = memories.next() else { continue };
+                    let rival = proposal.as_ref().and_then(|_| memories.next());
+                    items.push(QueueEntry { memory, proposal, rival, similar: memories.collect() });
+                    if bytes > limits::PAGE_TEXT_BYTES {
+                        break;
+                    }
+                }
+                let clearable = tx.count_clearable().await?;
+                Ok(Queue {
+                    items,
+                    next_cursor: (next < total).then(|| next.to_string()),
+                    total,
+                    clearable,
+                })
+            })
+            .await
     }
+}
+
+/// At least the first `count` entries, if there are so many.
+async fn outline(tx: &mut SpaceTx, count: usize) -> Result<Vec<Outline>> {
+    let proposed = tx.open_proposals(count as i64).await?.into_iter().map(|proposal| Outline {
+        memories: [proposal.memory_id].into_iter().chain(proposal.rival_id).collect(),
+        proposal: Some(proposal),
+    });
+    let mut outlines: Vec<Outline> = proposed.collect();
+    let (wanted, mut read) = (count - outlines.len(), count - outlines.len());
+    loop {
+        let first = tx.unreviewed(read as i64).await?;
+        let groups = group(&first, &pairs_around(tx, &first).await?);
+        if groups.len() >= wanted || first.len() < read {
+            outlines
+                .extend(groups.into_iter().map(|memories| Outline { proposal: None, memories }));
+            return Ok(outlines);
+        }
+        read *= 2;
+    }
+}
+
+/// The pairs of near-duplicates that chains lead to from these, as far as a group can reach.
+async fn pairs_around(tx: &mut SpaceTx, ids: &[MemoryId]) -> Result<Vec<(MemoryId, MemoryId)>> {
+    let (mut seen, mut frontier): (HashSet<MemoryId>, _) =
+        (ids.iter().copied().collect(), ids.to_vec());
+    let mut pairs = Vec::new();
+    for _ in 1..LARGEST_GROUP {
+        if frontier.is_empty() {
+            break;
+        }
+        let next = tx.near_duplicates(&frontier).await?;
+        frontier =
+            next.iter().map(|(_, other)| *other).filter(|other| seen.insert(*other)).collect();
+        pairs.extend(next);
+    }
+    Ok(pairs)
 }
 
 /// Each memory in order, with those still ungrouped that a chain of pairs joins to it.
@@ -75,9 +125,9 @@ fn group(ordered: &[MemoryId], pairs: &[(MemoryId, MemoryId)]) -> Vec<Vec<Memory
     let mut near: HashMap<MemoryId, Vec<MemoryId>> = HashMap::new();
     for &(a, b) in pairs {
         near.entry(a).or_default().push(b);
-        near.entry(b).or_default().push(a);
     }
-    let mut ungrouped: HashSet<MemoryId> = ordered.iter().copied().collect();
+    let mut ungrouped: HashSet<MemoryId> =
+        ordered.iter().chain(near.values().flatten()).copied().collect();
     let mut groups = Vec::new();
     for &first in ordered {
         if !ungrouped.remove(&first) {

@@ -11,10 +11,14 @@ use super::{
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
-    ("SELECT", "_sqlx_migrations"),
+    ("SELECT", "_sqlx_migrations, receipts"),
     ("SELECT, INSERT, UPDATE (slug, name)", "organizations"),
     ("SELECT, INSERT", "erasures"),
-    ("SELECT, INSERT, UPDATE (position, mac), DELETE", "events"),
+    (
+        "SELECT (org_id, id, occurred_at, action, actor, member_id, agent_id, credential_id, space_id, \
+         target_id, request_id, detail, position, mac), INSERT, UPDATE (position, mac), DELETE",
+        "events",
+    ),
     ("SELECT, INSERT, UPDATE", "quotas, organization_keys, storage_usage, audit_heads, retention"),
     (
         "SELECT, INSERT, UPDATE, DELETE",
@@ -24,7 +28,7 @@ const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
          proposals, rejections, domain_proposals, sources, lifecycle_runs, tombstones, settings, \
          former_workspaces, tags, entities, entity_keys, mentions, claims, relations, scratchpads, \
          traces, device_logins, hook_health, connections, sync_runs, sync_items, migration_runs, \
-         migrated_records, scim_tokens, llm_usage, capture_preferences",
+         migrated_records, scim_tokens, llm_usage, capture_preferences, thoughts, replies",
     ),
 ];
 
@@ -79,10 +83,12 @@ fn migrator() -> Migrator {
 pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
     let (mut owner, quoted_role) = prepare_to_migrate(owner_url, runtime_url).await?;
     migrator().run(&mut owner).await.map_err(SetupError::Migration)?;
-    for (privileges, tables) in RUNTIME_PRIVILEGES {
-        let grant = format!("GRANT {privileges} ON {tables} TO {quoted_role}");
-        sqlx::raw_sql(AssertSqlSafe(grant)).execute(&mut owner).await?;
-    }
+    let grants = RUNTIME_PRIVILEGES
+        .iter()
+        .map(|(privileges, tables)| format!("GRANT {privileges} ON {tables} TO {quoted_role};"));
+    // A right to the whole table would include its receipts. All is one transaction.
+    let all = format!("REVOKE SELECT ON events FROM {quoted_role}; {}", String::from_iter(grants));
+    sqlx::raw_sql(AssertSqlSafe(all)).execute(&mut owner).await?;
     Ok(owner.close().await?)
 }
 

@@ -3,8 +3,8 @@ use sqlx::types::Json;
 
 use super::rows::AgentRow;
 use crate::{
+    kernel::Tx,
     sql::in_org::{execute, rows},
-    tx::Tx,
 };
 
 macro_rules! agents {

@@ -9,11 +9,11 @@ use uuid::Uuid;
 
 use super::rows::{AgentRow, MemberRow};
 use crate::{
+    kernel::Tx,
     sql::{
         in_org::{execute, rows, values},
         only,
     },
-    tx::Tx,
 };
 
 /// The credentials `c` that a statement gives, whose columns go between its two parts.
@@ -131,6 +131,12 @@ impl Tx {
             row.name, row.audience.as_str(), row.read_only, row.lifetime as _, row.client_id, challenge, redirect_uri,
             row.renews.then_some(row.lifetime) as _);
         only(inserted.await?)
+    }
+
+    /// Lets an admin issue and revoke the invitations of this member, if they are still invited.
+    pub async fn enter_invitation(&mut self, invitee: MemberId) -> Result<()> {
+        execute!(self, "SELECT FROM enter_invitation($1, $2)", invitee.0).await?;
+        Ok(())
     }
 
     pub async fn holder(&mut self, secret_hash: &[u8]) -> Result<Option<Holder>> {

@@ -3,8 +3,8 @@ use std::time::Duration;
 use cairn_core::{MemberId, Result};
 
 use crate::{
+    kernel::Tx,
     sql::in_org::{execute, rows, values},
-    tx::Tx,
 };
 
 pub struct DeviceLogin {

@@ -1,11 +1,11 @@
 use cairn_core::{GroupId, MemberId, Result, directory::Group};
 
 use crate::{
+    kernel::Tx,
     sql::{
         in_org::{execute, rows, values},
         unless_taken,
     },
-    tx::Tx,
 };
 
 impl Tx {

@@ -1,8 +1,8 @@
 use cairn_core::Result;
 
 use crate::{
+    kernel::Tx,
     sql::in_org::{execute, rows},
-    tx::Tx,
 };
 
 pub struct WrappedKey {

@@ -1,11 +1,14 @@
-use cairn_core::{MemberId, Result, SpaceId, directory::Member};
+use cairn_core::{
+    Error, MemberId, Result, SpaceId,
+    directory::{Member, MemberStatus},
+};
 
 use crate::{
+    kernel::Tx,
     sql::{
         in_org::{execute, rows},
         only, unless_taken,
     },
-    tx::Tx,
 };
 
 /// The members that a statement gives, whose columns go between its two parts.
@@ -70,6 +73,12 @@ impl Tx {
         Ok(members!(self, "SELECT", "FROM members WHERE org_id = $1 AND id = $2", id.0)
             .await?
             .pop())
+    }
+
+    /// A member who has not been removed.
+    pub async fn present_member(&mut self, id: MemberId) -> Result<Member> {
+        let member = self.member(id).await?.filter(|member| member.status != MemberStatus::Removed);
+        member.ok_or(Error::NotFound("member"))
     }
 
     pub async fn member_by_email(&mut self, email: &str) -> Result<Option<Member>> {

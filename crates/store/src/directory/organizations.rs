@@ -2,18 +2,17 @@ use cairn_core::{Result, directory::Organization};
 use sqlx::query_as;
 
 use crate::{
-    Store,
+    kernel::{Store, Tx},
     sql::{in_org::rows, only},
-    tx::Tx,
 };
 
 impl Store {
-    pub async fn organizations(&self) -> Result<Vec<Organization>> {
+    pub(crate) async fn organizations(&self) -> Result<Vec<Organization>> {
         let all = query_as!(Organization, "SELECT id, slug, name FROM organizations ORDER BY slug");
         self.globally(async |connection| all.fetch_all(connection).await).await
     }
 
-    pub async fn organization_by_slug(&self, slug: &str) -> Result<Option<Organization>> {
+    pub(crate) async fn organization_by_slug(&self, slug: &str) -> Result<Option<Organization>> {
         let one = query_as!(
             Organization,
             "SELECT id, slug, name FROM organizations WHERE slug = $1",

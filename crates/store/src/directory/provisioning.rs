@@ -9,11 +9,11 @@ use sqlx::types::Json;
 
 use super::rows::MemberRow;
 use crate::{
+    kernel::Tx,
     sql::{
         in_org::{execute, rows, values},
         only, unless_taken,
     },
-    tx::Tx,
 };
 
 macro_rules! from_people {

@@ -7,11 +7,11 @@ use cairn_core::{
 use sqlx::types::Json;
 
 use crate::{
+    kernel::Tx,
     sql::{
         in_org::{execute, rows, values},
         only,
     },
-    tx::Tx,
 };
 
 impl Tx {

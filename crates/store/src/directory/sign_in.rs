@@ -6,11 +6,11 @@ use cairn_core::{MemberId, Result, sign_in::Provider};
 use sqlx::types::Json;
 
 use crate::{
+    kernel::Tx,
     sql::{
         in_org::{execute, rows, values},
         only,
     },
-    tx::Tx,
 };
 
 pub struct StoredProvider {

@@ -7,11 +7,11 @@ use cairn_core::{
 use uuid::Uuid;
 
 use crate::{
+    kernel::Tx,
     sql::{
         in_org::{execute, rows},
         only, unless_taken,
     },
-    tx::Tx,
 };
 
 macro_rules! domains {

@@ -4,11 +4,11 @@ use cairn_core::{
 };
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         in_space::{execute, rows},
         only,
     },
-    tx::SpaceTx,
 };
 
 macro_rules! proposals {

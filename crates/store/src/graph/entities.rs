@@ -6,11 +6,11 @@ use cairn_core::{
 };
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         QueryAs, each,
         in_space::{execute, values},
     },
-    tx::SpaceTx,
 };
 
 #[derive(Clone, sqlx::FromRow)]
@@ -212,19 +212,28 @@ impl SpaceTx {
         Ok(taken.await?)
     }
 
-    /// Adds `sign` for each of these memories that counts to the entities that it mentions.
+    /// Those of these memories whose mentions count.
+    pub async fn informing_graph(&mut self, memories: &[MemoryId]) -> Result<Vec<MemoryId>> {
+        let find = self.query_as(composed!(
+            "SELECT wanted FROM unnest($3::uuid[]) AS wanted",
+            its_memory!("wanted"),
+            "WHERE ",
+            informs_graph!()
+        ));
+        self.column(find.bind(memories)).await
+    }
+
+    /// Adds `sign` for each of these memories to the entities that it mentions.
     pub async fn count_mentions(&mut self, memories: &[MemoryId], sign: i32) -> Result<()> {
-        let count = self.query(composed!(
+        execute!(self,
             "WITH counted AS (
                  SELECT array_agg(entity_id) AS ids, array_agg(times) AS times FROM (
-                     SELECT entity_id, count(DISTINCT wanted) AS times FROM unnest($3::uuid[]) AS wanted", its_memory!("wanted"), ",
+                     SELECT entity_id, count(DISTINCT wanted) AS times FROM unnest($3::uuid[]) AS wanted,
                          LATERAL (SELECT entity_id FROM mentions WHERE org_id = $1 AND space_id = $2 AND memory_id = wanted OFFSET 0) n
-                     WHERE ", informs_graph!(), " GROUP BY entity_id) each
+                     GROUP BY entity_id) each
              )
-             UPDATE entities SET mentions = mentions + $4 * (SELECT times[array_position(ids, id)] FROM counted)
-             WHERE org_id = $1 AND space_id = $2 AND id = ANY ((SELECT ids FROM counted)::uuid[])"
-        ));
-        count.bind(memories).bind(sign).fetch_all(self.connection()).await?;
+             UPDATE entities SET mentions = mentions + $4::int * (SELECT times[array_position(ids, id)] FROM counted)
+             WHERE org_id = $1 AND space_id = $2 AND id = ANY ((SELECT ids FROM counted)::uuid[])", memories as _, sign).await?;
         Ok(())
     }
 

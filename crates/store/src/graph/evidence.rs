@@ -7,11 +7,11 @@ use cairn_core::{
 use uuid::Uuid;
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         each,
         in_space::{execute, rows, values},
     },
-    tx::SpaceTx,
 };
 
 /// A subject, a relation and an object.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use sqlx::types::Json;
 use uuid::Uuid;
 
-use crate::{sql::QueryAs, tx::SpaceTx};
+use crate::{kernel::SpaceTx, sql::QueryAs};
 
 /// A relation as it is stored.
 #[derive(Clone, Debug)]

@@ -6,8 +6,8 @@ use sqlx::types::Json;
 use uuid::Uuid;
 
 use crate::{
+    kernel::Tx,
     sql::in_org::{execute, rows, values},
-    tx::Tx,
 };
 
 const DEVICES_PER_MEMBER: i64 = 20;

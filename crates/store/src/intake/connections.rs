@@ -7,8 +7,8 @@ use cairn_core::{
 use sqlx::types::Json;
 
 use crate::{
+    kernel::SpaceTx,
     sql::in_space::{execute, rows, values},
-    tx::SpaceTx,
 };
 
 const RUNS_KEPT: i32 = 100;

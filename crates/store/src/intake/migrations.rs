@@ -7,12 +7,12 @@ use cairn_core::{
 use uuid::Uuid;
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         each,
         in_space::{execute, rows, values},
         only,
     },
-    tx::SpaceTx,
 };
 
 #[derive(Clone)]
@@ -50,7 +50,7 @@ macro_rules! extracted_in_run {
 macro_rules! is_taken_back {
     () => {
         " AND ($4 OR m.review <> 'reviewed' OR ($5 AND NOT EXISTS (
-             SELECT FROM revisions WHERE org_id = $1 AND space_id = $2 AND id = m.id AND text <> m.text)))"
+             SELECT FROM revisions WHERE org_id = $1 AND space_id = $2 AND id = m.id AND observation_count IS NULL AND text <> m.text)))"
     };
 }
 

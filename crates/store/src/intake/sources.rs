@@ -5,8 +5,8 @@ use cairn_core::{
 };
 
 use crate::{
+    kernel::SpaceTx,
     sql::in_space::{execute, rows, values},
-    tx::SpaceTx,
 };
 
 /// What is kept with a source for Cairn's own use.

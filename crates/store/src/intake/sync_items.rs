@@ -6,8 +6,8 @@ use serde_json::Value;
 use sqlx::types::Json;
 
 use crate::{
-    sql::in_space::{execute, rows},
-    tx::SpaceTx,
+    kernel::SpaceTx,
+    sql::in_space::{execute, rows, values},
 };
 
 #[derive(Clone, Default, Serialize)]
@@ -69,6 +69,23 @@ impl SpaceTx {
                     AND is_listing = listing AND done_in < $4 AND NOT gone ORDER BY done_in LIMIT 1) item
              ORDER BY listing DESC LIMIT 1", connection.0, run);
         Ok(next.await?.pop())
+    }
+
+    /// The memories of files that have left a folder, if they are not yet forgotten.
+    pub async fn left_behind(
+        &mut self,
+        connection: ConnectionId,
+        limit: i64,
+    ) -> Result<Vec<MemoryId>> {
+        let some = values!(
+            self,
+            r#"SELECT memory AS "id!: MemoryId" FROM sync_items, unnest(memory_ids) AS memory
+               WHERE org_id = $1 AND space_id = $2 AND connection_id = $3 AND gone
+                 AND (SELECT forgotten_at IS NULL FROM memories WHERE org_id = $1 AND space_id = $2 AND id = memory) LIMIT $4"#,
+            connection.0,
+            limit
+        );
+        Ok(some.await?)
     }
 
     /// No two may have the same key.

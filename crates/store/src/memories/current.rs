@@ -4,15 +4,15 @@ use cairn_core::{
     limits,
     memory::{Filter, Memory},
 };
-use sqlx::types::Json;
+use serde_json::Value;
 
 use super::{
     filter::bind_filter,
-    row::{MemoryRow, rows_as_json},
+    row::{MemoryRow, next_row, rows_as_json},
 };
 use crate::{
+    kernel::SpaceTx,
     sql::{each, in_space::execute},
-    tx::SpaceTx,
 };
 
 #[derive(sqlx::FromRow)]
@@ -45,31 +45,34 @@ impl SpaceTx {
         Ok(())
     }
 
-    /// Replaces a memory with its next revision, and keeps the one it replaces.
-    pub async fn revise_memory(&mut self, next: &Memory) -> Result<()> {
-        self.query(composed!(
-            "WITH kept AS (
-                 INSERT INTO revisions (org_id, space_id, id, position, superseded_at, ",
-            fields!(),
-            ")
-                 SELECT org_id, space_id, id, position, $5::timestamptz, ",
-            fields!(),
-            "
-                 FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
+    /// Replaces memories with their next revisions, and keeps those that they replace. None may be given twice.
+    pub async fn revise_memories(&mut self, revised: &[(Memory, Memory)]) -> Result<()> {
+        let revise = self.query(composed!(
+            "WITH replaced AS (
+                 SELECT id, position, ", fields!(), ", ", stored_bytes!(), " AS bytes,
+                        ($4::jsonb -> id::text ->> 'updated_at')::timestamptz AS superseded_at,
+                        ($4 -> id::text ->> 'observations_before')::int AS shared
+                 FROM memories WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)
+             ), kept AS (
+                 INSERT INTO revisions (org_id, space_id, id, position, superseded_at, observation_count, ", fields!(), ")
+                 SELECT $1, $2, id, position, superseded_at, shared, CASE WHEN shared IS NULL THEN text ELSE '' END,
+                        CASE WHEN shared IS NULL THEN metadata ELSE '{}' END,
+                        CASE WHEN shared IS NULL THEN observations ELSE '[]' END, ", small_fields!(), "
+                 FROM replaced RETURNING ", stored_bytes!(), " AS bytes
+             ), refunded AS (
+                 UPDATE storage_usage SET bytes = bytes - (SELECT sum(bytes) FROM replaced) + (SELECT sum(bytes) FROM kept)
+                 WHERE org_id = $1 AND space_id = $2 AND EXISTS (SELECT FROM replaced WHERE shared IS NOT NULL)
              )
-             UPDATE memories SET (",
-            fields!(),
-            ") =
-                 (SELECT ",
-            fields!(),
-            " FROM jsonb_populate_record(NULL::memories, $4))
-             WHERE org_id = $1 AND space_id = $2 AND id = $3"
-        ))
-        .bind(next.id)
-        .bind(Json(MemoryRow::from(next)))
-        .bind(next.updated_at)
-        .fetch_all(self.connection())
-        .await?;
+             UPDATE memories m SET (", fields!(), ") = (
+                 SELECT coalesce(text, m.text), coalesce(metadata, m.metadata), coalesce(observations, m.observations),
+                        CASE WHEN text IS NULL THEN m.title ELSE title END, ", plain_fields!(), "
+                 FROM jsonb_populate_record(NULL::memories, $4 -> m.id::text))
+             WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)"
+        ));
+        let rows =
+            revised.iter().map(|(before, after)| (after.id.to_string(), next_row(before, after)));
+        let revise = revise.bind(each(revised, |(_, after)| after.id)).bind(Value::from_iter(rows));
+        revise.fetch_all(self.connection()).await?;
         Ok(())
     }
 
@@ -129,31 +132,6 @@ impl SpaceTx {
             " AND (text IN (SELECT unnest($3::text[]))) IS TRUE"
         ));
         self.fetch_memories(find.bind(texts)).await
-    }
-
-    /// The revisions below `before`, the current one included, newest first. With `texts` false,
-    /// their texts are left empty.
-    pub async fn revisions(
-        &mut self,
-        id: MemoryId,
-        before: i32,
-        limit: u32,
-        texts: bool,
-    ) -> Result<Vec<Memory>> {
-        let find = self.query_as(composed!(
-            "SELECT id, ",
-            fields_but_text!(),
-            ", CASE WHEN $6 THEN text ELSE '' END AS text FROM (
-                 SELECT id, ",
-            fields!(),
-            " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = $3
-                 UNION ALL
-                 SELECT id, ",
-            fields!(),
-            " FROM revisions WHERE org_id = $1 AND space_id = $2 AND id = $3
-             ) every WHERE revision < $4 ORDER BY revision DESC LIMIT $5"
-        ));
-        self.fetch_memories(find.bind(id).bind(before).bind(i64::from(limit)).bind(texts)).await
     }
 
     /// Newest first, starting below the position `before`.

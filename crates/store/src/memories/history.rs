@@ -9,24 +9,12 @@ use sqlx::types::Json;
 use uuid::Uuid;
 
 use crate::{
-    sql::in_space::{rows, values},
-    tx::SpaceTx,
+    kernel::SpaceTx,
+    sql::{
+        each,
+        in_space::{rows, values},
+    },
 };
-
-/// Every revision of the space's memories, the current ones included.
-macro_rules! every_revision {
-    () => {
-        concat!(
-            "(SELECT id, ",
-            fields!(),
-            " FROM memories WHERE org_id = $1 AND space_id = $2
-              UNION ALL
-              SELECT id, ",
-            fields!(),
-            " FROM revisions WHERE org_id = $1 AND space_id = $2) every"
-        )
-    };
-}
 
 pub struct TimelineFilter {
     pub memory: Option<MemoryId>,
@@ -76,6 +64,42 @@ impl SpaceTx {
             past_is_open!()
         ));
         Ok(self.fetch_memories(find.bind(id).bind(at)).await?.pop())
+    }
+
+    /// The revisions below `before`, the current one included, newest first. With `texts` false,
+    /// their texts are left empty.
+    pub async fn revisions(
+        &mut self,
+        id: MemoryId,
+        before: i32,
+        limit: u32,
+        texts: bool,
+    ) -> Result<Vec<Memory>> {
+        let find = self.query_as(composed!(
+            "SELECT id, CASE WHEN $6 THEN text ELSE '' END AS text, ",
+            fields_but_text!(),
+            " FROM ",
+            every_revision!(),
+            " WHERE id = $3 AND revision < $4 ORDER BY revision DESC LIMIT $5"
+        ));
+        self.fetch_memories(find.bind(id).bind(before).bind(i64::from(limit)).bind(texts)).await
+    }
+
+    /// For each of these memories that has one, its latest revision below a number.
+    pub async fn revisions_below(&mut self, wanted: &[(MemoryId, i32)]) -> Result<Vec<Memory>> {
+        let find = self.query_as(composed!(
+            "SELECT id, ",
+            fields!(),
+            " FROM unnest($3::uuid[], $4::int[]) AS asked (wanted, below), LATERAL (
+                 SELECT id, ",
+            fields!(),
+            " FROM ",
+            every_revision!(),
+            " WHERE id = wanted AND revision < below
+                 ORDER BY revision DESC LIMIT 1) found"
+        ));
+        self.fetch_memories(find.bind(each(wanted, |one| one.0)).bind(each(wanted, |one| one.1)))
+            .await
     }
 
     /// Each memory that a change revised, with the first and the last revision that it made.
@@ -143,7 +167,7 @@ impl SpaceTx {
             self,
             r#"SELECT id AS "id!", occurred_at AS "occurred_at!", action AS "action!", agent_id, receipt AS "memories!: Json<Vec<Given>>",
                     (SELECT name FROM agents WHERE org_id = $1 AND id = e.agent_id) AS agent
-             FROM events e WHERE org_id = $1 AND space_id = $2 AND id < $5 AND action IN ('memory.recall', 'memory.bootstrap', 'memory.similar')
+             FROM receipts e WHERE org_id = $1 AND space_id = $2 AND id < $5 AND action IN ('memory.recall', 'memory.bootstrap', 'memory.similar')
                AND ($3::uuid IS NULL OR receipt @> jsonb_build_array(jsonb_build_object('id', $3)))
                AND ($4::uuid IS NULL OR agent_id = $4)
              ORDER BY id DESC LIMIT $6"#,

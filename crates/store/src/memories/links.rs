@@ -5,11 +5,11 @@ use cairn_core::{
 };
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         each,
         in_space::{execute, rows},
     },
-    tx::SpaceTx,
 };
 
 #[derive(sqlx::FromRow)]

@@ -15,4 +15,4 @@ mod workspaces;
 
 pub(crate) use filter::bind_filter;
 pub use history::TimelineFilter;
-pub use tags::NewTag;
+pub use tags::{NewTag, PlacedTag};

@@ -7,10 +7,10 @@ use cairn_core::{
     visible::Stored,
 };
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use sqlx::FromRow;
 
-use crate::{sql::QueryAs, tx::SpaceTx};
+use crate::{kernel::SpaceTx, sql::QueryAs};
 
 macro_rules! memory_row {
     ($($column:ident: $type:ty,)+) => {
@@ -42,9 +42,8 @@ macro_rules! memory_row {
             }
         }
 
-        /// The columns apart from the id and the three that can be large.
-        macro_rules! small_fields {
-            () => { concat!("title" $(, ", ", stringify!($column))+) };
+        macro_rules! plain_fields {
+            () => { stringify!($($column),+) };
         }
     };
 }
@@ -85,6 +84,13 @@ memory_row! {
     forgotten_at: Option<Timestamp>,
 }
 
+/// The columns apart from the id and the three that can be large.
+macro_rules! small_fields {
+    () => {
+        concat!("title, ", plain_fields!())
+    };
+}
+
 /// The columns apart from the id.
 macro_rules! fields {
     () => {
@@ -102,6 +108,23 @@ macro_rules! fields_but_text {
 pub(super) fn rows_as_json<'a>(memories: impl IntoIterator<Item = &'a Memory>) -> Result<String> {
     serde_json::to_string(&Vec::from_iter(memories.into_iter().map(MemoryRow::from)))
         .map_err(Error::internal)
+}
+
+/// Leaves out what is large and stays as it is stored, and notes if only observations were added.
+pub(super) fn next_row(before: &Memory, after: &Memory) -> Value {
+    let mut row = json!(MemoryRow::from(after));
+    let same = [
+        ("text", (&before.title, &before.text) == (&after.title, &after.text)),
+        ("metadata", before.metadata == after.metadata),
+        ("observations", before.observations == after.observations),
+    ];
+    same.iter().filter(|(_, same)| *same).for_each(|(column, _)| row[column] = Value::Null);
+    if let [(_, true), (_, true), (_, false)] = same
+        && after.observations.starts_with(&before.observations)
+    {
+        row["observations_before"] = before.observations.len().into();
+    }
+    row
 }
 
 impl SpaceTx {

@@ -1,15 +1,17 @@
 //! Which tags mean the same. Every write here needs the space locked.
 
 use cairn_core::{MemoryId, Result, tag::TagCorrection};
+use half::slice::HalfFloatSliceExt as _;
+use pgvector::HalfVector;
 use serde::Serialize;
 use sqlx::types::Json;
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
-        half_vector,
+        each, half_vector,
         in_space::{execute, rows, values},
     },
-    tx::SpaceTx,
 };
 
 #[derive(Serialize)]
@@ -17,6 +19,14 @@ pub struct NewTag {
     pub name: String,
     pub spelling: String,
     pub english: bool,
+}
+
+/// A head that has been compared with the others.
+pub struct PlacedTag {
+    pub name: String,
+    pub vector: Vec<f32>,
+    /// The head that means the same, if one does.
+    pub joins: Option<String>,
 }
 
 impl SpaceTx {
@@ -78,48 +88,67 @@ impl SpaceTx {
         Ok(())
     }
 
-    pub async fn has_only_english_tags(&mut self) -> Result<bool> {
-        let others = values!(
-            self,
-            "SELECT name FROM tags WHERE org_id = $1 AND space_id = $2 AND NOT english LIMIT 1"
-        );
-        Ok(others.await?.is_empty())
+    /// Whether at least one tag in `share` is not English, and at least so many memories carry those.
+    pub async fn is_multilingual(&mut self, share: i64, memories: i64) -> Result<bool> {
+        let found = values!(self,
+            "SELECT CASE WHEN count(*) FILTER (WHERE NOT english) * $3 >= greatest(count(*), 1) THEN $4 = (
+                 SELECT count(*) FROM (
+                     SELECT FROM memories WHERE org_id = $1 AND space_id = $2 AND EXISTS (
+                         SELECT FROM tags t WHERE org_id = $1 AND space_id = $2 AND NOT english
+                            AND name = ANY ((memories.tags || extracted_tags) COLLATE \"C\"))
+                     LIMIT $4) carriers) END
+             FROM tags WHERE org_id = $1 AND space_id = $2", share, memories);
+        Ok(found.await? == [Some(true)])
     }
 
-    /// The heads that lack a vector from this model, English ones first.
-    pub async fn uncompared_tags(&mut self, model: &str, limit: i64) -> Result<Vec<String>> {
-        let names = values!(self, "SELECT name FROM tags WHERE org_id = $1 AND space_id = $2 AND head = name AND model IS DISTINCT FROM $3
-             ORDER BY english DESC, name LIMIT $4", model, limit);
+    /// The heads that lack a vector from this model, English ones first. None is a person's correction.
+    pub async fn uncompared_tags(
+        &mut self,
+        model: &str,
+        only_english: bool,
+        limit: i64,
+    ) -> Result<Vec<String>> {
+        let names = values!(self,
+            "SELECT name FROM tags WHERE org_id = $1 AND space_id = $2 AND head = name AND NOT corrected
+                AND model IS DISTINCT FROM $3 AND (english OR NOT $4)
+             ORDER BY english DESC, name LIMIT $5", model, only_english, limit);
         Ok(names.await?)
     }
 
-    /// Keeps a head's vector, and returns the nearest other heads, each with its similarity.
-    /// What a person has corrected is near nothing.
-    pub async fn place_tag(
-        &mut self,
-        name: &str,
-        model: &str,
-        vector: &[f32],
-    ) -> Result<Vec<(String, f32)>> {
-        let nearest = rows!(
+    /// The heads that have a vector from this model, and that no person has corrected.
+    pub async fn compared_tags(&mut self, model: &str) -> Result<Vec<PlacedTag>> {
+        let all = rows!(
             self,
-            r#"WITH own AS (
-                 UPDATE tags SET model = $4, embedding = $5
-                 WHERE org_id = $1 AND space_id = $2 AND name = $3 AND head = name RETURNING corrected
-             )
-             SELECT name, -(embedding <#> $5)::real AS "similarity!" FROM own, tags t
-             WHERE org_id = $1 AND space_id = $2 AND model = $4 AND head = name AND name <> $3 AND NOT (own.corrected OR t.corrected)
-             ORDER BY 2 DESC LIMIT 3"#,
-            name,
-            model,
-            half_vector(vector) as _
+            r#"SELECT name, embedding AS "embedding!: HalfVector" FROM tags
+               WHERE org_id = $1 AND space_id = $2 AND head = name AND NOT corrected AND model = $3"#,
+            model
         );
-        Ok(nearest.await?.into_iter().map(|row| (row.name, row.similarity)).collect())
+        let placed = all.await?.into_iter().map(|row| PlacedTag {
+            name: row.name,
+            vector: row.embedding.as_slice().to_f32_vec(),
+            joins: None,
+        });
+        Ok(placed.collect())
     }
 
-    /// Puts all that one head leads under another.
-    pub async fn merge_tags(&mut self, head: &str, into: &str) -> Result<()> {
-        execute!(self, "UPDATE tags SET head = $4, model = NULL, embedding = NULL WHERE org_id = $1 AND space_id = $2 AND head = $3", head, into).await?;
+    /// Keeps the vectors of those that stay heads, and puts all that the others lead under the heads
+    /// that they join. Whatever was corrected or merged since they were compared is left alone.
+    pub async fn place_tags(&mut self, model: &str, placed: &[PlacedTag]) -> Result<()> {
+        let (joining, staying): (Vec<_>, Vec<_>) =
+            placed.iter().partition(|tag| tag.joins.is_some());
+        execute!(self,
+            "UPDATE tags SET model = $3, embedding = ($5::halfvec[])[array_position($4, name::text COLLATE \"default\")]
+             WHERE org_id = $1 AND space_id = $2 AND name = ANY($4) AND head = name",
+            model, each(&staying, |tag| &tag.name) as _, each(&staying, |tag| half_vector(&tag.vector)) as _).await?;
+        execute!(self,
+            "WITH merges AS (
+                 SELECT jsonb_object_agg(joining, joined) AS heads FROM unnest($3::text[], $4::text[]) AS merge (joining, joined)
+                 WHERE 2 = (SELECT count(*) FROM tags WHERE org_id = $1 AND space_id = $2
+                               AND name IN (joining, joined) AND head = name AND NOT corrected)
+             )
+             UPDATE tags SET head = (SELECT heads FROM merges) ->> head, model = NULL, embedding = NULL
+             WHERE org_id = $1 AND space_id = $2 AND (SELECT heads FROM merges) ? head",
+            each(&joining, |tag| &tag.name) as _, each(&joining, |tag| &tag.joins) as _).await?;
         Ok(())
     }
 

@@ -7,20 +7,21 @@ use cairn_core::{
 };
 
 use crate::{
+    kernel::SpaceTx,
     sql::in_space::{execute, rows, values},
-    tx::SpaceTx,
 };
 
 impl SpaceTx {
     /// The most recently used first, without their former names.
-    pub async fn workspaces(&mut self, limit: u32) -> Result<Vec<Workspace>> {
+    pub async fn workspaces(&mut self, skip: u32, limit: u32) -> Result<Vec<Workspace>> {
         let all = rows!(
             self,
             Workspace,
             r#"SELECT workspace AS "name!", count(*) AS "memories!", max(created_at) AS "last_stored_at!", '{}'::text[] AS "former_names!"
              FROM memories WHERE org_id = $1 AND space_id = $2 AND workspace IS NOT NULL AND forgotten_at IS NULL
-             GROUP BY workspace ORDER BY 3 DESC, workspace LIMIT $3"#,
-            i64::from(limit)
+             GROUP BY workspace ORDER BY 3 DESC, workspace LIMIT $3 OFFSET $4"#,
+            i64::from(limit),
+            i64::from(skip)
         );
         Ok(all.await?)
     }

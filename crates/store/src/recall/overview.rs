@@ -1,7 +1,7 @@
 use cairn_core::Result;
 
 use super::vectors::Centroid;
-use crate::{space::Totals, sql::in_space::rows, tx::SpaceTx};
+use crate::{kernel::SpaceTx, space::Totals, sql::in_space::rows};
 
 /// What a recall needs to know of a space before it starts.
 #[derive(Default)]

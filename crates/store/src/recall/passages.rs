@@ -7,11 +7,11 @@ use sqlx::types::Json;
 use uuid::Uuid;
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         in_space::{execute, rows, values},
         only,
     },
-    tx::SpaceTx,
 };
 
 #[derive(Debug, Serialize)]
@@ -91,6 +91,16 @@ impl SpaceTx {
             memory.0
         );
         Ok(found.await?)
+    }
+
+    pub async fn tokens_in(&mut self, memories: &[MemoryId]) -> Result<i64> {
+        let sum = values!(
+            self,
+            r#"SELECT coalesce(sum(tokens), 0) AS "tokens!" FROM passages
+               WHERE org_id = $1 AND space_id = $2 AND memory_id = ANY($3) AND last_revision IS NULL"#,
+            memories as _
+        );
+        only(sum.await?)
     }
 
     /// Takes passages out of the current revision and out of the space's statistics.

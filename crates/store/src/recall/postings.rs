@@ -2,7 +2,7 @@
 
 use cairn_core::{PassageId, Result};
 
-use crate::tx::SpaceTx;
+use crate::kernel::SpaceTx;
 
 /// Where one term occurs, as parallel lists, the newest passage first.
 #[derive(sqlx::FromRow)]

@@ -9,9 +9,9 @@ use cairn_core::{
 use chrono::NaiveDate;
 
 use crate::{
+    kernel::SpaceTx,
     memories::bind_filter,
     sql::{QueryAs, half_vector, in_space::values, only},
-    tx::SpaceTx,
 };
 
 /// Which memories a recall may return. Forgotten ones never count.

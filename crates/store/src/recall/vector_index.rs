@@ -11,8 +11,8 @@ use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, postgres::PgConnec
 use super::vectors::Similarities;
 use crate::{
     database::{SetupError, pool},
+    kernel::SpaceTx,
     sql::{half_vector, in_space::rows},
-    tx::SpaceTx,
 };
 
 /// pgvector indexes no wider vector.
@@ -54,7 +54,7 @@ impl SpaceTx {
 
     /// Whether it has one for any model, finished or not.
     pub async fn has_vector_index(&mut self) -> Result<bool> {
-        let space = self.space;
+        let space = self.space();
         Ok(!indexes_of(self.connection(), space).await?.is_empty())
     }
 

@@ -1,12 +1,12 @@
 use cairn_core::{PassageId, Result};
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         each, half_vector,
         in_space::{execute, rows, values},
         only,
     },
-    tx::SpaceTx,
 };
 
 pub struct Unembedded {
@@ -77,6 +77,7 @@ impl SpaceTx {
 
     /// Queues the passages that `model` has not embedded and no job covers. It needs the space locked.
     pub async fn enqueue_unembedded(&mut self, model: &str, per_job: i64) -> Result<()> {
+        self.has_queued[0] = true;
         execute!(self, "WITH missing AS (
                  SELECT id FROM passages WHERE org_id = $1 AND space_id = $2
                  EXCEPT SELECT passage_id FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3

@@ -4,8 +4,8 @@ use cairn_core::{MemoryId, PassageId, Result, SourceId};
 use uuid::Uuid;
 
 use crate::{
+    kernel::SpaceTx,
     sql::in_space::{execute, values},
-    tx::SpaceTx,
     worker::Task,
 };
 
@@ -54,13 +54,15 @@ impl SpaceTx {
     }
 
     /// Leaves tombstones for erased memories and sources, and removes what else they left a trace
-    /// in: the hashes of the requests and records that stored them, their paths, their jobs, the copies that the caller
-    /// proposed to domains, and the mean of the space's vectors.
+    /// in: the hashes of the requests and records that stored them, kept replies, their paths, their jobs,
+    /// the copies that the caller proposed to domains, and the mean of the space's vectors.
     pub async fn bury(&mut self, ids: &[Uuid]) -> Result<()> {
         let models = values!(self, "WITH buried AS (
                  INSERT INTO tombstones (org_id, space_id, id) SELECT $1, $2, unnest($3::uuid[]) ON CONFLICT DO NOTHING
              ), unhashed AS (
                  UPDATE idempotency_keys SET request_hash = NULL WHERE org_id = $1 AND space_id = $2 AND memory_ids && $3
+             ), unanswered AS (
+                 UPDATE replies SET sealed = NULL WHERE org_id = $1 AND space_id = $2 AND sealed IS NOT NULL
              ), unqueued AS (
                  DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = 'extract' AND (payload ->> 'source')::uuid = ANY($3)
              ), unlisted AS (
@@ -87,18 +89,52 @@ impl SpaceTx {
         Ok(found.await?)
     }
 
-    /// Removes the space itself, with all that it holds and every grant on it.
-    pub async fn erase_space(&mut self) -> Result<()> {
-        execute!(self, "DELETE FROM claims WHERE org_id = $1 AND space_id = $2").await?;
-        execute!(self, "DELETE FROM memories WHERE org_id = $1 AND space_id = $2").await?;
-        execute!(self, "DELETE FROM vectors WHERE org_id = $1 AND space_id = $2").await?;
-        execute!(self, "DELETE FROM postings WHERE org_id = $1 AND space_id = $2").await?;
-        execute!(self, "DELETE FROM terms WHERE org_id = $1 AND space_id = $2").await?;
-        execute!(self, "DELETE FROM jobs WHERE org_id = $1 AND space_id = $2").await?;
+    /// Takes the space from its member, or its domain with every grant, so that nobody can reach it.
+    /// A job removes what it holds.
+    pub async fn abandon(&mut self) -> Result<()> {
+        execute!(self,
+            "WITH undone AS (DELETE FROM jobs WHERE org_id = $1 AND space_id = $2),
+                  unanswered AS (UPDATE replies SET sealed = NULL WHERE org_id = $1 AND space_id = $2 AND sealed IS NOT NULL),
+                  unlisted AS (DELETE FROM domains WHERE org_id = $1 AND id = $2)
+             UPDATE spaces SET kind = 'erased', member_id = NULL, agent_id = NULL WHERE org_id = $1 AND id = $2").await?;
+        self.enqueue(&[Task::Erase]).await
+    }
+
+    /// Removes some of the rows of a space that is abandoned and, after the last, the space itself.
+    /// Returns whether any are left.
+    pub async fn erase_some(&mut self) -> Result<bool> {
+        macro_rules! some_of {
+            ($table:literal) => {
+                composed!(
+                    "DELETE FROM ",
+                    $table,
+                    " WHERE org_id = $1 AND space_id = $2 AND ctid = ANY (ARRAY(
+                         SELECT ctid FROM ",
+                    $table,
+                    " WHERE org_id = $1 AND space_id = $2 LIMIT $3)) RETURNING true"
+                )
+            };
+        }
+        // The rest is small, or goes with these. A memory takes its revisions, passages and mentions along.
+        for (statement, most) in [
+            (some_of!("claims"), 20_000),
+            (some_of!("memories"), 2000),
+            (some_of!("sources"), 20_000),
+            (some_of!("vectors"), 20_000),
+            (some_of!("postings"), 200_000),
+            (some_of!("terms"), 200_000),
+            (some_of!("relations"), 20_000),
+            (some_of!("entities"), 20_000),
+        ] {
+            let delete = self.query_as::<(bool,)>(statement).bind(most);
+            if self.column(delete).await?.len() as i64 == most {
+                return Ok(true);
+            }
+        }
         execute!(self, "DELETE FROM spaces WHERE org_id = $1 AND id = $2").await?;
         if self.has_vector_index().await? {
             self.enqueue_once(&Task::IndexVectors).await?;
         }
-        Ok(())
+        Ok(false)
     }
 }

@@ -2,8 +2,8 @@ use cairn_core::Result;
 use uuid::Uuid;
 
 use crate::{
+    kernel::SpaceTx,
     sql::in_space::{rows, values},
-    tx::SpaceTx,
 };
 
 /// A memory, a source or a trace, by its place in the order of writing.

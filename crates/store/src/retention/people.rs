@@ -1,12 +1,11 @@
 //! Receipts of erasure, and the erasure of people.
 
-use cairn_core::{ErasureId, MemberId, OrgId, Result, SpaceId, erasure::Erasure};
+use cairn_core::{ErasureId, MemberId, Result, SpaceId, erasure::Erasure};
 use sqlx::{Executor, types::Json};
 
 use crate::{
-    Store,
+    kernel::Tx,
     sql::in_org::{execute, values},
-    tx::{SpaceTx, Tx},
 };
 
 impl Tx {
@@ -54,65 +53,50 @@ impl Tx {
     }
 }
 
-impl SpaceTx {
-    /// `None` if the space is gone, and `Some(None)` for a domain.
-    pub async fn owner(&mut self) -> Result<Option<Option<MemberId>>> {
-        let owner = values!(
-            self,
-            r#"SELECT member_id AS "id: MemberId" FROM spaces WHERE org_id = $1 AND id = $2"#,
-            self.space().0
-        );
-        Ok(owner.await?.pop())
-    }
-}
-
-impl Store {
+impl Tx {
     /// Leaves of one member, or with `None` of all, only an id for the audit log to name. They can
     /// do nothing from then on.
-    pub async fn erase_people(&self, org: OrgId, member: Option<MemberId>) -> Result<()> {
-        let mut tx = self.begin_system(org).await?;
-        tx.allow_erasure().await?;
-        execute!(tx, "UPDATE members SET email = id || '@erased.invalid', name = NULL, external_id = NULL, scim = NULL,
-                                status = 'removed', removed_at = coalesce(removed_at, now())
+    pub async fn erase_people(&mut self, member: Option<MemberId>) -> Result<()> {
+        execute!(self, "UPDATE members SET email = id || '@erased.invalid', name = NULL, external_id = NULL, scim = NULL,
+                                status = 'removed', removed_at = coalesce(removed_at, now()),
+                                erased_at = coalesce(erased_at, now())
              WHERE org_id = $1 AND id = coalesce($2, id)", member as _).await?;
         execute!(
-            tx,
+            self,
             "DELETE FROM credentials WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             member as _
         )
         .await?;
         execute!(
-            tx,
+            self,
             "DELETE FROM passwords WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             member as _
         )
         .await?;
         execute!(
-            tx,
+            self,
             "DELETE FROM hook_health WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             member as _
         )
         .await?;
-        execute!(tx, "UPDATE connections SET sealed = NULL WHERE org_id = $1 AND owner_id = coalesce($2, owner_id)", member as _).await?;
+        execute!(self, "UPDATE connections SET sealed = NULL WHERE org_id = $1 AND owner_id = coalesce($2, owner_id)", member as _).await?;
         execute!(
-            tx,
+            self,
             "DELETE FROM identities WHERE org_id = $1 AND member_id = coalesce($2, member_id)",
             member as _
         )
         .await?;
-        execute!(tx, "DELETE FROM domain_proposals WHERE org_id = $1 AND member_id = coalesce($2, member_id)", member as _).await?;
-        tx.commit().await
-    }
-}
-
-impl Tx {
-    /// The last step in erasing a member, so that one who is only half erased is tried again.
-    pub async fn mark_erased(&mut self, member: Option<MemberId>) -> Result<()> {
-        execute!(self, "UPDATE members SET erased_at = now() WHERE org_id = $1 AND id = coalesce($2, id) AND erased_at IS NULL", member as _).await?;
+        execute!(self, "DELETE FROM domain_proposals WHERE org_id = $1 AND member_id = coalesce($2, member_id)", member as _).await?;
+        execute!(
+            self,
+            "DELETE FROM replies WHERE org_id = $1 AND asker_id = coalesce($2, asker_id)",
+            member as _
+        )
+        .await?;
         Ok(())
     }
 
-    /// With its spaces gone, leaves of an organization only its id, audit log and receipts.
+    /// With its spaces abandoned, leaves of an organization only its id, audit log and receipts.
     pub async fn erase_directory(&mut self) -> Result<()> {
         execute!(self, "DELETE FROM groups WHERE org_id = $1").await?;
         execute!(self, "DELETE FROM agents WHERE org_id = $1").await?;

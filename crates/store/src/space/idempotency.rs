@@ -1,8 +1,8 @@
 use cairn_core::{MemoryId, Result};
 
 use crate::{
+    kernel::SpaceTx,
     sql::in_space::{execute, rows},
-    tx::SpaceTx,
 };
 
 /// What an earlier request under the same key asked for, and made.

@@ -8,8 +8,8 @@ use cairn_core::{
 };
 
 use crate::{
-    sql::in_org::execute,
-    tx::{SpaceTx, Tx},
+    kernel::{Intent, Session, SpaceTx, Tx},
+    sql::in_org::{execute, rows},
 };
 
 /// A [`Space`] and a [`Domain`] from `domains d`, for the member `$2` and the agent `$3`.
@@ -34,7 +34,7 @@ macro_rules! own_facts {
 
 macro_rules! entering {
     () => {
-        ", set_config('cairn.space', id::text, true)"
+        ", enter_space(id, $5)::text"
     };
 }
 
@@ -79,9 +79,9 @@ pub struct DomainFacts {
     pub space: Space,
 }
 
-impl Tx {
-    /// Finds a space and enters it. Entering grants nothing: row-level security still decides.
-    pub async fn enter(mut self, locator: Locator<'_>) -> Result<Option<(SpaceTx, Space)>> {
+impl Session {
+    /// Finds a space and enters it, whereupon Postgres decides what the caller may do there.
+    pub async fn enter(&mut self, locator: Locator<'_>) -> Result<Option<&mut SpaceTx>> {
         let runtime_agent = match locator {
             Locator::Own(SpaceName::Runtime(name)) => {
                 match self.ensure_runtime_space(name.as_deref()).await? {
@@ -91,7 +91,8 @@ impl Tx {
             }
             _ => None,
         };
-        let find = |sql| self.query_as(sql).bind(self.caller.member()).bind(self.caller.agent());
+        let find =
+            |sql| self.query_as(sql).bind(self.caller().member()).bind(self.caller().agent());
         let find = match locator {
             Locator::Own(_) => find(composed!(
                 "SELECT ", own_facts!(), entering!(),
@@ -105,19 +106,53 @@ impl Tx {
                 find(composed!("SELECT ", domain_facts!(), entering!(), " FROM domains d WHERE org_id = $1 AND id = $4")).bind(id)
             }
         };
-        let space: Option<SpaceRow> = find.fetch_optional(self.connection()).await?;
-        let space = space.map(Space::from);
-        Ok(space.map(|space| (SpaceTx { tx: self, space: space.id }, space)))
+        let found =
+            find.bind(self.intent == Intent::Write).fetch_optional(self.connection()).await?;
+        Ok(found.map(|row: SpaceRow| self.now_in(row.into())))
     }
 
+    /// For Cairn itself. A space that is being erased counts as a domain.
+    pub async fn enter_any(&mut self, id: SpaceId) -> Result<Option<&mut SpaceTx>> {
+        let found = rows!(
+            self,
+            r#"SELECT member_id AS "member_id: MemberId", agent_id, enter_space(id, $3)::text AS entered
+               FROM spaces WHERE org_id = $1 AND id = $2"#,
+            id.0,
+            self.intent == Intent::Write
+        );
+        let Some(row) = found.await?.pop() else { return Ok(None) };
+        let kind = match (row.member_id, row.agent_id) {
+            (None, _) => SpaceKind::RestrictedDomain,
+            (_, None) => SpaceKind::Private,
+            _ => SpaceKind::Runtime,
+        };
+        Ok(Some(self.now_in(Space {
+            id,
+            kind,
+            member_id: row.member_id,
+            member_grants: Vec::new(),
+            agent_grant: None,
+        })))
+    }
+
+    fn now_in(&mut self, space: Space) -> &mut SpaceTx {
+        self.inside.facts = space;
+        &mut self.inside
+    }
+}
+
+impl Tx {
     /// A runtime space is made when it is first named. Returns its agent, if there is such a one.
     async fn ensure_runtime_space(&mut self, agent_name: Option<&str>) -> Result<Option<AgentId>> {
         let agent = match agent_name {
             Some(name) => self.agent_by_name(name).await?.map(|agent| agent.id),
-            None => self.caller.agent(),
+            None => self.caller().agent(),
         };
-        execute!(self, "INSERT INTO spaces (org_id, id, kind, member_id, agent_id)
-             SELECT $1, $2, 'runtime', caller_member(), $3 WHERE $3::uuid IS NOT NULL ON CONFLICT DO NOTHING", SpaceId::generate().0, agent as _).await?;
+        let made = execute!(self, "INSERT INTO spaces (org_id, id, kind, member_id, agent_id)
+             SELECT $1, $2, 'runtime', caller_member(), $3 WHERE $3::uuid IS NOT NULL ON CONFLICT DO NOTHING", SpaceId::generate().0, agent as _);
+        if made.await?.rows_affected() == 1 {
+            self.must_commit();
+        }
         Ok(agent)
     }
 

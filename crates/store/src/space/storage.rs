@@ -2,7 +2,7 @@
 
 use cairn_core::{MemoryId, Result};
 
-use crate::tx::SpaceTx;
+use crate::kernel::SpaceTx;
 
 #[derive(Default, sqlx::FromRow)]
 pub struct Overrun {

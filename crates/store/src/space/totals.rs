@@ -1,11 +1,8 @@
-use cairn_core::{Result, Timestamp};
+use cairn_core::{Error, Result, Timestamp};
 
 use crate::{
-    sql::{
-        in_space::{execute, rows, values},
-        only,
-    },
-    tx::SpaceTx,
+    kernel::SpaceTx,
+    sql::in_space::{execute, rows, values},
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,13 +21,17 @@ impl SpaceTx {
     /// Waits for the space's other writers, and keeps later ones waiting until this transaction
     /// ends. Returns the time by the database's clock, which all servers share.
     pub async fn lock(&mut self) -> Result<Timestamp> {
-        let now = values!(
+        let now = values!(self, "SELECT lock_space($1, $2)").await?.pop().flatten();
+        now.ok_or(Error::NotFound("resource: it has just been deleted, or access to it has ended"))
+    }
+
+    /// Whether [`Self::lock`] will not have to wait.
+    pub async fn reserve_lock(&mut self) -> Result<bool> {
+        let free = execute!(
             self,
-            r#"INSERT INTO space_totals (org_id, space_id) VALUES ($1, $2)
-             ON CONFLICT (org_id, space_id) DO UPDATE SET tokens = space_totals.tokens
-             RETURNING clock_timestamp() AS "now!""#
+            "SELECT FROM space_totals WHERE org_id = $1 AND space_id = $2 FOR NO KEY UPDATE SKIP LOCKED"
         );
-        only(now.await?)
+        Ok(free.await?.rows_affected() == 1)
     }
 
     pub async fn totals(&mut self) -> Result<Totals> {

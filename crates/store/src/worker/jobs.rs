@@ -4,20 +4,19 @@
 use std::{sync::atomic::Ordering, time::Duration};
 
 use cairn_core::{
-    ConnectionId, MemoryId, OrgId, PassageId, Result, SourceId, SpaceId, memory::Indexing,
+    ConnectionId, Lease, MemoryId, OrgId, PassageId, Result, SourceId, SpaceId, memory::Indexing,
 };
 use serde::{Deserialize, Serialize};
 use sqlx::{Postgres, postgres::PgArguments, query::Query, query_scalar, types::Json};
 use uuid::Uuid;
 
 use crate::{
-    Store,
+    kernel::{SpaceTx, Store, Tx},
     sql::{
         each, in_org,
         in_space::{execute, values},
         only,
     },
-    tx::{SpaceTx, Tx},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,9 +41,11 @@ pub enum Task {
     },
     /// Merges the space's new tags with those that mean the same.
     MergeTags,
+    /// Removes the rows of a space that has been erased.
+    Erase,
     /// A scheduled lifecycle pass.
     Lifecycle,
-    /// Carries a connection's run to its end, or removes what a disconnected one brought.
+    /// Carries a connection's run to its end, or removes what has left a folder or been disconnected.
     Sync {
         connection: ConnectionId,
     },
@@ -58,9 +59,19 @@ impl Task {
     pub const EMBED: &str = "embed";
     pub const INDEX_VECTORS: &str = "index_vectors";
     /// The kinds that wait for neither the embedder nor the owner role.
-    pub const PLAIN: [&str; 5] = ["reconcile", "extract", "analyse", "merge_tags", "lifecycle"];
+    pub const PLAIN: [&str; 6] =
+        ["reconcile", "extract", "analyse", "merge_tags", "lifecycle", "erase"];
     /// The kinds that wait for other people's servers.
     pub const REMOTE: [&str; 2] = ["sync", "timer"];
+
+    fn is_short(&self) -> bool {
+        const FEW: usize = 16;
+        match self {
+            Self::Embed { passages } => passages.len() <= FEW,
+            Self::Reconcile { memories } | Self::Analyse { memories } => memories.len() <= FEW,
+            other => matches!(other, Self::Extract { .. }),
+        }
+    }
 
     fn size(&self) -> i32 {
         match self {
@@ -74,12 +85,11 @@ impl Task {
 #[derive(Debug)]
 pub struct Job {
     pub org_id: OrgId,
-    pub space_id: SpaceId,
-    pub id: i64,
     pub kind: String,
     pub task: Task,
-    /// Counts this one. It also fences off a worker whose lease has passed to another.
+    /// Counts this one.
     pub attempts: i32,
+    pub lease: Lease,
 }
 
 impl Store {
@@ -88,16 +98,18 @@ impl Store {
         &self,
         after: Option<OrgId>,
         kinds: &[&str],
+        only_short: bool,
     ) -> Result<Option<OrgId>> {
         let next = query_scalar!(
             r#"(SELECT org_id AS "org!: OrgId" FROM jobs WHERE org_id > $1 AND failed_at IS NULL AND due_at <= now()
-                AND kind = ANY($2) ORDER BY org_id LIMIT 1)
+                AND kind = ANY($2) AND (short OR NOT $3) ORDER BY org_id LIMIT 1)
              UNION ALL
              (SELECT org_id FROM jobs WHERE failed_at IS NULL AND due_at <= now()
-                AND kind = ANY($2) ORDER BY org_id LIMIT 1)
+                AND kind = ANY($2) AND (short OR NOT $3) ORDER BY org_id LIMIT 1)
              LIMIT 1"#,
             after.map_or(Uuid::nil(), |org| org.0),
-            kinds as _
+            kinds as _,
+            only_short
         );
         self.globally(async |connection| next.fetch_optional(connection).await).await
     }
@@ -108,27 +120,30 @@ impl Store {
         org: OrgId,
         after: Option<SpaceId>,
         kinds: &[&str],
+        only_short: bool,
         lease: Duration,
     ) -> Result<Option<Job>> {
+        let token = Uuid::new_v4();
         let claim = sqlx::query!(
-            r#"UPDATE jobs SET attempts = attempts + 1, due_at = now() + $4
+            r#"UPDATE jobs SET attempts = attempts + 1, due_at = now() + $4, lease = $5
              WHERE org_id = $1 AND (space_id, id) = (
                  SELECT space_id, id FROM jobs
                  WHERE org_id = $1 AND space_id > $2 AND failed_at IS NULL AND due_at <= now()
-                   AND kind = ANY($3)
+                   AND kind = ANY($3) AND (short OR NOT $6)
                  ORDER BY space_id, id LIMIT 1 FOR UPDATE SKIP LOCKED)
-             RETURNING space_id, id, kind, payload AS "task: Json<Task>", attempts"#,
+             RETURNING space_id, id, kind, payload AS "task: Json<Task>", attempts, short"#,
             org.0,
             after.map_or(Uuid::nil(), |space| space.0),
             kinds as _,
-            lease as _
+            lease as _,
+            token,
+            only_short
         );
         let claimed =
             self.globally(async |connection| claim.fetch_optional(connection).await).await?;
         Ok(claimed.map(|row| Job {
             org_id: org,
-            space_id: row.space_id.into(),
-            id: row.id,
+            lease: Lease { space: row.space_id.into(), job: row.id, token, is_short: row.short },
             kind: row.kind,
             task: row.task.0,
             attempts: row.attempts,
@@ -139,11 +154,11 @@ impl Store {
     pub async fn extend_lease(&self, job: &Job, lease: Duration) -> Result<bool> {
         let change = sqlx::query!(
             "UPDATE jobs SET due_at = now() + $5
-             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4",
             job.org_id.0,
-            job.space_id.0,
-            job.id,
-            job.attempts,
+            job.lease.space.0,
+            job.lease.job,
+            job.lease.token,
             lease as _
         );
         self.change_job(change).await
@@ -152,12 +167,12 @@ impl Store {
     /// Hands back a job that has done a step, and forgives its earlier failures.
     pub async fn continue_job(&self, job: &Job, due_in: Duration) -> Result<()> {
         let change = sqlx::query!(
-            "UPDATE jobs SET due_at = now() + $5, attempts = 0, last_error = NULL
-             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+            "UPDATE jobs SET due_at = now() + $5, lease = NULL, attempts = 0, last_error = NULL
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4",
             job.org_id.0,
-            job.space_id.0,
-            job.id,
-            job.attempts,
+            job.lease.space.0,
+            job.lease.job,
+            job.lease.token,
             due_in as _
         );
         self.change_job(change).await.map(drop)
@@ -166,12 +181,12 @@ impl Store {
     /// Hands back a job that has to wait or was interrupted, through no fault of its own.
     pub async fn release_job(&self, job: &Job, due_in: Duration) -> Result<()> {
         let change = sqlx::query!(
-            "UPDATE jobs SET due_at = now() + $5, attempts = attempts - 1
-             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+            "UPDATE jobs SET due_at = now() + $5, lease = NULL, attempts = attempts - 1
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4",
             job.org_id.0,
-            job.space_id.0,
-            job.id,
-            job.attempts,
+            job.lease.space.0,
+            job.lease.job,
+            job.lease.token,
             due_in as _
         );
         self.change_job(change).await.map(drop)
@@ -179,13 +194,13 @@ impl Store {
 
     pub async fn finish_job(&self, job: &Job) -> Result<()> {
         let change = sqlx::query!(
-            "DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4",
+            "DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4",
             job.org_id.0,
-            job.space_id.0,
-            job.id,
-            job.attempts
+            job.lease.space.0,
+            job.lease.job,
+            job.lease.token
         );
-        self.counters.jobs_done.fetch_add(1, Ordering::Relaxed);
+        self.shared.jobs_done.fetch_add(1, Ordering::Relaxed);
         self.change_job(change).await.map(drop)
     }
 
@@ -197,10 +212,10 @@ impl Store {
         error: &str,
         retry_in: Option<Duration>,
     ) -> Result<()> {
-        let change = sqlx::query!( "UPDATE jobs SET payload = $5, size = $6, last_error = $7, due_at = now() + coalesce($8::interval, '0'),
+        let change = sqlx::query!( "UPDATE jobs SET payload = $5, size = $6, last_error = $7, lease = NULL, due_at = now() + coalesce($8::interval, '0'),
                              failed_at = CASE WHEN $8 IS NULL THEN now() END
-             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND attempts = $4", job.org_id.0, job.space_id.0, job.id, job.attempts, Json(left) as _, left.size(), error, retry_in as _);
-        self.counters.job_failures.fetch_add(1, Ordering::Relaxed);
+             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4", job.org_id.0, job.lease.space.0, job.lease.job, job.lease.token, Json(left) as _, left.size(), error, retry_in as _);
+        self.shared.job_failures.fetch_add(1, Ordering::Relaxed);
         self.change_job(change).await.map(drop)
     }
 
@@ -216,6 +231,7 @@ impl Store {
 impl SpaceTx {
     /// For a task that does whatever is due in its space: one in the queue is enough.
     pub async fn enqueue_once(&mut self, task: &Task) -> Result<()> {
+        self.has_queued[0] = true;
         execute!(self, "INSERT INTO jobs (org_id, space_id, kind, payload, size) SELECT $1, $2, $3::jsonb->>'kind', $3, 1
              WHERE NOT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3::jsonb->>'kind')", Json(task) as _).await?;
         Ok(())
@@ -240,8 +256,13 @@ impl SpaceTx {
     }
 
     pub async fn enqueue(&mut self, tasks: &[Task]) -> Result<()> {
-        execute!(self, "INSERT INTO jobs (org_id, space_id, kind, payload, size)
-             SELECT $1, $2, payload->>'kind', payload, size FROM unnest($3::jsonb[], $4::int[]) AS task (payload, size)", each(tasks, Json) as _, &each(tasks, Task::size)).await?;
+        if tasks.is_empty() {
+            return Ok(());
+        }
+        let short = !self.is_in_bulk && matches!(tasks, [task] if task.is_short());
+        self.has_queued[usize::from(short)] = true;
+        execute!(self, "INSERT INTO jobs (org_id, space_id, kind, payload, size, short)
+             SELECT $1, $2, payload->>'kind', payload, size, $5 FROM unnest($3::jsonb[], $4::int[]) AS task (payload, size)", each(tasks, Json) as _, &each(tasks, Task::size), short).await?;
         Ok(())
     }
 }
@@ -261,6 +282,7 @@ impl Tx {
 
     /// Gives failed jobs a fresh set of attempts, in these spaces or else in all.
     pub async fn retry_failed_jobs(&mut self, spaces: Option<&[SpaceId]>) -> Result<u64> {
+        self.has_queued[0] = true;
         let retried = in_org::execute!(self, "UPDATE jobs SET failed_at = NULL, attempts = 0, due_at = now()
              WHERE org_id = $1 AND failed_at IS NOT NULL AND ($2::uuid[] IS NULL OR space_id = ANY($2))", spaces as _);
         Ok(retried.await?.rows_affected())
@@ -272,7 +294,7 @@ impl Tx {
         let scheduled = in_org::execute!(
             self,
             r#"WITH due AS (
-                 UPDATE spaces SET tended_at = now() WHERE org_id = $1 AND kind <> 'domain' AND tended_at <= now() - $2::interval RETURNING id
+                 UPDATE spaces SET tended_at = now() WHERE org_id = $1 AND member_id IS NOT NULL AND tended_at <= now() - $2::interval RETURNING id
              )
              INSERT INTO jobs (org_id, space_id, kind, payload, size)
              SELECT $1, id, 'lifecycle', '{"kind": "lifecycle"}', 1 FROM due

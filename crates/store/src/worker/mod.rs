@@ -5,5 +5,4 @@ mod statistics;
 mod usage;
 
 pub use jobs::{Job, Task};
-pub(crate) use statistics::Counters;
-pub use statistics::{Activity, Queue};
+pub use statistics::Queue;

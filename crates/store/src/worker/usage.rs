@@ -4,8 +4,8 @@ use cairn_core::{
 };
 
 use crate::{
+    kernel::Tx,
     sql::in_org::{execute, rows},
-    tx::Tx,
 };
 
 impl Tx {

@@ -4,11 +4,11 @@ use cairn_core::{Result, Timestamp, scratchpad::Note};
 use serde_json::Value;
 
 use crate::{
+    kernel::SpaceTx,
     sql::{
         in_space::{execute, rows},
         only,
     },
-    tx::SpaceTx,
 };
 
 struct NoteRow {

@@ -6,10 +6,10 @@ import { Button, day, Facts, Loaded, Menu, Notice, Page, useDialog } from "../..
 import {
   failureText,
   isFolder,
-  kindName,
   pollInterval,
   scheduleName,
   sourcesAddress,
+  useKindName,
   type Connection,
 } from "./connection";
 import { ConnectionStatus } from "./ConnectionStatus";
@@ -21,6 +21,7 @@ export default function ConnectionPage(): ReactElement {
   const { slug: domain, id } = useParams();
   const navigate = useNavigate();
   const nameOf = useActorName();
+  const kindName = useKindName();
   const [dialog, ask] = useDialog();
   const params = { path: { id: id! }, query: { domain } };
   const query = useGet(

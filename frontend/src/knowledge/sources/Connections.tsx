@@ -3,15 +3,7 @@ import { useState, type ReactElement } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 import { useGet } from "../../api";
 import { Button, Dialog, Empty, Loaded, Menu, Section, Table, Time, useDialog } from "../../ui";
-import {
-  connectionAddress,
-  isFolder,
-  kindName,
-  pollInterval,
-  scheduleName,
-  SERVICES,
-  type Service,
-} from "./connection";
+import { connectionAddress, isFolder, pollInterval, scheduleName, useKindName, useServices } from "./connection";
 import { ConnectionStatus } from "./ConnectionStatus";
 import { FolderCommand } from "./FolderCommand";
 import { connecting } from "./questions";
@@ -28,10 +20,11 @@ export default function Connections(): ReactElement {
     { params: { query: { domain } } },
     { refetchInterval: ({ state }) => pollInterval(state.data?.items) },
   );
+  const [services, kindName] = [useServices(), useKindName()];
   const kinds = [
-    ...(Object.keys(SERVICES) as Service[]).map((kind) => ({
-      label: kindName(kind),
-      onSelect: () => ask(connecting(kind, domain, (id) => navigate(connectionAddress(id, domain)))),
+    ...services.map((service) => ({
+      label: service.name,
+      onSelect: () => ask(connecting(service, domain, (id) => navigate(connectionAddress(id, domain)))),
     })),
     { label: "A folder", onSelect: () => showFolder(true) },
   ];
@@ -48,7 +41,7 @@ export default function Connections(): ReactElement {
     >
       <Loaded
         query={connections}
-        empty={<Empty title="Nothing is connected">Connect Notion, Seren Notes, or a folder of files.</Empty>}
+        empty={<Empty title="Nothing is connected">Connect a service such as Notion, or a folder of files.</Empty>}
       >
         {({ items }) => (
           <Table

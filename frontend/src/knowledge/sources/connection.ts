@@ -1,16 +1,18 @@
-import type { Schema } from "../../api";
+import { useGet, type Schema } from "../../api";
 import { counted, words } from "../../ui";
 import { domainAddress } from "../domains/domain";
 
 export type Connection = Schema<"Connection">;
 
-export const SERVICES = {
-  notion: { name: "Notion", token: "An internal integration’s secret. Cairn reads the pages that are shared with it." },
-  seren_notes: { name: "Seren Notes", token: "An API key. Cairn reads the notes that it can reach." },
-};
-export type Service = keyof typeof SERVICES;
+export type Service = Schema<"ConnectionKind">;
 
-export const kindName = (kind: string): string => SERVICES[kind as Service]?.name ?? words(kind);
+/** Those that the server can fetch from. */
+export const useServices = (): Service[] => useGet("get", "/v1/connection-kinds").data?.items ?? [];
+
+export function useKindName(): (kind: string) => string {
+  const services = useServices();
+  return (kind) => services.find(({ id }) => id === kind)?.name ?? words(kind);
+}
 
 /** Without a domain, these are the person's own. */
 export const sourcesAddress = (domain?: string): string => (domain ? `${domainAddress(domain)}/sources` : "/sources");

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { api, data, type Schema } from "../../api";
 import { Checkbox, Input, Select, type Question } from "../../ui";
-import { isFolder, scheduleName, SERVICES, type Connection, type Service } from "./connection";
+import { isFolder, scheduleName, useServices, type Connection, type Service } from "./connection";
 
 const SCHEDULES = [900, 3600, 21_600, 86_400, 0];
 
@@ -11,20 +11,20 @@ function ScheduleField({ seconds }: { seconds: number }): ReactElement {
 }
 
 function TokenField({ kind }: { kind: string }): ReactElement {
-  const hint = `${SERVICES[kind as Service]?.token ?? ""} It is kept encrypted, and never shown again.`;
+  const hint = `${useServices().find(({ id }) => id === kind)?.credential ?? ""} It is kept encrypted, and never shown again.`;
   return <Input label="Token" name="token" type="password" autoComplete="off" required hint={hint} />;
 }
 
-export function connecting(kind: Service, domain: string | undefined, then: (id: string) => unknown): Question {
+export function connecting(service: Service, domain: string | undefined, then: (id: string) => unknown): Question {
   return {
-    title: `Connect ${SERVICES[kind].name}`,
+    title: `Connect ${service.name}`,
     description: domain
       ? "Everyone who can read this domain can read what it brings."
       : "What it brings goes into your private memory.",
     children: (
       <>
-        <TokenField kind={kind} />
-        <Input label="Name" name="name" required defaultValue={SERVICES[kind].name} />
+        <TokenField kind={service.id} />
+        <Input label="Name" name="name" required defaultValue={service.name} />
         <ScheduleField seconds={3600} />
         {!domain && <Input label="Workspace" name="workspace" hint="Leave it empty to recall this in every project." />}
       </>
@@ -32,7 +32,7 @@ export function connecting(kind: Service, domain: string | undefined, then: (id:
     submit: "Connect",
     async onSubmit(values) {
       const body = {
-        kind,
+        kind: service.id,
         name: values.text("name"),
         credential: values.text("token"),
         every_seconds: values.number("schedule"),

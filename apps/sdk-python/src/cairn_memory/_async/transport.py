@@ -94,7 +94,7 @@ class Transport:
             headers=headers,
             timeout=self._timeout,
         )
-        response = await self._send(outgoing, _retry.is_repeatable(request))
+        response = await self._send(outgoing, request._repeatable)
         reply: Reply = _wire.decode(response, request._gives_text)
         return reply
 

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{
-    Connector, Entry, Fault, Fetched, Listed,
+    Connector, Entry, Fault, Fetched, Kind, Listed,
     api::{Api, Reply},
     each, id_of, unexpected,
 };
@@ -26,7 +26,15 @@ const SETTLED_AFTER: TimeDelta = TimeDelta::minutes(2);
 /// How many further parts of one truncated page are asked for.
 const MOST_PARTS: usize = 30;
 
-pub struct Notion(pub Api);
+pub const KIND: Kind = Kind {
+    id: "notion",
+    name: "Notion",
+    credential: "An internal integration’s secret. Cairn reads the pages that are shared with it.",
+    url: "https://api.notion.com/v1",
+    connect: |api| Box::new(Notion(api)),
+};
+
+struct Notion(Api);
 
 /// A key is the object's path in the API, such as `pages/<id>`.
 #[async_trait]

@@ -1,6 +1,6 @@
 //! Keeps results under the size at which clients warn or cut, which is about 10,000 tokens.
 
-use cairn_core::{Error, Result};
+use cairn_core::{Error, Result, recall::RecallRequest};
 use serde::Serialize;
 use serde_json::json;
 
@@ -8,13 +8,21 @@ pub const RESULT_BYTES: usize = 24_000;
 const TEXT_BYTES_PER_CALL: usize = 16_000;
 const OPENING_BYTES: usize = 300;
 
-/// This and the next give less than was asked for rather than refuse, which would cost the model a turn.
+/// This and the next two give less than was asked for rather than refuse, which would cost the model a turn.
 pub fn limit(asked: Option<u32>, by_default: u32) -> u32 {
     asked.unwrap_or(by_default).min(50)
 }
 
 pub fn token_budget(asked: Option<u32>) -> Option<u32> {
     asked.map(|budget| budget.min(8000))
+}
+
+pub fn recall(asked: RecallRequest) -> RecallRequest {
+    RecallRequest {
+        limit: Some(limit(asked.limit, 10)),
+        token_budget: token_budget(asked.token_budget),
+        ..asked
+    }
 }
 
 /// The first items that fit, and whether any were left out.

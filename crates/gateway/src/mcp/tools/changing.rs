@@ -1,25 +1,24 @@
 //! Editing, linking and forgetting memories, singly and in batches.
 
 use cairn_core::{
-    Caller, Error, MemoryId, ObservationId, Result,
+    Caller, Error, MemoryId, Result,
     directory::ToolGroup,
     input,
-    memory::{MemoryPatch, NewMemory, Operation, Status, Updated},
+    memory::{Forgotten, MemoryPatch, NewMemory, Operation, Updated},
 };
-use cairn_memory::{Between, Outcome};
+use cairn_memory::{Amendment, Between, Outcome};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{Effect, Space, Time, Tool, bounds, remember::observations};
-use crate::{App, extract, problem::public_message};
+use super::{Effect, Space, Time, Tool, bounds, remember::observations, shown, taken};
+use crate::{App, extract, mcp::part, problem::public_message};
 
 const BATCH_ITEMS: usize = 50;
 
 /// Extend or correct a memory. Prefer adding an observation to rewriting the text. A change to what the
 /// user has reviewed waits for their approval. Fields that are left out stay as they are.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct UpdateMemory {
     #[schemars(with = "String")]
     id: MemoryId,
@@ -29,25 +28,8 @@ pub struct UpdateMemory {
     /// The RFC 3339 time of the added observations. Default: now.
     #[serde(default)]
     observed_at: Time,
-    /// Observation ids from get_memory.
-    #[serde(default)]
-    #[schemars(with = "Vec<String>")]
-    remove_observations: Vec<ObservationId>,
-    text: Option<String>,
-    /// An empty string removes it.
-    title: Option<String>,
-    kind: Option<String>,
-    /// active, draft or deprecated.
-    #[schemars(with = "Option<String>")]
-    status: Option<Status>,
-    /// Replaces the tags.
-    tags: Option<Vec<String>>,
-    /// Replaces the metadata.
-    metadata: Option<Map<String, Value>>,
-    /// Moves it there. An empty string makes it apply everywhere.
-    workspace: Option<String>,
-    /// The revision that you read. If it has changed since, nothing is done.
-    revision: Option<i32>,
+    #[serde(flatten)]
+    patch: ChangedFields,
     /// First bring it back from the archive, or from being forgotten by an agent.
     #[serde(default)]
     restore: bool,
@@ -57,6 +39,16 @@ pub struct UpdateMemory {
     #[serde(default)]
     space: Space,
 }
+
+taken!(ChangedFields: MemoryPatch, AllBut [add_observations, observed_at, layer, thread, confidence, salience],
+    remove_observations: "Observation ids from get_memory.",
+    title: "An empty string removes it.",
+    status: "active, draft or deprecated.",
+    tags: "Replaces the tags.",
+    metadata: "Replaces the metadata.",
+    workspace: "Moves it there. An empty string makes it apply everywhere.",
+    revision: "The revision that you read. If it has changed since, nothing is done.",
+);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Changed {
@@ -73,29 +65,15 @@ impl Tool for UpdateMemory {
     type Output = Changed;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Changed> {
-        let (memories, space) = (&app.memories, &self.space.0);
-        let unless_empty = |text: String| Some(text).filter(|text| !text.is_empty());
-        let patch = MemoryPatch {
-            revision: self.revision,
-            text: self.text,
-            title: self.title.map(unless_empty),
-            kind: self.kind,
-            status: self.status,
-            tags: self.tags,
-            metadata: self.metadata,
-            workspace: self.workspace.map(unless_empty),
-            add_observations: observations(self.add_observations, self.observed_at),
-            remove_observations: self.remove_observations,
-            ..MemoryPatch::default()
-        };
-        if self.restore {
-            memories.restore(caller, space, self.id).await?;
+        let mut patch = self.patch.read()?;
+        patch.add_observations = observations(self.add_observations, self.observed_at.0);
+        // A null counts as left out, so it cannot remove these as it does over REST.
+        for removable in [&mut patch.title, &mut patch.workspace].into_iter().flatten() {
+            removable.take_if(|text| text.is_empty());
         }
+        let amendment = Amendment { restore: self.restore, patch, reinforce: self.reinforce };
         let Updated { memory, proposal_id } =
-            memories.update(caller, space, self.id, patch).await?;
-        if self.reinforce {
-            memories.reinforce(caller, space, self.id).await?;
-        }
+            app.features.memories.amend(caller, &self.space.0, self.id, amendment).await?;
         Ok(Changed {
             id: memory.id.to_string(),
             revision: memory.revision,
@@ -139,8 +117,8 @@ impl Tool for LinkMemories {
         }
         let between = Between { from: self.from, relation: &self.relation, to: self.to };
         match self.remove {
-            true => app.memories.unlink(caller, &self.space.0, between).await?,
-            false => drop(app.memories.link(caller, &self.space.0, between).await?),
+            true => app.features.memories.unlink(caller, &self.space.0, between).await?,
+            false => drop(app.features.memories.link(caller, &self.space.0, between).await?),
         }
         Ok(Linked { linked: !self.remove })
     }
@@ -156,11 +134,7 @@ pub struct Forget {
     space: Space,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Forgot {
-    id: String,
-    forgotten_at: String,
-}
+shown!(Forgot: Forgotten, Only [id, forgotten_at]);
 
 impl Tool for Forget {
     const NAME: &str = "forget";
@@ -169,8 +143,9 @@ impl Tool for Forget {
     type Output = Forgot;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Forgot> {
-        let receipt = app.memories.forget(caller, &self.space.0, self.id, false).await?;
-        Ok(Forgot { id: receipt.id.to_string(), forgotten_at: receipt.forgotten_at.to_rfc3339() })
+        Ok(Forgot::from(
+            &app.features.memories.forget(caller, &self.space.0, self.id, false).await?,
+        ))
     }
 }
 
@@ -196,21 +171,18 @@ enum Action {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct Item {
     action: Action,
     /// For update and delete.
     #[schemars(with = "Option<String>")]
     id: Option<MemoryId>,
-    text: Option<String>,
-    title: Option<String>,
-    kind: Option<String>,
-    tags: Option<Vec<String>>,
-    metadata: Option<Map<String, Value>>,
+    #[serde(flatten)]
+    fields: ItemFields,
     /// Observations to add.
     observations: Option<Vec<String>>,
-    workspace: Option<String>,
 }
+
+taken!(ItemFields: MemoryPatch, Only [text, title, kind, tags, metadata, workspace]);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Results {
@@ -230,34 +202,20 @@ struct ItemResult {
 
 impl Item {
     fn into_operation(self, usual_workspace: Option<&String>) -> Result<Operation> {
-        let Self { action, id, text, title, kind, tags, metadata, observations: notes, workspace } =
-            self;
-        let notes = observations(notes.unwrap_or_default(), Time::default());
-        let id = || id.ok_or_else(|| Error::invalid("id", "is required"));
-        Ok(match action {
-            Action::Create => Operation::Create(NewMemory {
-                title,
-                kind,
-                tags,
-                metadata,
-                observations: Some(notes),
-                workspace: workspace.or(usual_workspace.cloned()),
-                ..NewMemory::from_text(text.ok_or_else(|| Error::invalid("text", "is required"))?)
-            }),
-            Action::Update => {
-                let (title, workspace) = (title.map(Some), workspace.map(Some));
-                let patch = MemoryPatch {
-                    text,
-                    title,
-                    kind,
-                    tags,
-                    metadata,
-                    workspace,
-                    add_observations: notes,
-                    ..MemoryPatch::default()
-                };
-                Operation::Update { id: id()?, patch }
+        let (patch, notes) =
+            (self.fields.read()?, observations(self.observations.unwrap_or_default(), None));
+        let id = || self.id.ok_or_else(|| Error::invalid("id", "is required"));
+        Ok(match self.action {
+            Action::Create => {
+                let new: NewMemory =
+                    extract::from_value(part::pick(&patch, &ItemFields::FIELDS).into())?;
+                let workspace = new.workspace.or(usual_workspace.cloned());
+                Operation::Create(NewMemory { observations: Some(notes), workspace, ..new })
             }
+            Action::Update => Operation::Update {
+                id: id()?,
+                patch: MemoryPatch { add_observations: notes, ..patch },
+            },
             Action::Delete => Operation::Delete { id: id()? },
         })
     }
@@ -291,7 +249,7 @@ impl Tool for BatchMemories {
             };
             ItemResult { status, id: Some(id.to_string()), error: None }
         };
-        let outcomes = app.memories.apply_each(caller, &self.space.0, operations, None).await?;
+        let outcomes = app.features.memories.apply_each(caller, &self.space.0, operations).await?;
         Ok(Results { results: outcomes.into_iter().map(result).collect() })
     }
 }

@@ -1,13 +1,13 @@
 use cairn_core::{
     Caller, Error, PageRequest, Result, Timestamp,
     directory::ToolGroup,
-    graph::{self, Direction, EntityFilter, PathSearch},
+    graph::{self, EntityFilter, PathSearch},
     space::Locator,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Space, Time, Tool, bounds};
+use super::{Effect, Space, Time, Tool, bounds, shown, taken};
 use crate::App;
 
 const CITED: usize = 3;
@@ -56,14 +56,7 @@ pub struct Explored {
     next_cursor: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Entity {
-    id: String,
-    name: String,
-    #[serde(rename = "type")]
-    kind: String,
-    mentions: i32,
-}
+shown!(Entity: graph::Entity, Only [id, name, type, mentions]);
 
 #[derive(Serialize, JsonSchema)]
 struct Relation {
@@ -91,19 +84,8 @@ struct Event {
     memory_id: Option<String>,
 }
 
-fn shown(time: Timestamp) -> String {
+fn to_the_second(time: Timestamp) -> String {
     time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
-}
-
-impl From<graph::Entity> for Entity {
-    fn from(entity: graph::Entity) -> Self {
-        Self {
-            id: entity.id.to_string(),
-            name: entity.name,
-            kind: entity.kind,
-            mentions: entity.mentions,
-        }
-    }
 }
 
 impl From<graph::Relation> for Relation {
@@ -112,8 +94,8 @@ impl From<graph::Relation> for Relation {
             subject: subject.name,
             relation,
             object: object.name,
-            valid_from: period.valid_from.map(shown),
-            valid_until: period.valid_until.map(shown),
+            valid_from: period.valid_from.map(to_the_second),
+            valid_until: period.valid_until.map(to_the_second),
             reviewed: period.reviewed,
             memories: period.memories.iter().rev().take(CITED).map(ToString::to_string).collect(),
         }
@@ -130,9 +112,9 @@ impl Tool for ExploreEntities {
         let at = Locator::either(&self.space.0, self.domain.as_deref());
         match &self.entity {
             Some(named) if self.timeline => {
-                let past = app.memories.entity_timeline(caller, at, named).await?;
+                let past = app.features.graph.entity_timeline(caller, at, named).await?;
                 let newest_first = past.items.into_iter().rev().map(|item| Event {
-                    at: shown(item.at),
+                    at: to_the_second(item.at),
                     event: item.event.to_string(),
                     relation: item.relation.map(Into::into),
                     memory_id: item.memory_id.map(|id| id.to_string()),
@@ -140,20 +122,21 @@ impl Tool for ExploreEntities {
                 let (mut timeline, cut) = bounds::fitting(newest_first, bounds::RESULT_BYTES);
                 timeline.reverse();
                 Ok(Explored {
-                    entities: vec![past.entity.into()],
+                    entities: vec![Entity::from(&past.entity)],
                     timeline,
                     truncated: past.truncated || cut,
                     ..Explored::default()
                 })
             }
             Some(named) => {
-                let view = app.memories.entity(caller, at, named, self.valid_at.instant()).await?;
+                let view =
+                    app.features.graph.entity(caller, at, named, self.valid_at.instant()).await?;
                 let (relations, cut) = bounds::fitting(
                     view.relations.into_iter().map(Into::into),
                     bounds::RESULT_BYTES,
                 );
                 Ok(Explored {
-                    entities: vec![view.entity.into()],
+                    entities: vec![Entity::from(&view.entity)],
                     aliases: view.aliases.into_iter().take(20).collect(),
                     relations,
                     memories: view.memories.iter().take(20).map(ToString::to_string).collect(),
@@ -169,7 +152,12 @@ impl Tool for ExploreEntities {
                     EntityFilter { kind: self.kind, name: self.starts_with, hidden: false };
                 let page =
                     PageRequest { limit: Some(bounds::limit(self.limit, 30)), cursor: self.cursor };
-                let page = app.memories.entities(caller, at, filter, &page).await?.map(Into::into);
+                let page = app
+                    .features
+                    .graph
+                    .entities(caller, at, filter, &page)
+                    .await?
+                    .map(|entity| Entity::from(&entity));
                 Ok(Explored {
                     entities: page.items,
                     next_cursor: page.next_cursor,
@@ -185,42 +173,24 @@ impl Tool for ExploreEntities {
 /// The other relations are works_at, member_of, located_in, reports_to, skilled_in, depends_on, part_of
 /// and scheduled_for.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct SearchGraph {
-    /// A name or an id. "me" is the user.
-    from: String,
-    /// Take exactly these steps, up to 4. It replaces hops, relations and direction.
-    steps: Option<Vec<Step>>,
-    /// Without steps: go up to this far, 1 to 4. Default 2.
-    hops: Option<u32>,
-    /// Without steps: follow only these.
-    #[serde(default)]
-    relations: Vec<String>,
-    /// Without steps: out, in or both (the default).
-    #[schemars(with = "Option<String>")]
-    direction: Option<Direction>,
-    /// Only paths that end at an entity of this type.
-    to_type: Option<String>,
-    /// Follow what held at this RFC 3339 time. Default: now.
-    #[serde(default)]
-    valid_at: Time,
-    /// The most paths to return, 1 to 50. Default 20.
-    limit: Option<u32>,
+    #[serde(flatten)]
+    search: Search,
     /// A knowledge domain's slug, for its graph instead of the user's.
     domain: Option<String>,
     #[serde(default)]
     space: Space,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Step {
-    /// Any of these. Default: any relation.
-    relations: Option<Vec<String>>,
-    /// out (the default) goes from subject to object; in goes back; or both.
-    #[schemars(with = "Option<String>")]
-    direction: Option<Direction>,
-}
+taken!(Search: PathSearch, AllBut [],
+    from: "A name or an id. \"me\" is the user.",
+    steps: "Take exactly these steps, up to 4. It replaces hops, relations and direction. A step goes out (from subject to object), in (back) or both.",
+    hops: "Without steps: go up to this far, 1 to 4. Default 2.",
+    relations: "Without steps: follow only these.",
+    direction: "Without steps: out, in or both (the default).",
+    valid_at: "Follow what held at this RFC 3339 time. Default: now.",
+    limit: "The most paths to return, 1 to 50. Default 20.",
+);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Paths {
@@ -244,29 +214,18 @@ impl Tool for SearchGraph {
     type Output = Paths;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Paths> {
-        let step = |step: Step| graph::Step {
-            relations: step.relations.unwrap_or_default(),
-            direction: step.direction,
-        };
-        let search = PathSearch {
-            from: self.from,
-            steps: self.steps.map(|steps| steps.into_iter().map(step).collect()),
-            hops: self.hops,
-            relations: self.relations,
-            direction: self.direction,
-            to_type: self.to_type,
-            valid_at: self.valid_at.instant(),
-            limit: Some(bounds::limit(self.limit, 20)),
-        };
+        let mut search = self.search.read()?;
+        search.limit = Some(bounds::limit(search.limit, 20));
         let found = app
-            .memories
+            .features
+            .graph
             .search_graph(caller, Locator::either(&self.space.0, self.domain.as_deref()), search)
             .await?;
         let path = |path: graph::GraphPath| Path {
-            to: path.to.into(),
+            to: Entity::from(&path.to),
             relations: path.relations.into_iter().map(Into::into).collect(),
         };
         let (paths, cut) = bounds::fitting(found.paths.into_iter().map(path), bounds::RESULT_BYTES);
-        Ok(Paths { from: found.from.into(), paths, truncated: found.truncated || cut })
+        Ok(Paths { from: Entity::from(&found.from), paths, truncated: found.truncated || cut })
     }
 }

@@ -1,12 +1,14 @@
 use cairn_core::{
-    Caller, MemoryId, PageRequest, Result, directory::ToolGroup, domain::Document,
+    Caller, MemoryId, PageRequest, Result,
+    directory::ToolGroup,
+    domain::{Document, Domain},
     recall::RecallRequest,
 };
 use cairn_memory::Among;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Tool, bounds, recall::Recalled};
+use super::{Effect, Tool, bounds, recall::Recalled, shown, taken};
 use crate::App;
 
 /// List the organization's knowledge domains that you may read for this user.
@@ -21,14 +23,7 @@ pub struct Domains {
     truncated: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Listed {
-    slug: String,
-    name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    description: Option<String>,
-    labels: Vec<String>,
-}
+shown!(Listed: Domain, Only [slug, name, description, labels]);
 
 impl Tool for ListDomains {
     const NAME: &str = "list_domains";
@@ -37,13 +32,8 @@ impl Tool for ListDomains {
     type Output = Domains;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Domains> {
-        let domains = app.memories.domains(caller, None).await?.into_iter().map(|view| view.domain);
-        let listed = domains.map(|d| Listed {
-            slug: d.slug,
-            name: d.name,
-            description: d.description,
-            labels: d.labels,
-        });
+        let domains = app.features.domains.domains(caller, None).await?;
+        let listed = domains.iter().map(|view| Listed::from(&view.domain));
         let (domains, truncated) = bounds::fitting(listed, bounds::RESULT_BYTES);
         Ok(Domains { domains, truncated })
     }
@@ -52,19 +42,20 @@ impl Tool for ListDomains {
 /// Search the organization's documents, such as policies, runbooks and conventions. Results cite
 /// their document and heading. Without a domain or a selection, all that you may read are searched.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct SearchKnowledge {
-    /// A question or a few words.
-    query: String,
+    #[serde(flatten)]
+    request: Question,
     /// A slug from list_domains.
     domain: Option<String>,
     /// The selection that this run was given, in place of a domain.
     selection: Option<String>,
-    /// The most documents to return, 1 to 50. Default 10.
-    limit: Option<u32>,
-    /// The most tokens of context to return, up to 8000. Default 4000.
-    token_budget: Option<u32>,
 }
+
+taken!(Question: RecallRequest, Only [query, limit, token_budget],
+    query: "A question or a few words.",
+    limit: "The most documents to return, 1 to 50. Default 10.",
+    token_budget: "The most tokens of context to return, up to 8000. Default 4000.",
+);
 
 impl Tool for SearchKnowledge {
     const NAME: &str = "search_knowledge";
@@ -74,12 +65,8 @@ impl Tool for SearchKnowledge {
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Recalled> {
         let among = Among::new(self.domain.as_deref(), self.selection.as_deref())?;
-        let request = RecallRequest {
-            limit: Some(bounds::limit(self.limit, 10)),
-            token_budget: bounds::token_budget(self.token_budget),
-            ..RecallRequest::new(self.query)
-        };
-        Ok(app.memories.search_knowledge(caller, among, request).await?.into())
+        let request = bounds::recall(self.request.read()?);
+        Ok(app.features.knowledge.search_knowledge(caller, among, request).await?.into())
     }
 
     fn text(output: &Recalled) -> String {
@@ -114,12 +101,7 @@ pub struct Read {
     next_cursor: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Titled {
-    id: String,
-    title: String,
-    updated_at: String,
-}
+shown!(Titled: Document, Only [id, title, updated_at]);
 
 impl Tool for ReadDocument {
     const NAME: &str = "read_document";
@@ -128,22 +110,23 @@ impl Tool for ReadDocument {
     type Output = Read;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Read> {
-        let titled = |it: Document| Titled {
-            id: it.id.to_string(),
-            title: bounds::opening(&it.title),
-            updated_at: it.updated_at.to_rfc3339(),
-        };
+        let titled =
+            |it: Document| Titled::from(&Document { title: bounds::opening(&it.title), ..it });
         let Some(id) = self.id else {
             let page = PageRequest { limit: None, cursor: self.cursor };
-            let page =
-                app.memories.documents(caller, &self.domain, false, &page).await?.map(titled);
+            let page = app
+                .features
+                .domains
+                .documents(caller, &self.domain, false, &page)
+                .await?
+                .map(titled);
             return Ok(Read {
                 documents: page.items,
                 next_cursor: page.next_cursor,
                 ..Read::default()
             });
         };
-        let mut document = app.memories.document(caller, &self.domain, id).await?;
+        let mut document = app.features.domains.document(caller, &self.domain, id).await?;
         let (text, next_offset) =
             bounds::part(&document.text.take().unwrap_or_default(), self.offset)?;
         Ok(Read {

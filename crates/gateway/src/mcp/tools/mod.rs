@@ -16,7 +16,10 @@ use cairn_core::{LocalTime, Timestamp, input, space::SpaceName};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::tool::{Effect, Entry, Tool};
+use super::{
+    part::{shown, taken},
+    tool::{Effect, Entry, Tool},
+};
 
 /// Some clients take few tools from all their servers together, so there are at most 20.
 pub static ALL: LazyLock<[Entry; 20]> = LazyLock::new(|| {

@@ -1,17 +1,18 @@
 //! Reading memories other than by search.
 
 use cairn_core::{
-    Caller, MemoryId, PageRequest, Result,
+    Caller, MemoryId, PageRequest, Result, Timestamp, UtcOffset,
     directory::ToolGroup,
     history::Moment,
-    memory::{Filter, Memory},
+    memory::{Filter, Memory, Observation},
     recall::BootstrapRequest,
 };
+use cairn_memory::Bearings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Effect, Space, Time, Tool, bounds, recall::Family};
+use super::{Effect, Space, Time, Tool, bounds, recall::Family, shown, taken};
 use crate::App;
 
 /// For each of the lists that come with a text.
@@ -40,44 +41,40 @@ pub struct GetMemory {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Got {
-    id: String,
-    revision: i32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    title: Option<String>,
-    text: String,
+    #[serde(flatten)]
+    memory: Dated<Whole>,
     /// Present if the text goes on.
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
     /// Newest first.
-    observations: Vec<Observed>,
+    observations: Vec<Dated<Observed>>,
     /// Present if there are older ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     next_observation: Option<usize>,
-    kind: String,
-    review: String,
-    status: String,
-    tags: Vec<String>,
-    extracted_tags: Vec<String>,
     /// Left out if it is very large.
     #[serde(skip_serializing_if = "Option::is_none")]
     metadata: Option<Map<String, Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    workspace: Option<String>,
-    observed_at: String,
-    /// Present if it has stopped being true.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    valid_until: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trace_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     related: Option<Family>,
 }
 
+shown!(Whole: Memory, AllBut [
+    observations, metadata, observed_at, utc_offset, layer, thread, confidence, salience, reinforced_at, uses,
+    source_id, origin, connection_id, superseded_by, closed_as, created_at, created_by_member, created_by_agent,
+    updated_at, updated_by_member, updated_by_agent, change, change_id, reason, archived_at, forgotten_at, redacted
+]);
+shown!(Observed: Observation, Only [id, text]);
+
+/// With the time as its writer's clock showed it.
 #[derive(Serialize, JsonSchema)]
-struct Observed {
-    id: String,
-    text: String,
+struct Dated<T> {
+    #[serde(flatten)]
+    what: T,
     observed_at: String,
+}
+
+fn dated<T>(what: T, at: Timestamp, offset: UtcOffset) -> Dated<T> {
+    Dated { what, observed_at: offset.local(at).to_rfc3339() }
 }
 
 impl Tool for GetMemory {
@@ -88,36 +85,22 @@ impl Tool for GetMemory {
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Got> {
         let view = app
+            .features
             .memories
             .get(caller, &self.space.0, self.id, self.as_of.instant(), self.related)
             .await?;
-        let memory = view.memory;
-        let (text, next_offset) = bounds::part(&memory.text, self.offset)?;
-        let observed =
-            memory.observations.into_iter().rev().skip(self.from_observation).map(|one| Observed {
-                id: one.id.to_string(),
-                text: one.text,
-                observed_at: one.utc_offset.local(one.observed_at).to_rfc3339(),
-            });
+        let mut memory = view.memory;
+        let next_offset;
+        (memory.text, next_offset) = bounds::part(&memory.text, self.offset)?;
+        let observed = memory.observations.iter().rev().skip(self.from_observation);
+        let observed = observed.map(|one| dated(one.into(), one.observed_at, one.utc_offset));
         let (observations, more) = bounds::fitting(observed, LIST_BYTES);
         Ok(Got {
-            id: memory.id.to_string(),
-            revision: memory.revision,
-            title: memory.title,
-            text,
+            memory: dated(Whole::from(&memory), memory.observed_at, memory.utc_offset),
             next_offset,
             next_observation: more.then(|| self.from_observation + observations.len()),
             observations,
-            kind: memory.kind,
-            review: memory.review.to_string(),
-            status: memory.status.to_string(),
-            tags: memory.tags,
-            extracted_tags: memory.extracted_tags,
             metadata: bounds::fitting(memory.metadata.as_object().cloned(), LIST_BYTES).0.pop(),
-            workspace: memory.workspace,
-            observed_at: memory.utc_offset.local(memory.observed_at).to_rfc3339(),
-            valid_until: memory.valid_until.map(|time| time.to_rfc3339()),
-            trace_id: memory.trace_id.map(|id| id.to_string()),
             related: view.related.map(|relatives| Family::within(relatives, LIST_BYTES)),
         })
     }
@@ -125,24 +108,12 @@ impl Tool for GetMemory {
 
 /// List memories, newest first, to browse a workspace, a tag or a period. To answer a question, use recall.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct ListMemories {
-    workspace: Option<String>,
+    #[serde(flatten)]
+    filter: Narrowing,
     kind: Option<String>,
-    thread: Option<String>,
     /// A tag, or one that means the same in any language.
     about: Option<String>,
-    /// Fields that the metadata contains.
-    metadata: Option<Map<String, Value>>,
-    /// Observed at or after this RFC 3339 time.
-    #[serde(default)]
-    since: Time,
-    /// Observed before this RFC 3339 time.
-    #[serde(default)]
-    until: Time,
-    /// List the archived memories instead.
-    #[serde(default)]
-    archived: bool,
     /// 1 to 50. Default 20.
     limit: Option<u32>,
     /// The next_cursor of the call before.
@@ -151,27 +122,21 @@ pub struct ListMemories {
     space: Space,
 }
 
+taken!(Narrowing: Filter, AllBut [kind, about, status, review, layer, tags],
+    metadata: "Fields that the metadata contains.",
+    since: "Observed at or after this RFC 3339 time.",
+    until: "Observed before this RFC 3339 time.",
+    archived: "List the archived memories instead.",
+);
+
 #[derive(Serialize, JsonSchema)]
 pub struct Listed {
-    items: Vec<Summary>,
+    items: Vec<Dated<Summary>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Summary {
-    id: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    title: Option<String>,
-    /// The start of its text.
-    text: String,
-    kind: String,
-    review: String,
-    observed_at: String,
-    /// Present if it has stopped being true.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    valid_until: Option<String>,
-}
+shown!(Summary: Memory, Only [id, title, text, kind, review, valid_until], text: "The start of its text.");
 
 impl Tool for ListMemories {
     const NAME: &str = "list_memories";
@@ -181,29 +146,23 @@ impl Tool for ListMemories {
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Listed> {
         let filter = Filter {
-            workspace: self.workspace,
             kind: Vec::from_iter(self.kind),
-            thread: self.thread,
             about: Vec::from_iter(self.about),
-            metadata: self.metadata,
-            since: self.since.instant(),
-            until: self.until.instant(),
-            archived: self.archived,
-            ..Filter::default()
+            ..self.filter.read()?
         };
         let page = PageRequest { limit: Some(bounds::limit(self.limit, 20)), cursor: self.cursor };
         let page = app
+            .features
             .memories
             .list(caller, &self.space.0, filter, Moment::default(), false, &page)
             .await?;
-        let page = page.map(|memory: Memory| Summary {
-            id: memory.id.to_string(),
-            title: memory.title.as_deref().map(bounds::opening),
-            text: bounds::opening(&memory.text),
-            kind: memory.kind,
-            review: memory.review.to_string(),
-            observed_at: memory.utc_offset.local(memory.observed_at).to_rfc3339(),
-            valid_until: memory.valid_until.map(|time| time.to_rfc3339()),
+        let page = page.map(|mut memory: Memory| {
+            memory
+                .title
+                .iter_mut()
+                .chain([&mut memory.text])
+                .for_each(|text| *text = bounds::opening(text));
+            dated(Summary::from(&memory), memory.observed_at, memory.utc_offset)
         });
         Ok(Listed { items: page.items, next_cursor: page.next_cursor })
     }
@@ -212,15 +171,17 @@ impl Tool for ListMemories {
 /// Get your bearings at the start of a conversation: the notes that the user has reviewed, and the
 /// workspaces and tags that their memory has.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct GetOverview {
-    /// The project being worked on. Without it, only general notes are given.
-    workspace: Option<String>,
-    /// The most tokens of context to return, up to 8000. Default 2000.
-    token_budget: Option<u32>,
+    #[serde(flatten)]
+    request: Opening,
     #[serde(default)]
     space: Space,
 }
+
+taken!(Opening: BootstrapRequest, Only [workspace, token_budget],
+    workspace: "The project being worked on. Without it, only general notes are given.",
+    token_budget: "The most tokens of context to return, up to 8000. Default 2000.",
+);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Overview {
@@ -250,25 +211,22 @@ impl Tool for GetOverview {
     type Output = Overview;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Overview> {
-        let (memories, space) = (&app.memories, &self.space.0);
-        let request = BootstrapRequest {
-            workspace: self.workspace.clone(),
-            token_budget: bounds::token_budget(self.token_budget),
-            ..BootstrapRequest::default()
-        };
-        let bootstrap = memories.bootstrap(caller, space, request).await?;
-        let workspaces = memories.workspaces(caller, space).await?.into_iter();
-        let tags = memories.tags(caller, space, self.workspace, Some(30)).await?.into_iter();
-        let indexing = memories.indexing(caller).await?;
+        let mut request = self.request.read()?;
+        request.token_budget = bounds::token_budget(request.token_budget);
+        let Bearings { bootstrap, workspaces, tags, indexing } =
+            app.features.searcher.bearings(caller, &self.space.0, request).await?;
         Ok(Overview {
             context: bootstrap.context,
             awaiting_review: bootstrap.awaiting_review,
             workspaces: bounds::fitting(
-                workspaces.map(|it| Counted { name: it.name, memories: it.memories }),
+                workspaces.into_iter().map(|it| Counted { name: it.name, memories: it.memories }),
                 LIST_BYTES / 2,
             )
             .0,
-            tags: tags.map(|tag| Counted { name: tag.name, memories: tag.uses }).collect(),
+            tags: tags
+                .into_iter()
+                .map(|tag| Counted { name: tag.name, memories: tag.uses })
+                .collect(),
             indexing_pending: indexing.pending,
             indexing_failed: indexing.failed,
         })

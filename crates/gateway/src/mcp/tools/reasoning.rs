@@ -7,25 +7,26 @@ use cairn_memory::Move;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Space, Tool, bounds};
+use super::{Effect, Space, Tool, bounds, shown, taken};
 use crate::App;
 
 /// Record one step of your reasoning in a durable, private trace. At a confidence of 0.6 or more, go on.
 /// Below that, the step is a branch point: give alternatives with select_path. Without trace_id, a new
 /// trace begins; pass the trace_id that comes back on every later call.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Think {
-    thought: String,
-    /// 0 to 1.
-    confidence: f64,
+    #[serde(flatten)]
+    thought: Step,
     #[schemars(with = "Option<String>")]
     trace_id: Option<TraceId>,
-    /// The id of the thought to go on from, such as an unexplored branch. Default: the current one.
-    from: Option<i32>,
     #[serde(default)]
     space: Space,
 }
+
+taken!(Step: NewThought, AllBut [],
+    confidence: "0 to 1.",
+    from: "The id of the thought to go on from, such as an unexplored branch. Default: the current one.",
+);
 
 /// Record the alternatives that you see at the current thought, and follow one. The others stay as
 /// unexplored branches.
@@ -44,13 +45,7 @@ pub struct SelectPath {
     space: Space,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Alternative {
-    thought: String,
-    /// 0 to 1.
-    confidence: Option<f64>,
-}
+taken!(Alternative: reasoning::Alternative, AllBut [], confidence: "0 to 1.");
 
 /// Models also give an alternative as its text alone.
 #[derive(Deserialize)]
@@ -108,16 +103,7 @@ pub struct Standpoint {
     unexplored_branches: usize,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Thought {
-    id: i32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    parent: Option<i32>,
-    thought: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    confidence: Option<f64>,
-    branch_point: bool,
-}
+shown!(Thought: reasoning::Thought, AllBut [explored, created_at]);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Thoughts {
@@ -132,29 +118,19 @@ pub struct Thoughts {
     conclusion_id: Option<String>,
 }
 
-impl From<&reasoning::Thought> for Thought {
-    fn from(one: &reasoning::Thought) -> Self {
-        Self {
-            id: one.id,
-            parent: one.parent,
-            thought: one.thought.clone(),
-            confidence: one.confidence,
-            branch_point: one.branch_point,
-        }
-    }
-}
-
 impl Thoughts {
     fn latest(trace: &Trace, thoughts: Vec<&reasoning::Thought>, before: Option<i32>) -> Self {
         let wanted = thoughts
             .into_iter()
             .rev()
             .filter(|thought| before.is_none_or(|before| thought.id < before));
-        let (mut thoughts, more) = bounds::fitting(wanted.map(Thought::from), bounds::RESULT_BYTES);
+        let (mut thoughts, more) =
+            bounds::fitting(wanted.clone().map(Thought::from), bounds::RESULT_BYTES);
+        let earliest = wanted.take(thoughts.len()).last();
         thoughts.reverse();
         Self {
             trace_id: trace.id.to_string(),
-            next_before: thoughts.first().filter(|_| more).map(|first| first.id),
+            next_before: earliest.filter(|_| more).map(|first| first.id),
             thoughts,
             conclusion_id: trace.conclusion_id.map(|id| id.to_string()),
         }
@@ -168,7 +144,7 @@ async fn make(
     id: Option<TraceId>,
     step: Move,
 ) -> Result<Standpoint> {
-    let now = app.memories.reason(caller, &space.0, id, step).await?;
+    let now = app.features.traces.reason(caller, &space.0, id, step).await?;
     Ok(Standpoint {
         trace_id: now.trace_id.to_string(),
         status: now.status.to_string(),
@@ -196,9 +172,7 @@ impl Tool for Think {
     type Output = Standpoint;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Standpoint> {
-        let Self { thought, confidence, trace_id, from, space } = self;
-        make(app, caller, space, trace_id, Move::Think(NewThought { thought, confidence, from }))
-            .await
+        make(app, caller, self.space, self.trace_id, Move::Think(self.thought.read()?)).await
     }
 }
 
@@ -210,13 +184,13 @@ impl Tool for SelectPath {
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Standpoint> {
         let alternatives = self.alternatives.into_iter().map(|offered| match offered {
-            Offered::Text(thought) => reasoning::Alternative { thought, confidence: None },
-            Offered::Whole(Alternative { thought, confidence }) => {
-                reasoning::Alternative { thought, confidence }
+            Offered::Text(thought) => Ok(reasoning::Alternative { thought, confidence: None }),
+            Offered::Whole(alternative) => {
+                alternative.read().map_err(|error| error.within("alternatives"))
             }
         });
         let choice = PathChoice {
-            alternatives: alternatives.collect(),
+            alternatives: alternatives.collect::<Result<_>>()?,
             selected_index: self.selected_index,
         };
         make(app, caller, self.space, Some(self.trace_id), Move::SelectPath(choice)).await
@@ -241,7 +215,8 @@ impl Tool for ShowCurrentPath {
     type Output = Thoughts;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Thoughts> {
-        let trace = app.memories.reasoning_trace(caller, &self.space.0, self.trace_id).await?;
+        let trace =
+            app.features.traces.reasoning_trace(caller, &self.space.0, self.trace_id).await?;
         Ok(Thoughts::latest(&trace, trace.path(), self.before))
     }
 }
@@ -253,7 +228,8 @@ impl Tool for GetUnexploredBranches {
     type Output = Thoughts;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Thoughts> {
-        let trace = app.memories.reasoning_trace(caller, &self.space.0, self.trace_id).await?;
+        let trace =
+            app.features.traces.reasoning_trace(caller, &self.space.0, self.trace_id).await?;
         Ok(Thoughts::latest(&trace, trace.unexplored(), self.before))
     }
 }

@@ -1,14 +1,14 @@
 use cairn_core::{
     Caller, Result,
     directory::ToolGroup,
-    memory::{Filter, Relatives},
-    recall::{self, RecallRequest},
+    memory::{Filter, Relative, Relatives},
+    recall::{self, RecallItem, RecallRequest},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Effect, Space, Time, Tool, bounds};
+use super::{Effect, Space, Tool, bounds, shown, taken};
 use crate::App;
 
 /// For the relatives of all the items together.
@@ -17,39 +17,31 @@ const RELATIVES_BYTES: usize = 8000;
 /// Search the user's memory by meaning and by exact words. Use it before starting a task, before
 /// storing anything, and whenever the user refers to something from an earlier session.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Recall {
-    /// A question or a few words. Include names, identifiers and error codes as they are written.
-    query: String,
-    /// The most memories to return, 1 to 50. Default 10.
-    limit: Option<u32>,
-    /// The most tokens of context to return, up to 8000. Default 4000.
-    token_budget: Option<u32>,
-    /// The project being worked on. Its memories and the general ones are searched.
-    workspace: Option<String>,
-    /// The user's IANA time zone, for dates in the query such as "yesterday".
-    timezone: Option<String>,
+    #[serde(flatten)]
+    request: Asked,
     /// Only memories of this kind, such as decision or fix.
     kind: Option<String>,
     /// Only memories with this tag, or with one that means the same in any language.
     about: Option<String>,
     /// Only memories whose metadata contains this.
     metadata: Option<Map<String, Value>>,
-    /// Search what was known at this RFC 3339 time.
-    #[serde(default)]
-    as_of: Time,
-    /// Search what was true at this RFC 3339 time, facts that have changed since included.
-    #[serde(default)]
-    valid_at: Time,
-    /// Also rank memories that are linked to the matches, up to this many links away, 0 to 3.
-    graph_hops: Option<u32>,
-    /// List each match's ancestors and descendants, up to this many links away, 0 to 2.
-    related: Option<u32>,
-    /// Search more carefully, and more slowly.
-    rerank: Option<bool>,
     #[serde(default)]
     space: Space,
 }
+
+taken!(Asked: RecallRequest, AllBut [filter, explain, without, reinforce],
+    query: "A question or a few words. Include names, identifiers and error codes as they are written.",
+    limit: "The most memories to return, 1 to 50. Default 10.",
+    token_budget: "The most tokens of context to return, up to 8000. Default 4000.",
+    workspace: "The project being worked on. Its memories and the general ones are searched.",
+    timezone: "The user's IANA time zone, for dates in the query such as \"yesterday\".",
+    as_of: "Search what was known at this RFC 3339 time.",
+    valid_at: "Search what was true at this RFC 3339 time, facts that have changed since included.",
+    graph_hops: "Also rank memories that are linked to the matches, up to this many links away, 0 to 3.",
+    related: "List each match's ancestors and descendants, up to this many links away, 0 to 2.",
+    rerank: "Search more carefully, and more slowly.",
+);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Recalled {
@@ -64,25 +56,17 @@ pub struct Recalled {
 
 #[derive(Serialize, JsonSchema)]
 struct RecalledItem {
-    id: String,
-    citation: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    domain: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    title: Option<String>,
-    /// The page or file that it came from.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    origin: Option<String>,
+    #[serde(flatten)]
+    item: Found,
     /// A document's headings above the passage, or an observation's date.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     heading: Vec<String>,
-    text: String,
     score: f64,
-    why: Vec<String>,
-    review: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     related: Option<Family>,
 }
+
+shown!(Found: RecallItem, Only [id, citation, domain, title, origin, text, why, review]);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Family {
@@ -92,32 +76,13 @@ pub struct Family {
     truncated: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Kin {
-    id: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    title: Option<String>,
-    /// The start of its text.
-    text: String,
-    review: String,
-    relation: String,
-    distance: i32,
-}
+shown!(Kin: Relative, Only [id, title, text, review, relation, distance]);
 
 impl Family {
     pub fn within(relatives: Relatives, bytes: usize) -> Self {
         let [(ancestors, more_above), (descendants, more_below)] =
-            [relatives.ancestors, relatives.descendants].map(|kin| {
-                let shown = kin.into_iter().map(|one| Kin {
-                    id: one.id.to_string(),
-                    title: one.title,
-                    text: one.text,
-                    review: one.review.to_string(),
-                    relation: one.relation,
-                    distance: one.distance,
-                });
-                bounds::fitting(shown, bytes / 2)
-            });
+            [relatives.ancestors, relatives.descendants]
+                .map(|kin| bounds::fitting(kin.iter().map(Kin::from), bytes / 2));
         Self { ancestors, descendants, truncated: relatives.truncated || more_above || more_below }
     }
 }
@@ -131,18 +96,17 @@ impl From<recall::Recall> for Recalled {
             bytes_left = bytes_left.saturating_sub(serde_json::json!(family).to_string().len());
             family
         };
-        let item = |item: recall::RecallItem| RecalledItem {
-            id: item.id.to_string(),
-            citation: item.citation,
-            domain: item.domain,
-            title: item.title,
-            origin: item.origin.as_deref().map(bounds::opening),
-            heading: item.heading,
-            text: item.text,
-            score: (f64::from(item.score) * 100.0).round() / 100.0,
-            why: item.why.iter().map(|why| bounds::opening(why)).collect(),
-            review: item.review.to_string(),
-            related: item.related.map(&mut family),
+        let item = |mut item: RecallItem| {
+            item.origin
+                .iter_mut()
+                .chain(&mut item.why)
+                .for_each(|text| *text = bounds::opening(text));
+            RecalledItem {
+                item: Found::from(&item),
+                heading: item.heading,
+                score: (f64::from(item.score) * 100.0).round() / 100.0,
+                related: item.related.map(&mut family),
+            }
         };
         Self {
             context: recall.context,
@@ -160,8 +124,10 @@ impl Recalled {
         if self.items.is_empty() {
             text.push_str("Nothing relevant was found.\n");
         } else {
-            let ids: Vec<String> =
-                self.items.iter().map(|item| format!("[{}] {}", item.citation, item.id)).collect();
+            let cited = |Found(item): &Found| {
+                format!("[{}] {}", item["citation"], item["id"].as_str().unwrap_or_default())
+            };
+            let ids = Vec::from_iter(self.items.iter().map(|found| cited(&found.item)));
             text.extend(["\nIds: ", &ids.join(", "), "\n"]);
         }
         for item in &self.items {
@@ -171,7 +137,7 @@ impl Recalled {
                 .filter(|it| it.truncated || it.ancestors.len() + it.descendants.len() > 0)
             {
                 let quoted = serde_json::json!(family).to_string().replace("</", "<\\/");
-                text.push_str(&format!("Related to [{}]: {quoted}\n", item.citation));
+                text.push_str(&format!("Related to [{}]: {quoted}\n", item.item.0["citation"]));
             }
         }
         if !self.degraded.is_empty() {
@@ -194,20 +160,9 @@ impl Tool for Recall {
             metadata: self.metadata,
             ..Filter::default()
         };
-        let request = RecallRequest {
-            limit: Some(bounds::limit(self.limit, 10)),
-            token_budget: bounds::token_budget(self.token_budget),
-            workspace: self.workspace,
-            timezone: self.timezone,
-            filter: Some(filter),
-            as_of: self.as_of.instant(),
-            valid_at: self.valid_at.instant(),
-            graph_hops: self.graph_hops,
-            related: self.related,
-            rerank: self.rerank,
-            ..RecallRequest::new(self.query)
-        };
-        Ok(app.memories.recall(caller, &self.space.0, request).await?.into())
+        let request =
+            RecallRequest { filter: Some(filter), ..bounds::recall(self.request.read()?) };
+        Ok(app.features.searcher.recall(caller, &self.space.0, request).await?.into())
     }
 
     fn text(output: &Recalled) -> String {

@@ -1,43 +1,25 @@
 use cairn_core::{
-    Caller, Error, Result, TraceId,
+    Caller, Error, LocalTime, Result,
     directory::ToolGroup,
     memory::{NewMemory, NewObservation},
+    recall::RecallItem,
     source::{Message, NewConversation, Speaker},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
-use super::{Effect, Space, Time, Tool, bounds};
+use super::{Effect, Space, Tool, bounds, shown, taken};
 use crate::App;
 
 /// Store one fact for later sessions and for the user's other agents. Call recall first: if a memory
 /// on the subject exists, extend it with update_memory. Write so that it stands alone, with names
 /// instead of "it" or "this". Never store secrets.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Remember {
-    /// The fact, decision, preference, procedure or fix.
-    text: String,
-    /// For a subject that will gather observations, such as a person or a project.
-    title: Option<String>,
-    /// episodic, semantic (the default), procedural, preference, decision or fix.
-    kind: Option<String>,
-    tags: Option<Vec<String>>,
-    /// Searchable fields of your own.
-    metadata: Option<Map<String, Value>>,
+    #[serde(flatten)]
+    memory: NewFields,
     /// Short dated notes under it.
     observations: Option<Vec<String>>,
-    /// The project it belongs to. Leave it out for what applies everywhere.
-    workspace: Option<String>,
-    /// A key shared by memories that belong in sequence.
-    thread: Option<String>,
-    /// When it happened, as an RFC 3339 time. Default: now.
-    #[serde(default)]
-    observed_at: Time,
-    /// The reasoning trace that this concludes.
-    #[schemars(with = "Option<String>")]
-    trace_id: Option<TraceId>,
     /// The text is what the user said: keep only the lasting facts in it, and not the text.
     /// It goes only with workspace and observed_at.
     #[serde(default)]
@@ -45,6 +27,17 @@ pub struct Remember {
     #[serde(default)]
     space: Space,
 }
+
+taken!(NewFields: NewMemory, AllBut [observations, layer, status, confidence, salience],
+    text: "The fact, decision, preference, procedure or fix.",
+    title: "For a subject that will gather observations, such as a person or a project.",
+    kind: "episodic, semantic (the default), procedural, preference, decision or fix.",
+    metadata: "Searchable fields of your own.",
+    workspace: "The project it belongs to. Leave it out for what applies everywhere.",
+    thread: "A key shared by memories that belong in sequence.",
+    observed_at: "When it happened, as an RFC 3339 time. Default: now.",
+    trace_id: "The reasoning trace that this concludes.",
+);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Remembered {
@@ -57,17 +50,10 @@ pub struct Remembered {
     advice: Option<&'static str>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Similar {
-    id: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    title: Option<String>,
-    text: String,
-    review: String,
-}
+shown!(Similar: RecallItem, Only [id, title, text, review]);
 
-pub fn observations(texts: Vec<String>, at: Time) -> Vec<NewObservation> {
-    texts.into_iter().map(|text| NewObservation { text, observed_at: at.0 }).collect()
+pub fn observations(texts: Vec<String>, observed_at: Option<LocalTime>) -> Vec<NewObservation> {
+    texts.into_iter().map(|text| NewObservation { text, observed_at }).collect()
 }
 
 impl Tool for Remember {
@@ -77,64 +63,55 @@ impl Tool for Remember {
     type Output = Remembered;
 
     async fn run(self, app: &App, caller: &Caller) -> Result<Remembered> {
+        let mut new = self.memory.read()?;
+        new.observations = self.observations.map(|texts| observations(texts, new.observed_at));
         if self.extract {
-            return self.submit(app, caller).await;
+            return submit(app, caller, self.space, new).await;
         }
-        let new = NewMemory {
-            title: self.title,
-            kind: self.kind,
-            tags: self.tags,
-            metadata: self.metadata,
-            observations: self.observations.map(|texts| observations(texts, self.observed_at)),
-            workspace: self.workspace,
-            thread: self.thread,
-            observed_at: self.observed_at.0,
-            trace_id: self.trace_id,
-            ..NewMemory::from_text(self.text)
-        };
-        let memory = app.memories.store(caller, &self.space.0, new, None).await?.value;
-        let similar = app.memories.similar_to(caller, &self.space.0, &memory).await;
+        let memory = app.features.memories.store(caller, &self.space.0, new).await?;
+        let similar = app.features.searcher.similar_to(caller, &self.space.0, &memory).await;
         let advice = "It is stored. If it belongs with a similar memory, add it there with update_memory and forget this one.";
-        let shown = similar.iter().map(|item| Similar {
-            id: item.id.to_string(),
-            title: item.title.clone(),
-            text: bounds::opening(&item.text),
-            review: item.review.to_string(),
-        });
+        let advice = (!similar.is_empty()).then_some(advice);
+        let similar = similar
+            .into_iter()
+            .map(|item| Similar::from(&RecallItem { text: bounds::opening(&item.text), ..item }));
         Ok(Remembered {
             id: memory.id.to_string(),
             review: memory.review.to_string(),
-            similar: shown.collect(),
-            advice: (!similar.is_empty()).then_some(advice),
+            similar: similar.collect(),
+            advice,
         })
     }
 }
 
-impl Remember {
-    async fn submit(self, app: &App, caller: &Caller) -> Result<Remembered> {
-        let described = self.title.or(self.kind).or(self.thread).is_some()
-            || self.tags.or(self.observations).is_some();
-        if described || self.metadata.is_some() || self.trace_id.is_some() {
-            return Err(Error::invalid(
-                "extract",
-                "goes only with text, workspace, observed_at and space",
-            ));
-        }
-        let conversation = NewConversation {
-            messages: vec![Message { role: Speaker::User, text: self.text }],
-            external_id: None,
-            workspace: self.workspace,
-            observed_at: self.observed_at.0,
-            retain: false,
-        };
-        let source =
-            app.memories.submit_conversation(caller, &self.space.0, conversation).await?.value;
-        let advice = Some("Any lasting facts in it will be stored in a moment.");
-        Ok(Remembered {
-            id: source.id.to_string(),
-            review: "unreviewed".into(),
-            similar: Vec::new(),
-            advice,
-        })
+async fn submit(app: &App, caller: &Caller, space: Space, new: NewMemory) -> Result<Remembered> {
+    let described = new.title.or(new.kind).or(new.thread).is_some()
+        || new.tags.is_some()
+        || new.observations.is_some();
+    if described || new.metadata.is_some() || new.trace_id.is_some() {
+        return Err(Error::invalid(
+            "extract",
+            "goes only with text, workspace, observed_at and space",
+        ));
     }
+    let conversation = NewConversation {
+        messages: vec![Message { role: Speaker::User, text: new.text }],
+        external_id: None,
+        workspace: new.workspace,
+        observed_at: new.observed_at,
+        retain: false,
+    };
+    let source = app
+        .features
+        .conversations
+        .submit_conversation(caller, &space.0, conversation)
+        .await?
+        .source;
+    let advice = Some("Any lasting facts in it will be stored in a moment.");
+    Ok(Remembered {
+        id: source.id.to_string(),
+        review: "unreviewed".into(),
+        similar: Vec::new(),
+        advice,
+    })
 }

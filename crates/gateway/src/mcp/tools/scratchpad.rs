@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Effect, Tool, bounds};
+use super::{Effect, Tool, bounds, shown};
 use crate::App;
 
 /// Working memory by key, for the task at hand: a plan, a list of files, a partial result. It expires,
@@ -50,17 +50,10 @@ pub struct Notes {
     truncated: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Entry {
-    key: String,
-    expires_at: String,
-}
+shown!(Entry: Note, Only [key, expires_at]);
 
 fn listed(notes: Vec<Note>) -> Notes {
-    let entries = notes
-        .into_iter()
-        .map(|note| Entry { key: note.key, expires_at: note.expires_at.to_rfc3339() });
-    let (entries, truncated) = bounds::fitting(entries, bounds::RESULT_BYTES);
+    let (entries, truncated) = bounds::fitting(notes.iter().map(Entry::from), bounds::RESULT_BYTES);
     Notes { entries, truncated, ..Notes::default() }
 }
 
@@ -77,13 +70,14 @@ impl Tool for Scratchpad {
             Action::Set => {
                 let value = self.value.ok_or_else(|| required("value"))?.into();
                 listed(vec![
-                    app.memories
+                    app.features
+                        .scratchpads
                         .put_note(caller, &key?, NewNote { value, ttl_seconds: self.ttl_seconds })
                         .await?,
                 ])
             }
             Action::Get => {
-                let mut note = app.memories.note(caller, &key?).await?;
+                let mut note = app.features.scratchpads.note(caller, &key?).await?;
                 let (value, next_offset) = match note.value.take().unwrap_or_default() {
                     Value::String(text) if text.is_empty() => (text, None),
                     Value::String(text) => bounds::part(&text, self.offset)?,
@@ -91,10 +85,13 @@ impl Tool for Scratchpad {
                 };
                 Notes { value: Some(value), next_offset, ..listed(vec![note]) }
             }
-            Action::List => listed(app.memories.notes(caller).await?),
-            Action::Delete => {
-                app.memories.delete_note(caller, &key?).await.map(|()| Notes::default())?
-            }
+            Action::List => listed(app.features.scratchpads.notes(caller).await?),
+            Action::Delete => app
+                .features
+                .scratchpads
+                .delete_note(caller, &key?)
+                .await
+                .map(|()| Notes::default())?,
         })
     }
 }

@@ -1,0 +1,23 @@
+use std::num::NonZeroU16;
+
+use ipnet::IpNet;
+use url::Url;
+
+pub struct Settings {
+    /// The address at which browsers reach Cairn, for links and redirects.
+    pub public_url: Url,
+    /// Whether anyone who is signed in may create an organization.
+    pub open_org_creation: bool,
+    /// The storage quota that a new organization gets.
+    pub storage_quota_bytes: Option<i64>,
+    /// Private networks that the URLs which tenants supply may reach.
+    pub allowed_networks: Vec<IpNet>,
+    /// How long audit events are kept, if not for good.
+    pub audit_days: Option<NonZeroU16>,
+}
+
+impl Settings {
+    pub(crate) fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.public_url.as_str().trim_end_matches('/'))
+    }
+}

@@ -1,0 +1,155 @@
+//! Turns a credential into a [`Caller`]. Nothing is cached, so a revocation holds from the next
+//! request on every server.
+
+use cairn_core::{
+    Acting, Actor, Caller, Error, Result, Standing,
+    directory::{BUILT_IN_AGENT, CredentialKind, DisabledTools, Me},
+};
+use cairn_store::{Holder, Tx};
+
+use super::service::SignIn;
+use crate::token::Token;
+
+pub struct McpCaller {
+    pub caller: Caller,
+    /// Its client can go back to the person for more access.
+    pub by_oauth: bool,
+}
+
+impl SignIn {
+    /// A token of Cairn's own, or a JWT from an organization's provider.
+    pub async fn authenticate_bearer(&self, token: &str) -> Result<Caller> {
+        match self.authenticate_any_bearer(token).await? {
+            (caller, false) => Ok(caller),
+            (_, true) => Err(Error::unauthenticated("the token is for the MCP endpoint only")),
+        }
+    }
+
+    /// At an organization's MCP endpoint, where everyone is an agent.
+    pub async fn authenticate_mcp(&self, token: &str, slug: &str) -> Result<McpCaller> {
+        let (caller, by_oauth) = self.authenticate_any_bearer(token).await?;
+        Ok(McpCaller { caller: self.at_mcp_endpoint(caller, slug).await?, by_oauth })
+    }
+
+    pub async fn authenticate_session(&self, cookie: &str) -> Result<Caller> {
+        Ok(self.authenticate(cookie, &[CredentialKind::Session]).await?.0)
+    }
+
+    /// This and the next also say whether the token came by OAuth.
+    async fn authenticate_any_bearer(&self, token: &str) -> Result<(Caller, bool)> {
+        if token.matches('.').count() == 2 {
+            return Ok((self.authenticate_jwt(token).await?, false));
+        }
+        self.authenticate(
+            token,
+            &[CredentialKind::Token, CredentialKind::Run, CredentialKind::Access],
+        )
+        .await
+    }
+
+    async fn authenticate(&self, token: &str, kinds: &[CredentialKind]) -> Result<(Caller, bool)> {
+        let token = Token::parse(token).ok_or_else(unknown)?;
+        let holder = self.look(token.org, async |tx| look_up(tx, &token, kinds).await).await?;
+        // Access tokens come and go. The member sees, and the audit log names, their consent.
+        let consent = holder.parent_id.filter(|_| holder.kind == CredentialKind::Access);
+        let credential = consent.unwrap_or(holder.id);
+        let acting = Acting { credential: Some(credential), ..acting_of(&holder)? };
+        if !holder.recently_used {
+            let used = [holder.id, credential];
+            self.organizations
+                .as_visitor(token.org, async |tx| tx.mark_credentials_used(&used).await)
+                .await?;
+        }
+        Ok((Caller::new(token.org, Actor::Member(acting)), consent.is_some()))
+    }
+
+    async fn at_mcp_endpoint(&self, caller: Caller, slug: &str) -> Result<Caller> {
+        let mut acting = *caller.require_member()?;
+        let (organization, built_in) = self
+            .organizations
+            .read(&caller, None, async |tx| {
+                let built_in = if acting.agent.is_none() {
+                    tx.agent_by_name(BUILT_IN_AGENT).await?
+                } else {
+                    None
+                };
+                Ok((tx.organization().await?, built_in))
+            })
+            .await?;
+        if !organization.slug.eq_ignore_ascii_case(slug) {
+            return Err(Error::unauthenticated("the token belongs to another organization"));
+        }
+        if acting.agent.is_none() {
+            let agent =
+                built_in.filter(|agent| !agent.disabled && agent.allows_member(acting.member));
+            let refusal =
+                || Error::unauthenticated("this organization takes only agents' tokens over MCP");
+            let agent = agent.ok_or_else(refusal)?;
+            acting.agent = Some(agent.id);
+            acting.disabled_tools = DisabledTools::of(&agent.disabled_tools);
+        }
+        Ok(Caller { actor: Actor::Member(acting), ..caller })
+    }
+
+    pub async fn me(&self, caller: &Caller) -> Result<Me> {
+        self.organizations.read(caller, None, async |tx| describe(tx).await).await
+    }
+}
+
+/// Finds a credential that still works.
+pub(super) async fn look_up(
+    tx: &mut Tx,
+    token: &Token,
+    kinds: &[CredentialKind],
+) -> Result<Holder> {
+    still_valid(tx.holder(&token.hash()).await?.filter(|holder| kinds.contains(&holder.kind)))
+}
+
+pub(crate) async fn describe(tx: &mut Tx) -> Result<Me> {
+    let acting = *tx.caller().require_member()?;
+    Ok(Me {
+        organization: tx.organization().await?,
+        member: tx.member(acting.member).await?.ok_or(Error::NotFound("member"))?,
+        agent: match acting.agent {
+            Some(id) => tx.agent(id).await?,
+            None => None,
+        },
+        audience: acting.audience,
+        read_only: acting.read_only,
+    })
+}
+
+pub(crate) fn still_valid(holder: Option<Holder>) -> Result<Holder> {
+    let holder = holder.ok_or_else(unknown)?;
+    let why = match holder.kind {
+        CredentialKind::Invitation | CredentialKind::Recovery if holder.revoked => {
+            "the link has been used or replaced"
+        }
+        _ if holder.revoked => "the token has been revoked",
+        _ if holder.expired => "the token has expired",
+        _ => return Ok(holder),
+    };
+    Err(Error::unauthenticated(why))
+}
+
+pub(crate) fn acting_of(holder: &Holder) -> Result<Acting> {
+    let client = holder.client_id.as_ref().zip(holder.agent.as_ref());
+    if client.is_some_and(|(client, agent)| !agent.admits_oauth_client(client)) {
+        return Err(Error::unauthenticated("the agent no longer admits this client"));
+    }
+    let acting = in_good_standing(Acting::new(&holder.member, holder.agent.as_ref()))?;
+    Ok(Acting { audience: holder.audience, read_only: holder.read_only, ..acting })
+}
+
+pub(crate) fn in_good_standing(acting: Acting) -> Result<Acting> {
+    Err(Error::unauthenticated(match acting.standing {
+        Standing::Active => return Ok(acting),
+        Standing::AgentDisabled => "the agent is disabled",
+        Standing::AgentNotAllowed => "the member is not among those who may use this agent",
+        _ => "the member is not active",
+    }))
+}
+
+pub(super) fn unknown() -> Error {
+    Error::unauthenticated("the token is not known")
+}

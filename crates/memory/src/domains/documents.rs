@@ -1,0 +1,155 @@
+//! Documents are written as memories are, and are searchable as soon as they are saved.
+
+use cairn_core::{
+    Caller, Error, MemoryId, Page, PageRequest, Result,
+    domain::{Document, DocumentEdit, NewDocument},
+    history::Moment,
+    memory::{Filter, Forgotten, Memory},
+};
+use cairn_policy::Action;
+use cairn_store::SpaceTx;
+
+use super::service::Domains;
+use crate::{
+    memories::{Shape, Storing, bring_back, edit, remove},
+    space::{Access, Contents},
+};
+
+impl Domains {
+    pub async fn add_document(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        new: NewDocument,
+    ) -> Result<Document> {
+        let storing = Storing::prepare(caller, vec![new.into()], Shape::One).await?;
+        self.spaces
+            .write_in_parts(caller, Access::domain(slug, Action::Write), async |space| {
+                Ok(storing.add_one(space).await?.into())
+            })
+            .await
+    }
+
+    /// Forgotten documents are listed to editors only.
+    pub async fn documents(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        forgotten: bool,
+        page: &PageRequest,
+    ) -> Result<Page<Document>> {
+        self.spaces
+            .read(
+                caller,
+                Access::domain(slug, if forgotten { Action::Write } else { Action::Read }),
+                async |tx| {
+                    let page = tx
+                        .list_memories(
+                            &Filter::default(),
+                            Moment::default(),
+                            forgotten,
+                            page.cursor()?,
+                            page.limit()?,
+                        )
+                        .await?;
+                    Ok(page.map(Document::without_text))
+                },
+            )
+            .await
+    }
+
+    pub async fn document(&self, caller: &Caller, slug: &str, id: MemoryId) -> Result<Document> {
+        self.spaces
+            .read(caller, Access::domain(slug, Action::Read), async |tx| {
+                Ok(current(tx, id).await?.into())
+            })
+            .await
+    }
+
+    pub async fn edit_document(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        id: MemoryId,
+        change: DocumentEdit,
+    ) -> Result<Document> {
+        self.spaces
+            .write(caller, Access::domain(slug, Action::Write), async |space| {
+                Ok(edit(space, id, |current, author| change.into_patch(current, author.at))
+                    .await?
+                    .memory
+                    .into())
+            })
+            .await
+    }
+
+    pub async fn forget_document(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        id: MemoryId,
+        erase: bool,
+    ) -> Result<Forgotten> {
+        self.spaces
+            .write(caller, Access::domain(slug, Action::Write), async |space| {
+                remove(space, id, erase).await
+            })
+            .await
+    }
+
+    pub async fn restore_document(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        id: MemoryId,
+    ) -> Result<Document> {
+        self.spaces
+            .write(caller, Access::domain(slug, Action::Write), async |space| {
+                Ok(bring_back(space, id).await?.into())
+            })
+            .await
+    }
+
+    /// Newest first, without their texts.
+    pub async fn document_revisions(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        id: MemoryId,
+        page: &PageRequest,
+    ) -> Result<Page<Document>> {
+        self.spaces
+            .read(caller, Access::domain(slug, Action::Read), async |tx| {
+                current(tx, id).await?;
+                let revisions = tx
+                    .revisions(id, page.cursor()?.unwrap_or(i32::MAX), page.limit()? + 1, false)
+                    .await?;
+                Ok(Page::new(revisions, page.limit()?, |memory| memory.revision.to_string())
+                    .map(Document::without_text))
+            })
+            .await
+    }
+
+    pub async fn document_revision(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        id: MemoryId,
+        revision: i32,
+    ) -> Result<Document> {
+        self.spaces
+            .read(caller, Access::domain(slug, Action::Read), async |tx| {
+                current(tx, id).await?;
+                let found = tx.revisions(id, revision.saturating_add(1), 1, true).await?.pop();
+                Ok(found
+                    .filter(|memory| memory.revision == revision)
+                    .ok_or(Error::NotFound("revision"))?
+                    .into())
+            })
+            .await
+    }
+}
+
+async fn current(tx: &mut SpaceTx, id: MemoryId) -> Result<Memory> {
+    tx.unforgotten(id).await?.ok_or(Contents::Documents.absent())
+}

@@ -1,0 +1,12 @@
+//! Knowledge domains: their settings, grants, documents and search.
+
+mod documents;
+mod explain;
+mod grants;
+mod proposals;
+mod search;
+mod service;
+mod settings;
+
+pub use search::{Among, Knowledge};
+pub use service::Domains;

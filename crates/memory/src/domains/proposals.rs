@@ -1,0 +1,128 @@
+//! The one way that private text reaches a domain: its owner proposes a copy, and an editor accepts.
+
+use cairn_core::{
+    Caller, Error, Page, PageRequest, ProposalId, Result,
+    audit::NewEvent,
+    domain::NewDocument,
+    input, limits,
+    memory::NewMemory,
+    review::{Decision, DomainProposal, NewDomainProposal},
+};
+use cairn_policy::Action;
+use serde_json::json;
+
+use super::service::Domains;
+use crate::space::Access;
+
+const TITLE_WORDS: usize = 10;
+
+impl Domains {
+    /// Only the title, the text and the observations are copied.
+    pub async fn propose_to_domain(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        new: NewDomainProposal,
+    ) -> Result<DomainProposal> {
+        let own = self.spaces.read(caller, Access::private(Action::Review), async |tx| {
+            tx.unforgotten(new.memory_id).await
+        });
+        let memory = own.await?.ok_or(Error::NotFound("memory"))?;
+        memory.check_revision(new.revision)?;
+        let opening = || {
+            let words: Vec<&str> = memory.text.split_whitespace().take(TITLE_WORDS).collect();
+            words.join(" ").chars().take(limits::TITLE_CHARS).collect()
+        };
+        let title = new.title.or_else(|| memory.title.clone()).unwrap_or_else(opening);
+        let title = input::title(Some(title))?.unwrap_or_default();
+        let text = input::text("text", &memory.text_with_observations(), limits::TEXT_BYTES)?;
+
+        self.spaces
+            .write(caller, Access::domain(slug, Action::Read).without_lock(), async |space| {
+                let tx = &mut *space.tx;
+                let proposal = tx
+                    .insert_domain_proposal(memory.id, &title, &text, limits::WAITING_PROPOSALS)
+                    .await?;
+                let too_many = format!(
+                    "{} of your proposals to this domain are waiting",
+                    limits::WAITING_PROPOSALS
+                );
+                let proposal =
+                    proposal.ok_or_else(|| Error::conflict("too_many_proposals", too_many))?;
+                let event =
+                    NewEvent::new("document.propose").in_space(tx.space()).on(proposal.id.0);
+                tx.record(event);
+                Ok(proposal)
+            })
+            .await
+    }
+
+    /// An editor sees all that wait, and anyone else their own.
+    pub async fn domain_proposals(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        page: &PageRequest,
+    ) -> Result<Page<DomainProposal>> {
+        self.spaces
+            .read(caller, Access::domain(slug, Action::Read), async |tx| {
+                self.organizations.require(caller, Action::Read)?;
+                let own = !self.spaces.allows_here(tx, Action::Write)?;
+                let proposals = tx.domain_proposals(own, page.cursor()?, page.limit()? + 1).await?;
+                Ok(Page::new(proposals, page.limit()?, |proposal| proposal.id.to_string()))
+            })
+            .await
+    }
+
+    pub async fn decide_domain_proposal(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        id: ProposalId,
+        decision: Decision,
+    ) -> Result<DomainProposal> {
+        self.spaces
+            .write(caller, Access::domain(slug, Action::Write), async |space| {
+                let proposal = space
+                    .tx
+                    .waiting_domain_proposal(id)
+                    .await?
+                    .ok_or(Error::NotFound("proposal"))?;
+                let mut document_id = None;
+                if let (Decision::Approve, Some(title), Some(text)) =
+                    (decision, proposal.title, proposal.text)
+                {
+                    let document = NewMemory::from(NewDocument { title, text, format: None })
+                        .written_by(space.author)?;
+                    document_id = Some(document.id);
+                    space.add_drafts(vec![document]).await?;
+                }
+                let decided = space.tx.decide_domain_proposal(id, document_id).await?;
+                let event =
+                    space.event("proposal.decide").on(id.0).with(json!({ "decision": decision }));
+                space.tx.record(event);
+                Ok(decided)
+            })
+            .await
+    }
+
+    pub async fn retract_domain_proposal(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        id: ProposalId,
+    ) -> Result<()> {
+        self.spaces
+            .write(caller, Access::domain(slug, Action::Read).without_lock(), async |space| {
+                let tx = &mut *space.tx;
+                self.organizations.require(caller, Action::Write)?;
+                if !tx.retract_domain_proposal(id).await? {
+                    return Err(Error::NotFound("proposal"));
+                }
+                let event = NewEvent::new("proposal.retract").in_space(tx.space()).on(id.0);
+                tx.record(event);
+                Ok(())
+            })
+            .await
+    }
+}

@@ -1,0 +1,152 @@
+//! Searching domains, by name, by selection, or all that the caller may read.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use cairn_core::{
+    Caller, Error, Result, SpaceId,
+    audit::NewEvent,
+    domain::{Domain, Selection},
+    recall::{Recall, RecallRequest},
+    space::Locator,
+};
+use cairn_keys::Keyring;
+use cairn_policy::Action;
+use uuid::Uuid;
+
+use super::service::Domains;
+use crate::{
+    recall::{Found, Query, Searcher},
+    space::Access,
+};
+
+const SELECTION_CONTEXT: &str = "selection";
+const SELECTION_PREFIX: &str = "sel_";
+
+#[derive(Clone, Copy)]
+pub enum Among<'a> {
+    All,
+    Domain(&'a str),
+    Selection(&'a str),
+}
+
+impl<'a> Among<'a> {
+    pub fn new(domain: Option<&'a str>, selection: Option<&'a str>) -> Result<Self> {
+        match (domain, selection) {
+            (None, None) => Ok(Self::All),
+            (Some(slug), None) => Ok(Self::Domain(slug)),
+            (None, Some(selection)) => Ok(Self::Selection(selection)),
+            (Some(_), Some(_)) => {
+                Err(Error::invalid("selection", "cannot be given together with a domain"))
+            }
+        }
+    }
+}
+
+/// Searches the domains that a caller may read.
+pub struct Knowledge {
+    domains: Arc<Domains>,
+    searcher: Arc<Searcher>,
+    keyring: Arc<Keyring>,
+}
+
+impl Knowledge {
+    pub(crate) fn new(
+        domains: Arc<Domains>,
+        searcher: Arc<Searcher>,
+        keyring: Arc<Keyring>,
+    ) -> Self {
+        Self { domains, searcher, keyring }
+    }
+
+    /// The domain's id, encrypted: no two selections are alike, and none says what it stands for.
+    pub async fn select_domain(&self, caller: &Caller, slug: &str) -> Result<Selection> {
+        self.domains
+            .spaces
+            .read(caller, Access::domain(slug, Action::Read), async |tx| {
+                let id = tx.space();
+                let sealed = self.keyring.encrypt(tx, SELECTION_CONTEXT, id.0.as_bytes()).await?;
+                Ok(Selection { selection: format!("{SELECTION_PREFIX}{}", BASE64.encode(sealed)) })
+            })
+            .await
+    }
+
+    /// Each domain is searched apart, under its own check of access, and the results are merged.
+    pub async fn search_knowledge(
+        &self,
+        caller: &Caller,
+        among: Among<'_>,
+        request: RecallRequest,
+    ) -> Result<Recall> {
+        let query = Query::new(request)?;
+        let domains: Vec<Domain> = match among {
+            Among::All => {
+                let readable = self
+                    .domains
+                    .domains(caller, None)
+                    .await?
+                    .into_iter()
+                    .filter(|view| view.can_read);
+                readable.map(|view| view.domain).collect()
+            }
+            Among::Domain(slug) => vec![self.domains.domain(caller, slug).await?.domain],
+            Among::Selection(selection) => vec![self.selected(caller, selection).await?],
+        };
+        let named = !matches!(among, Among::All);
+
+        let within = Vec::from_iter(
+            domains.iter().map(|domain| Access::new(Locator::DomainId(domain.id), Action::Read)),
+        );
+        self.searcher
+            .search(caller, &within, query, async |tx, query, found| {
+                let mut all = Found::default();
+                for (id, mut found) in found {
+                    let slug =
+                        domains.iter().find(|domain| domain.id == id).map(|domain| &domain.slug);
+                    found.items.iter_mut().for_each(|item| item.domain = slug.cloned());
+                    all.merge(found);
+                }
+                let recall = all.answer(query);
+                // A domain's owners see every search that was given something of theirs.
+                for domain in &domains {
+                    let given = || {
+                        recall
+                            .items
+                            .iter()
+                            .filter(|item| item.domain.as_ref() == Some(&domain.slug))
+                    };
+                    if named || given().next().is_some() {
+                        let event = NewEvent::new("document.search").in_space(domain.id);
+                        tx.record(event.listing(given().map(|item| (item.id, item.revision))));
+                    }
+                }
+                if !named && recall.items.is_empty() {
+                    tx.record(NewEvent::new("document.search").listing(std::iter::empty()));
+                }
+                Ok(recall)
+            })
+            .await
+    }
+
+    /// A forged selection, another organization's, and one for a hidden domain all look the same.
+    async fn selected(&self, caller: &Caller, selection: &str) -> Result<Domain> {
+        let unknown = || Error::NotFound("domain");
+        let sealed = selection
+            .strip_prefix(SELECTION_PREFIX)
+            .and_then(|text| BASE64.decode(text).ok())
+            .ok_or_else(unknown)?;
+        self.domains
+            .organizations
+            .read(caller, None, async |tx| {
+                let id = self.keyring.decrypt(tx, SELECTION_CONTEXT, &sealed).await?;
+                let id = id.and_then(|bytes| Uuid::from_slice(&bytes).ok()).ok_or_else(unknown)?;
+                Ok(tx
+                    .domains(caller.require_member()?, Some(SpaceId(id)))
+                    .await?
+                    .pop()
+                    .ok_or_else(unknown)?
+                    .domain)
+            })
+            .await
+    }
+}

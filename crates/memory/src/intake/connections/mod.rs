@@ -1,0 +1,10 @@
+//! Connected sources: setting them up, running them, and disconnecting them.
+
+mod folder;
+mod lookup;
+mod remote;
+mod service;
+mod settings;
+mod syncing;
+
+pub use service::Connections;

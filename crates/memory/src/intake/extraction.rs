@@ -1,0 +1,139 @@
+//! The job that turns a conversation into unreviewed memories: its agent's notes first, and then
+//! what a language model or the rules find besides.
+
+use std::collections::HashSet;
+
+use cairn_core::{
+    MemoryId, Result, SourceId,
+    memory::{Memory, NewMemory, Reason},
+    review::{Proposal, ProposalKind},
+    source::{Message, Source, SourceState, Speaker},
+};
+use cairn_store::SpaceTx;
+use cairn_text::facts::{self, Note, Reach};
+
+use super::{conversations::Conversations, transcripts::unseal};
+use crate::space::{Background, Writing, off_thread};
+
+const MOST_FACTS: usize = 200;
+/// An agent that has written a note within so many turns is taken to be listening. A correction that
+/// it then passes over is seldom worth keeping.
+const RECENT_TURNS: i64 = 50;
+const ECHOES_LOOKED_FOR: i64 = 300;
+const ECHO_CHARS: i32 = 700;
+/// How many terms an echo may add. A note is all substance, where a remark has talk around it.
+const ADDED_BY_A_NOTE: usize = 2;
+const ADDED_BY_A_REMARK: usize = 5;
+
+struct Fact {
+    new: NewMemory,
+    reason: Reason,
+    replaces: Vec<MemoryId>,
+}
+
+impl Conversations {
+    pub(crate) async fn extract(&self, space: &Background, id: SourceId) -> Result<()> {
+        let read = space.read(async |tx| {
+            let Some(source) = tx.source(id).await? else { return Ok(None) };
+            let messages = unseal(&self.keyring, tx, id).await?.unwrap_or_default();
+            let takes_notes =
+                tx.capture_policy().await?.notes && tx.capture_preferences().await?.notes;
+            let is_listening = takes_notes && tx.has_recent_notes(RECENT_TURNS).await?;
+            let (given, reviewed) = (tx.given_before(id).await?, reviewed(tx, &source).await?);
+            Ok(Some((messages, takes_notes, is_listening, given, reviewed)))
+        });
+        let Some((messages, takes_notes, is_listening, given, reviewed)) = read.await? else {
+            return Ok(());
+        };
+
+        let (mut notes, messages) = off_thread(move || Ok((notes_in(&messages), messages))).await?;
+        notes.truncate(if takes_notes { MOST_FACTS } else { 0 });
+        let reach =
+            if is_listening || !notes.is_empty() { Reach::Rules } else { Reach::Corrections };
+        let others =
+            self.models.assistant(space.org()).facts_in_conversation(messages, reach).await?;
+        let note_count = notes.len() as i16;
+        let facts = off_thread(move || Ok(news(notes, others, &given, &reviewed))).await?;
+
+        space
+            .write(async |space| {
+                let now = space.tx.source(id).await?;
+                let Some(source) = now.filter(|now| now.state == SourceState::Pending) else {
+                    return Ok(());
+                };
+                space.tx.settle_source(id, SourceState::Extracted, note_count).await?;
+                store(space, &source, facts).await
+            })
+            .await
+    }
+}
+
+async fn reviewed(tx: &mut SpaceTx, source: &Source) -> Result<Vec<Memory>> {
+    let found = tx.for_bootstrap(source.workspace.as_deref(), &[], ECHOES_LOOKED_FOR).await?;
+    tx.openings(&found.iter().map(|memory| memory.id).collect::<Vec<_>>(), ECHO_CHARS).await
+}
+
+fn notes_in(messages: &[Message]) -> Vec<Note> {
+    let replies = messages.iter().filter(|message| message.role == Speaker::Assistant);
+    replies.flat_map(|reply| facts::notes_in(&reply.text)).collect()
+}
+
+/// Each fact once, and none that only repeats what the person has reviewed already.
+fn news(
+    notes: Vec<Note>,
+    mut others: Vec<NewMemory>,
+    given: &[MemoryId],
+    reviewed: &[Memory],
+) -> Vec<Fact> {
+    let is_echo =
+        |text: &str, added| reviewed.iter().any(|kept| facts::echoes(text, &kept.text, added));
+    others.truncate(MOST_FACTS);
+    others.retain(|fact| {
+        !notes.iter().any(|note| facts::overlap(&note.text, &fact.text))
+            && !is_echo(&fact.text, ADDED_BY_A_REMARK)
+    });
+    let noted = notes.into_iter().filter_map(|Note { text, replaces }| {
+        let numbered = |number: &usize| given.get(number.checked_sub(1)?).copied();
+        let replaces: Vec<MemoryId> = replaces.iter().filter_map(numbered).collect();
+        let is_news = !replaces.is_empty() || !is_echo(&text, ADDED_BY_A_NOTE);
+        let new =
+            NewMemory { kind: Some(facts::kind_of(&text).into()), ..NewMemory::from_text(text) };
+        is_news.then_some(Fact { new, reason: Reason::Noted, replaces })
+    });
+    let extracted =
+        others.into_iter().map(|new| Fact { new, reason: Reason::Extracted, replaces: Vec::new() });
+    let mut seen = HashSet::new();
+    noted.chain(extracted).filter(|fact| seen.insert(fact.new.text.clone())).collect()
+}
+
+async fn store(space: &mut Writing<'_>, source: &Source, facts: Vec<Fact>) -> Result<()> {
+    let (mut memories, mut replacements) = (Vec::new(), Vec::new());
+    for Fact { new, reason, replaces } in facts {
+        let mut outdated =
+            if replaces.is_empty() { Vec::new() } else { space.tx.openings(&replaces, 0).await? };
+        outdated.retain(Memory::is_current);
+        // It takes the place of the old one, so it holds wherever that did.
+        let workspace = outdated.first().map_or(&source.workspace, |old| &old.workspace).clone();
+        let observed_at = Some(source.utc_offset.local(source.observed_at));
+        let Ok(memory) = NewMemory { workspace, observed_at, ..new }.written_by(space.author)
+        else {
+            continue;
+        };
+        replacements.extend(outdated.iter().map(|old| Proposal {
+            rival_id: Some(memory.id),
+            created_by_agent: source.created_by_agent,
+            ..Proposal::new(ProposalKind::Conflict, old.id, space.author)
+        }));
+        let mut memory = Memory { source_id: Some(source.id), ..memory }.because(reason);
+        if reason == Reason::Noted && source.created_by_agent.is_some() {
+            (memory.created_by_member, memory.created_by_agent) =
+                (source.created_by_member, source.created_by_agent);
+        }
+        memories.push(memory);
+    }
+    space.add_drafts(memories).await?;
+    for proposal in replacements {
+        space.tx.propose(&proposal).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! The ways in for what is said or kept elsewhere.
+
+mod capture;
+mod connections;
+mod conversations;
+mod drafts;
+mod extraction;
+mod migrations;
+mod transcripts;
+mod uploads;
+
+pub use connections::Connections;
+pub use conversations::{Conversations, Received};
+pub use migrations::Migrations;
+pub(crate) use transcripts::{seal, unseal};
+pub use uploads::Uploads;

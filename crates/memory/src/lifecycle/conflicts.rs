@@ -1,0 +1,158 @@
+//! Keeps conflicts, closed facts and rejected wordings in step with the memories that they rest on.
+
+use cairn_core::{
+    MemoryId, Result,
+    memory::{Change, Memory, Reason, Review},
+};
+use cairn_store::{SpaceTx, Task};
+use uuid::Uuid;
+
+use super::reconcile::is_statement;
+use crate::space::{ChangeSet, Contents, Derivation, Derived, Writing, digest};
+
+/// Memories are compared with earlier ones in jobs of this many.
+const RECONCILED_PER_JOB: usize = 128;
+
+pub(crate) struct Conflicts;
+
+impl Derivation for Conflicts {
+    /// What a person has rejected does not come back to their inbox.
+    fn admit<'a>(&self, tx: &'a mut SpaceTx, new: &'a mut [Memory]) -> Derived<'a> {
+        Box::pin(async move {
+            if new.iter().any(|memory| memory.review != Review::Unreviewed) {
+                return Ok(());
+            }
+            let digests: Vec<Uuid> = new.iter().map(wording_digest).collect();
+            let rejected = tx.rejected_among(&digests).await?;
+            for (memory, digest) in new.iter_mut().zip(digests) {
+                if rejected.contains(&digest) {
+                    (memory.review, memory.reason) =
+                        (Review::Rejected, Some(Reason::RejectedBefore));
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn follow<'a>(&self, space: &'a mut Writing<'_>, changes: &'a ChangeSet) -> Derived<'a> {
+        Box::pin(async move {
+            if space.contents == Contents::Documents {
+                return Ok(());
+            }
+            note_rejections(space.tx, changes).await?;
+            if changes.is_imported {
+                return Ok(());
+            }
+            reconcile_later(space.tx, changes).await?;
+            // A fact stays closed only while what closed it stands and says the same.
+            let (mut no_longer_copied, mut no_longer_contradicting) =
+                (changes.gone.clone(), changes.gone.clone());
+            for (before, after) in &changes.revised {
+                let (reworded, by_person) = (after.text != before.text, space.author.is_person());
+                if after.change == Change::Edited {
+                    // Approving a conflict approves its rival, which must be the one that was shown.
+                    space.tx.drop_open_conflicts(after.id).await?;
+                }
+                if reworded && after.change == Change::Edited && by_person {
+                    retire_wording(space, before, after).await?;
+                } else if reworded {
+                    if after.change == Change::Undone && after.review != Review::Rejected {
+                        space.tx.set_rejection(after.id, None).await?;
+                    }
+                    no_longer_copied.push(after.id);
+                }
+                if matches!(after.change, Change::Rejected | Change::Forgotten)
+                    || (reworded && !by_person)
+                {
+                    no_longer_contradicting.push(after.id);
+                }
+            }
+            reopen_closed_by(space, &no_longer_copied, Reason::Duplicate, changes).await?;
+            reopen_closed_by(space, &no_longer_contradicting, Reason::Contradicted, changes).await
+        })
+    }
+}
+
+async fn note_rejections(tx: &mut SpaceTx, changes: &ChangeSet) -> Result<()> {
+    let is_rejected = |memory: &Memory| memory.review == Review::Rejected;
+    let mut concerned = if changes.is_imported { changes.new_memories() } else { Vec::new() };
+    concerned.retain(|memory| is_rejected(memory));
+    concerned.extend(
+        changes
+            .revised
+            .iter()
+            .filter(|(before, after)| is_rejected(before) || is_rejected(after))
+            .map(|(_, after)| after),
+    );
+    for memory in concerned {
+        // A copy that was rejected for its wording is not itself a person's judgement.
+        let judged = is_rejected(memory) && memory.reason != Some(Reason::RejectedBefore);
+        tx.set_rejection(memory.id, judged.then(|| wording_digest(memory))).await?;
+    }
+    Ok(())
+}
+
+async fn reconcile_later(tx: &mut SpaceTx, changes: &ChangeSet) -> Result<()> {
+    let mut said = changes.new_memories();
+    for (before, after) in &changes.revised {
+        let returns = after.change == Change::Restored && before.forgotten_at.is_some();
+        said.extend((after.change == Change::Edited || returns).then_some(after));
+    }
+    said.retain(|memory| memory.is_current() && is_statement(memory));
+    let tasks = said
+        .chunks(RECONCILED_PER_JOB)
+        .map(|some| Task::Reconcile { memories: some.iter().map(|memory| memory.id).collect() });
+    let tasks: Vec<Task> = tasks.collect();
+    tx.enqueue(&tasks).await
+}
+
+/// What a person has corrected stays gone: its copies are closed, and so is its way back to the inbox.
+/// They are found by the old words, so this comes before the index follows.
+async fn retire_wording(space: &mut Writing<'_>, before: &Memory, after: &Memory) -> Result<()> {
+    let (wording, ids) = (wording_digest(before), space.tx.with_same_opening(before.id).await?);
+    for copy in space.tx.memories(&ids).await? {
+        let is_waiting_copy = copy.is_current()
+            && !copy.is_settled()
+            && !(copy.was_put_back_after(before) || before.was_put_back_after(&copy))
+            && is_statement(&copy)
+            && (&copy.workspace, &copy.title) == (&before.workspace, &before.title)
+            && wording_digest(&copy) == wording;
+        if is_waiting_copy {
+            space.revise(&copy, copy.closed(after, Reason::Duplicate, space.author)).await?;
+        }
+    }
+    if before.review == Review::Unreviewed && wording != wording_digest(after) {
+        space.tx.set_rejection(after.id, Some(wording)).await?;
+    }
+    Ok(())
+}
+
+/// Opens again the facts that these had closed for a reason, unless this very change has closed them.
+async fn reopen_closed_by(
+    space: &mut Writing<'_>,
+    survivors: &[MemoryId],
+    closed_as: Reason,
+    changes: &ChangeSet,
+) -> Result<()> {
+    if survivors.is_empty() {
+        return Ok(());
+    }
+    for closed in space.tx.closed_by(survivors).await? {
+        let just_closed = closed.change_id == Some(space.author.change_id)
+            && matches!(closed.change, Change::Closed | Change::Undone);
+        if closed.closed_as == Some(closed_as) && !just_closed && !changes.gone.contains(&closed.id)
+        {
+            space
+                .revise(&closed, closed.reopened(space.author).because(Reason::SurvivorGone))
+                .await?;
+            space.reopened.push(closed.id);
+        }
+    }
+    Ok(())
+}
+
+/// The same for texts that differ only in case, spacing or a final full stop. It is stored.
+fn wording_digest(memory: &Memory) -> Uuid {
+    let text = memory.text.trim_end().trim_end_matches(['.', '!']).to_lowercase();
+    digest(&text.split_whitespace().collect::<Vec<_>>())
+}

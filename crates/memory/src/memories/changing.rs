@@ -1,0 +1,200 @@
+//! Editing, forgetting, restoring and reinforcing one memory.
+
+use cairn_core::{
+    Caller, Error, MemoryId, Result,
+    erasure::Erased,
+    memory::{Author, Boost, Forgotten, Memory, MemoryPatch, Status, Updated},
+    review::{Proposal, ProposalKind},
+    secrets,
+    space::SpaceName,
+};
+use cairn_policy::Action;
+
+use super::{reading::faded, service::Memories};
+use crate::space::{Access, Writing, update_names};
+
+/// An edit, with what may be done before and after it in the same change.
+pub struct Amendment {
+    pub restore: bool,
+    pub patch: MemoryPatch,
+    pub reinforce: bool,
+}
+
+impl Memories {
+    pub async fn update(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+        patch: MemoryPatch,
+    ) -> Result<Updated> {
+        self.amend(caller, space, id, Amendment { restore: false, patch, reinforce: false }).await
+    }
+
+    pub async fn amend(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+        amendment: Amendment,
+    ) -> Result<Updated> {
+        self.spaces
+            .write(caller, Access::own(space, Action::Write), async |space| {
+                if amendment.restore {
+                    bring_back(space, id).await?;
+                    space.next_change().await?;
+                }
+                let updated = edit(space, id, |_, _| amendment.patch).await?;
+                if amendment.reinforce {
+                    reinforce(space, id).await?;
+                }
+                Ok(updated)
+            })
+            .await
+    }
+
+    pub async fn forget(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+        erase: bool,
+    ) -> Result<Forgotten> {
+        self.spaces
+            .write(caller, Access::own(space, Action::Write), async |space| {
+                remove(space, id, erase).await
+            })
+            .await
+    }
+
+    pub async fn restore(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+    ) -> Result<Memory> {
+        self.spaces
+            .write(caller, Access::own(space, Action::Write), async |space| {
+                bring_back(space, id).await
+            })
+            .await
+    }
+
+    /// Raises confidence and salience, and makes no revision.
+    pub async fn reinforce(
+        &self,
+        caller: &Caller,
+        space: &SpaceName,
+        id: MemoryId,
+    ) -> Result<Memory> {
+        self.spaces
+            .write(caller, Access::own(space, Action::Write), async |space| {
+                reinforce(space, id).await
+            })
+            .await
+    }
+}
+
+/// An agent's edit of what a person has settled waits as a proposal.
+pub(crate) async fn edit(
+    space: &mut Writing<'_>,
+    id: MemoryId,
+    patch: impl FnOnce(&Memory, Author) -> MemoryPatch,
+) -> Result<Updated> {
+    let (author, mut memory) = (space.author, space.unforgotten(id).await?);
+    let mut patch = patch(&memory, author);
+    let redacted = secrets::fields_with_secrets(&patch);
+    update_names(space.tx, patch.workspace.as_mut()).await?;
+    // A proposal may wait for days, and its observations keep the day that they were made.
+    patch.add_observations.iter_mut().for_each(|new| {
+        new.observed_at = new.observed_at.or(Some(memory.utc_offset.local(author.at)))
+    });
+    if !patch
+        .remove_observations
+        .iter()
+        .all(|id| memory.observations.iter().any(|own| own.id == *id))
+    {
+        return Err(Error::NotFound("observation"));
+    }
+    // Setting either one restarts the clock of both.
+    if patch.confidence.or(patch.salience).is_some() {
+        memory = faded(space.tx, memory).await?;
+    }
+    let mut proposal_id = None;
+    match memory.patched(patch.clone(), author)? {
+        Some(after) if memory.is_settled() && !author.is_person() => {
+            memory.check_editable(&after)?;
+            // What was checked and cleaned is what the person is shown.
+            let patch = MemoryPatch { text: patch.text.map(|_| after.text), ..patch };
+            let earlier = space.tx.own_open_edit(memory.id).await?;
+            let patch = patch.over(earlier.and_then(|own| own.patch).unwrap_or_default());
+            memory.patched(patch.clone(), author)?;
+            let proposal = Proposal {
+                patch: Some(patch.filtered()?),
+                ..Proposal::new(ProposalKind::Edit, memory.id, author)
+            };
+            space.tx.propose(&proposal).await?;
+            let event = space.event("memory.propose").on(memory.id.0);
+            space.tx.record(event);
+            proposal_id = Some(proposal.id);
+        }
+        Some(after) => drop(space.revise(&memory, after).await?),
+        None => {}
+    }
+    let stored = space.memory(memory.id).await?;
+    let memory = faded(space.tx, stored).await?;
+    Ok(Updated { memory: Memory { redacted, ..memory }, proposal_id })
+}
+
+pub(crate) async fn bring_back(space: &mut Writing<'_>, id: MemoryId) -> Result<Memory> {
+    let mut memory = space.memory(id).await?;
+    if let Some(after) = memory.restored(space.author)? {
+        memory = space.revise(&memory, after).await?;
+    }
+    let memory = faded(space.tx, memory).await?;
+    Ok(memory)
+}
+
+pub(crate) async fn remove(
+    space: &mut Writing<'_>,
+    id: MemoryId,
+    erase: bool,
+) -> Result<Forgotten> {
+    let (author, memory) = (space.author, space.memory(id).await?);
+    let mut receipt = Forgotten {
+        id: memory.id,
+        forgotten_at: memory.forgotten_at.unwrap_or(author.at),
+        erased: erase,
+        erasure: None,
+    };
+    if memory.connection_id.is_some() && memory.forgotten_at.is_none() {
+        return Err(Memory::read_only());
+    } else if erase && !author.is_person() {
+        return Err(Error::forbidden(
+            "person_only",
+            "only a person can erase; an agent can forget",
+        ));
+    } else if memory.status == Status::Canonical && !author.is_person() {
+        let message =
+            "only a person forgets a canonical memory; an agent can propose the status deprecated";
+        return Err(Error::forbidden("person_only", message));
+    } else if erase {
+        receipt.erasure = Some(space.erase(Erased::Memory, memory.id.0).await?);
+    } else if let Some(after) = memory.forgotten(author) {
+        space.revise(&memory, after).await?;
+        if !author.is_person() {
+            space.tx.propose(&Proposal::new(ProposalKind::Forget, memory.id, author)).await?;
+        }
+    }
+    Ok(receipt)
+}
+
+async fn reinforce(space: &mut Writing<'_>, id: MemoryId) -> Result<Memory> {
+    let memory = space.unforgotten(id).await?;
+    let settings = space.tx.lifecycle_settings().await?;
+    let memory = memory.boosted(Boost::Reinforced, &settings, space.author.at);
+    space.tx.save_strength(std::slice::from_ref(&memory)).await?;
+    let event = space.event("memory.reinforce").on(id.0);
+    space.tx.record(event);
+    Ok(memory)
+}

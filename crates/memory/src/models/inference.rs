@@ -1,0 +1,74 @@
+use std::sync::Arc;
+
+use cairn_core::{
+    Caller, MemberId, OrgId, Result,
+    turns::{Turn, Turns},
+};
+use cairn_inference::{Embedder, local::OnDemand};
+use cairn_store::{Organizations, refuse_in_transaction};
+
+use super::assistant::{Assistant, LanguageModel};
+
+pub struct Models {
+    pub embedder: Arc<Embedder>,
+    pub reranker: OnDemand,
+    /// Compares tags where the embedder cannot: across languages, or if it is not the default one.
+    pub tag_model: Option<Arc<OnDemand>>,
+    /// Below this, the embedder's cosine similarity alone does not make a memory relevant.
+    pub min_similarity: f32,
+    pub language_model: Option<LanguageModel>,
+}
+
+/// Hands out the models, and none to work that holds a transaction.
+pub(crate) struct Inference {
+    models: Models,
+    organizations: Organizations,
+    /// With one each, members take turns in the reranker's queue.
+    reranking: Turns<(OrgId, Option<MemberId>)>,
+}
+
+impl Inference {
+    pub fn new(models: Models, organizations: Organizations) -> Self {
+        Self { models, organizations, reranking: Turns::new("this member", 1) }
+    }
+
+    pub fn embedding_model(&self) -> &str {
+        self.models.embedder.model()
+    }
+
+    pub fn tag_model_name(&self) -> Option<&str> {
+        self.models.tag_model.as_deref().map(OnDemand::model)
+    }
+
+    pub fn min_similarity(&self) -> f32 {
+        self.models.min_similarity
+    }
+
+    pub fn embedder_is_ready(&self) -> bool {
+        self.models.embedder.is_ready()
+    }
+
+    pub fn embedder_is_loaded(&self) -> bool {
+        self.models.embedder.is_loaded()
+    }
+
+    pub fn embedder(&self) -> Result<&Embedder> {
+        refuse_in_transaction("the embedder").map(|()| &*self.models.embedder)
+    }
+
+    pub fn tag_model(&self) -> Result<Option<&Arc<OnDemand>>> {
+        refuse_in_transaction("the tag model").map(|()| self.models.tag_model.as_ref())
+    }
+
+    /// It is the caller's for as long as they hold the turn.
+    pub async fn reranker(&self, caller: &Caller) -> Result<(&OnDemand, Turn)> {
+        refuse_in_transaction("the reranker")?;
+        let turn = self.reranking.wait((caller.org, caller.member())).await?;
+        Ok((&self.models.reranker, turn))
+    }
+
+    /// It counts its tokens in a transaction of its own, so it too is refused inside another.
+    pub fn assistant(&self, org: OrgId) -> Assistant<'_> {
+        Assistant::new(self.models.language_model.as_ref(), &self.organizations, org)
+    }
+}

@@ -1,0 +1,9 @@
+//! The embedder, the reranker, the tag model and the language model.
+
+mod assistant;
+mod inference;
+
+pub use assistant::LanguageModel;
+pub(crate) use assistant::{Assistant, object};
+pub(crate) use inference::Inference;
+pub use inference::Models;

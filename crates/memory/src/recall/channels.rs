@@ -1,0 +1,61 @@
+use cairn_core::{PassageId, Result, recall::Signal};
+use cairn_store::{SpaceTx, Totals};
+use cairn_text::cues;
+use chrono::TimeDelta;
+use foldhash::{HashSet, HashSetExt};
+
+use super::{
+    meaning::Nearness,
+    query::Query,
+    words::{self, Matches},
+};
+
+/// Passages read for each period or phrase that the query names.
+const PER_PERIOD: i64 = 1000;
+/// In a large space a period holds too many to list, and the other channels have to find them.
+const PER_PERIOD_IF_LARGE: i64 = 150;
+const PER_PHRASE: usize = 200;
+/// Things are often written down some days after they happen.
+pub(super) const DAYS_TO_TELL: f32 = 5.0;
+
+/// What the indexes say of each passage, before any is read.
+#[derive(Clone)]
+pub(super) struct Channels {
+    pub words: Matches,
+    pub meaning: Nearness,
+    pub during: HashSet<PassageId>,
+    pub with_phrase: HashSet<PassageId>,
+    pub totals: Totals,
+}
+
+impl Channels {
+    /// Everything but meaning, which has to wait for the model.
+    pub async fn look_up(
+        tx: &mut SpaceTx,
+        query: &Query,
+        totals: Totals,
+        large: bool,
+    ) -> Result<Self> {
+        let per_period = if large { PER_PERIOD_IF_LARGE } else { PER_PERIOD };
+        let words = words::search(tx, &query.text, totals, None).await?;
+        let (mut during, mut with_phrase) = (HashSet::new(), HashSet::new());
+        for window in query.windows.iter().filter(|_| query.uses(Signal::Time)) {
+            let told_by = window.until + TimeDelta::days(DAYS_TO_TELL as i64);
+            during.extend(tx.passages_during(window.from, told_by, per_period).await?);
+        }
+        for phrase in &query.phrases {
+            let possible: Vec<PassageId> = words.holding_all(phrase).take(PER_PHRASE).collect();
+            for shown in tx.shown(&possible, &query.scope, None).await? {
+                if shown
+                    .title
+                    .iter()
+                    .chain([&shown.text])
+                    .any(|text| cues::wording(text).contains(phrase))
+                {
+                    with_phrase.insert(shown.passage);
+                }
+            }
+        }
+        Ok(Self { words, meaning: Nearness::default(), during, with_phrase, totals })
+    }
+}

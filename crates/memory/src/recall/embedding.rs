@@ -1,0 +1,137 @@
+//! The jobs that give passages their vectors.
+
+use std::sync::Arc;
+
+use cairn_core::{Caller, Error, PassageId, Result};
+use cairn_inference::{Embedder, ModelError};
+use cairn_store::{Organizations, Task, Unembedded};
+
+use super::{index::PASSAGES_PER_JOB, vector_index::LargeSpaces};
+use crate::{
+    models::Inference,
+    space::{Background, Failure, Progress, Spaces},
+};
+
+/// Keeps every space's vectors complete for the model in use.
+pub struct Embedding {
+    spaces: Spaces,
+    organizations: Organizations,
+    models: Arc<Inference>,
+    large_spaces: Arc<LargeSpaces>,
+}
+
+impl Embedding {
+    pub(crate) fn new(
+        spaces: Spaces,
+        organizations: Organizations,
+        models: Arc<Inference>,
+        large_spaces: Arc<LargeSpaces>,
+    ) -> Self {
+        Self { spaces, organizations, models, large_spaces }
+    }
+
+    /// At start, queues what a change of model or settings has left to embed and to index. It is
+    /// safe to repeat and to run on several servers: what is embedded or queued is passed over.
+    pub async fn catch_up(&self) -> Result<()> {
+        let model = self.models.embedding_model();
+        for organization in self.organizations.all().await? {
+            let cairn = Caller::cairn(organization.id);
+            for space in
+                self.organizations.read(&cairn, None, async |tx| tx.space_ids(None).await).await?
+            {
+                let space = self.spaces.background(organization.id, space);
+                let queued = space.write_beside(async |tx| {
+                    if tx.lacks_vectors(model).await? {
+                        tx.lock().await?;
+                        tx.enqueue_unembedded(model, PASSAGES_PER_JOB as i64).await?;
+                    }
+                    self.large_spaces.request_index(tx, model).await
+                });
+                match queued.await {
+                    Err(Error::NotFound(_)) => {}
+                    queued => queued?,
+                }
+            }
+        }
+        tracing::info!("caught up with the model");
+        Ok(())
+    }
+
+    pub(crate) fn can_build_indexes(&self) -> bool {
+        self.large_spaces.builder.is_some()
+    }
+
+    pub(crate) async fn build_index(&self, space: &Background) -> Result<Progress> {
+        self.large_spaces.build_index(space, self.models.embedding_model()).await
+    }
+
+    pub(crate) async fn embed(&self, space: &Background, ids: &[PassageId]) -> Result<Progress> {
+        let model = self.models.embedding_model();
+        let passages = space.read(async |tx| tx.unembedded(ids, model).await).await?;
+        let (vectors, error) = embed_what_can_be(self.models.embedder()?, &passages).await;
+        self.save(space, &vectors).await?;
+
+        let Some(error) = error else { return Ok(Progress::Done) };
+        let left =
+            passages.iter().map(|p| p.id).filter(|id| vectors.iter().all(|(done, _)| done != id));
+        let failure = Failure::new(Task::Embed { passages: left.collect() }, &error);
+        let lasting = matches!(error, ModelError::Refused(_));
+        Ok(Progress::Failed(Failure { retry_after: error.retry_after(), lasting, ..failure }))
+    }
+
+    async fn save(&self, space: &Background, vectors: &[(PassageId, Vec<f32>)]) -> Result<()> {
+        let model = self.models.embedding_model();
+        let is_last = space.write_beside(async |tx| {
+            tx.insert_vectors(model, vectors).await?;
+            tx.refresh_centroid(model).await?;
+            self.large_spaces.request_index(tx, model).await?;
+            tx.is_ending_a_change_to(model).await
+        });
+        if !is_last.await? {
+            return Ok(());
+        }
+        // The earlier model's vectors go only once this one's are complete, so a mistyped name costs
+        // nothing. It is asked after the commit, so that the later of two last jobs sees the other's.
+        space
+            .write_beside(async |tx| match tx.lacks_vectors(model).await? {
+                true => Ok(()),
+                false => tx.drop_vectors_of_all_but(model).await,
+            })
+            .await
+    }
+}
+
+/// One bad text fails its whole batch, so a failed batch is tried again a text at a time.
+async fn embed_what_can_be(
+    embedder: &Embedder,
+    passages: &[Unembedded],
+) -> (Vec<(PassageId, Vec<f32>)>, Option<ModelError>) {
+    let mut last_error = match embed(embedder, passages).await {
+        Ok(vectors) => return (vectors, None),
+        Err(error) if passages.len() == 1 || !error.may_be_the_input() => {
+            return (vec![], Some(error));
+        }
+        Err(_) => None,
+    };
+    let mut vectors = Vec::new();
+    for passage in passages.chunks(1) {
+        match embed(embedder, passage).await {
+            Ok(vector) => vectors.extend(vector),
+            Err(error) if error.may_be_the_input() => last_error = Some(error),
+            Err(error) => return (vectors, Some(error)),
+        }
+    }
+    (vectors, last_error)
+}
+
+async fn embed(
+    embedder: &Embedder,
+    passages: &[Unembedded],
+) -> Result<Vec<(PassageId, Vec<f32>)>, ModelError> {
+    let with_title = |passage: &Unembedded| {
+        let lines = passage.title.iter().chain(&passage.heading).chain([&passage.text]);
+        lines.map(String::as_str).collect::<Vec<_>>().join("\n")
+    };
+    let vectors = embedder.embed_passages(passages.iter().map(with_title).collect()).await?;
+    Ok(passages.iter().map(|passage| passage.id).zip(vectors).collect())
+}

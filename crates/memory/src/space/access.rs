@@ -1,0 +1,82 @@
+//! What a caller wants of a space, and what kind of thing the space holds.
+
+use cairn_core::{
+    Error,
+    directory::ToolGroup,
+    space::{Locator, SpaceName},
+};
+use cairn_policy::Action;
+use cairn_store::SpaceTx;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Access<'a> {
+    pub(super) at: Locator<'a>,
+    /// With none, the work asks the policy itself.
+    pub(super) action: Option<Action>,
+    pub(super) tools: ToolGroup,
+    pub(super) locks: bool,
+}
+
+impl<'a> Access<'a> {
+    pub fn new(at: Locator<'a>, action: impl Into<Option<Action>>) -> Self {
+        let tools = if at.is_domain() { ToolGroup::Knowledge } else { ToolGroup::Memory };
+        Self { at, action: action.into(), tools, locks: true }
+    }
+
+    pub fn own(space: &'a SpaceName, action: Action) -> Self {
+        Self::new(Locator::Own(space), action)
+    }
+
+    pub fn private(action: Action) -> Self {
+        Self::own(&SpaceName::Private, action)
+    }
+
+    pub fn domain(slug: &'a str, action: impl Into<Option<Action>>) -> Self {
+        Self::new(Locator::Domain(slug), action)
+    }
+
+    /// For what counts as reviewed: a person in their own space, or a domain's editor.
+    pub fn to_curate(at: Locator<'a>) -> Self {
+        Self::new(at, if at.is_domain() { Action::Write } else { Action::Review })
+    }
+
+    /// The same people, who need not be able to write to their own.
+    pub fn to_oversee(at: Locator<'a>) -> Self {
+        Self::new(at, if at.is_domain() { Action::Write } else { Action::Inspect })
+    }
+
+    /// An agent needs this group of tools, in place of the usual one.
+    pub fn through(self, tools: ToolGroup) -> Self {
+        Self { tools, ..self }
+    }
+
+    /// For a write that touches no memory, and so need not wait for those that do.
+    pub fn without_lock(self) -> Self {
+        Self { locks: false, ..self }
+    }
+}
+
+/// Both are stored and searched alike. Documents are outside review and the lifecycle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Contents {
+    Memories,
+    Documents,
+}
+
+impl Contents {
+    pub fn of(tx: &SpaceTx) -> Self {
+        tx.policy_facts().member_id.map_or(Self::Documents, |_| Self::Memories)
+    }
+
+    pub fn absent(self) -> Error {
+        Error::NotFound(self.either("memory", "document"))
+    }
+
+    pub(super) fn either(
+        self,
+        for_memories: &'static str,
+        for_documents: &'static str,
+    ) -> &'static str {
+        if self == Self::Memories { for_memories } else { for_documents }
+    }
+}

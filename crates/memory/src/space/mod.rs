@@ -1,0 +1,27 @@
+//! The kernel, which every request and job passes, and which knows no feature.
+//!
+//! A feature is lent a transaction for the length of a closure: by [`Spaces`] for a request, by
+//! [`Jobs`] for a job, and outside any space by [`cairn_store::Organizations`].
+
+mod access;
+mod analysis;
+mod background;
+mod changes;
+mod erasing;
+mod jobs;
+mod names;
+mod quota;
+mod repeats;
+mod spaces;
+mod writing;
+
+pub(crate) use access::{Access, Contents};
+pub(crate) use analysis::{Prepared, analyse, digest, off_thread, prepare, wording};
+pub(crate) use background::Background;
+pub(crate) use changes::ChangeSet;
+pub(crate) use erasing::{held, is_held, refuse_if_held};
+pub(crate) use jobs::{Failure, Jobs, Progress};
+pub(crate) use names::{present_name, update_names};
+pub(crate) use repeats::StoringKey;
+pub(crate) use spaces::{Spaces, Visit};
+pub(crate) use writing::{Derivation, Derived, Writing};

@@ -1,0 +1,34 @@
+//! Shares out the connections, so that no member or organization can hold them all.
+
+use cairn_core::{
+    Actor, Caller, MemberId, OrgId, Result,
+    turns::{Turn, Turns},
+};
+
+/// Those who are not yet known count as one member of their organization.
+pub(super) struct Admission {
+    readers: Turns<(OrgId, Option<MemberId>)>,
+    writers: Turns<(OrgId, Option<MemberId>)>,
+    organizations: Turns<OrgId>,
+}
+
+impl Admission {
+    pub fn new(connections: usize) -> Self {
+        Self {
+            readers: Turns::new("this member", (connections / 4).max(2)),
+            // A space's writers take turns anyway, so more would only hold connections to wait in.
+            writers: Turns::new("this member", (connections / 8).max(2)),
+            organizations: Turns::new("this organization", connections * 3 / 4),
+        }
+    }
+
+    /// The member waits first, so that their queue takes no place from their colleagues.
+    pub async fn admit(&self, caller: &Caller, writes: bool) -> Result<(Option<Turn>, Turn)> {
+        let queues = if writes { &self.writers } else { &self.readers };
+        let own = match caller.lease.is_some() || matches!(caller.actor, Actor::System) {
+            true => None,
+            false => Some(queues.wait((caller.org, caller.member())).await?),
+        };
+        Ok((own, self.organizations.wait(caller.org).await?))
+    }
+}

@@ -1,0 +1,128 @@
+//! Answers a repeated write with the reply to the first, which is kept in the write's transaction.
+
+use std::sync::Arc;
+
+use cairn_core::{Caller, Error, Result, SpaceId, idempotency::Idempotency};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::tx::Tx;
+use crate::sql::in_org::{execute, values};
+
+/// Only a member's latest few replies of this size are kept, since no quota counts them.
+const LARGE_BYTES: i32 = 64 << 10;
+const LARGE_KEPT: i64 = 16;
+
+pub trait Reply: Serialize + DeserializeOwned {}
+
+impl<T: Serialize + DeserializeOwned> Reply for T {}
+
+/// An `Idempotency-Key`, as one member and agent have used it on one route.
+pub struct Key {
+    idempotency: Arc<Idempotency>,
+    asker: Uuid,
+    hash: Vec<u8>,
+    request_hash: Vec<u8>,
+}
+
+impl Key {
+    pub fn of(caller: &Caller) -> Option<Self> {
+        let idempotency = caller.idempotency.clone()?;
+        let asker = caller.member().map(|id| id.0).or(caller.credential().map(|id| id.0))?;
+        let hash = digest(&json!([asker, caller.agent(), idempotency.route, idempotency.key]));
+        let request_hash = idempotency.request_hash();
+        Some(Self { idempotency, asker, hash, request_hash })
+    }
+
+    /// For one of a request's items, which succeed or fail alone.
+    pub fn for_item(&self, place: usize, item: &impl Serialize) -> Self {
+        Self {
+            idempotency: self.idempotency.clone(),
+            asker: self.asker,
+            hash: digest(&json!([self.hash, place])),
+            request_hash: digest(&json!(item)),
+        }
+    }
+
+    fn context(&self) -> String {
+        json!(self.hash).to_string()
+    }
+}
+
+fn digest(value: &Value) -> Vec<u8> {
+    Sha256::digest(value.to_string()).to_vec()
+}
+
+impl Tx {
+    /// Takes the key, or else returns the reply of the request that has. A racing one is waited for.
+    pub async fn claim<T: Reply>(&mut self, key: Option<&Key>) -> Result<Option<T>> {
+        let Some(key) = key else { return Ok(None) };
+        let Some(reply) = self.earlier_reply(key).await? else { return Ok(None) };
+        key.idempotency.note_repeated();
+        serde_json::from_slice(&reply).map_err(|_| reply_is_gone()).map(Some)
+    }
+
+    pub async fn keep_reply(
+        &mut self,
+        key: Option<&Key>,
+        space: Option<SpaceId>,
+        reply: &impl Reply,
+    ) -> Result<()> {
+        let Some(key) = key else { return Ok(()) };
+        // The request may have held a password, so its hash is sealed too.
+        let kept = [key.request_hash.clone(), serde_json::to_vec(reply).map_err(Error::internal)?]
+            .concat();
+        let sealed = key.idempotency.cipher.seal(&key.context(), &kept)?;
+        execute!(
+            self,
+            "UPDATE replies SET space_id = $3, sealed = $4 WHERE org_id = $1 AND key_hash = $2",
+            key.hash,
+            space as _,
+            sealed
+        )
+        .await?;
+        if sealed.len() > LARGE_BYTES as usize {
+            execute!(self,
+                "UPDATE replies SET sealed = NULL WHERE org_id = $1 AND key_hash = ANY (ARRAY(
+                     SELECT key_hash FROM replies WHERE org_id = $1 AND asker_id = $2 AND octet_length(sealed) > $3
+                     ORDER BY created_at DESC OFFSET $4 FOR UPDATE SKIP LOCKED))", key.asker, LARGE_BYTES, LARGE_KEPT).await?;
+        }
+        Ok(())
+    }
+
+    /// Also drops the asker's replies that are older than a week.
+    async fn earlier_reply(&mut self, key: &Key) -> Result<Option<Vec<u8>>> {
+        execute!(self,
+            "DELETE FROM replies WHERE org_id = $1 AND key_hash = ANY (ARRAY(
+                 SELECT key_hash FROM replies WHERE org_id = $1 AND asker_id = $2 AND created_at < (SELECT now() - interval '7 days')
+                 FOR UPDATE SKIP LOCKED))", key.asker).await?;
+        let taken = execute!(
+            self,
+            "INSERT INTO replies (org_id, key_hash, asker_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+            key.hash,
+            key.asker
+        );
+        if taken.await?.rows_affected() == 1 {
+            return Ok(None);
+        }
+        let earlier = values!(
+            self,
+            "SELECT sealed FROM replies WHERE org_id = $1 AND key_hash = $2",
+            key.hash
+        );
+        let sealed = earlier.await?.pop().flatten().ok_or_else(reply_is_gone)?;
+        let kept =
+            key.idempotency.cipher.open(&key.context(), &sealed).ok_or_else(reply_is_gone)?;
+        let reply = kept.strip_prefix(key.request_hash.as_slice()).ok_or_else(Error::key_reused)?;
+        Ok(Some(reply.to_vec()))
+    }
+}
+
+fn reply_is_gone() -> Error {
+    Error::conflict(
+        "already_applied",
+        "a request with this Idempotency-Key has been applied, and its reply cannot be given again",
+    )
+}

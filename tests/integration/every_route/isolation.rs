@@ -1,0 +1,113 @@
+//! Callers who must get nothing of the owner's.
+
+use serde_json::json;
+
+use super::{
+    scene::{Request, SECRET, Scene, agent_with_calls},
+    table::Reach::{Admin, AdminOf, Boss, BossOf, Closed, Governed, Hidden, Own, Public},
+};
+use crate::support::{Api, Org, shared};
+
+#[tokio::test]
+async fn no_operation_gives_anything_to_another_caller() {
+    let scene = Scene::new().await;
+    for request in scene.requests() {
+        let Request { operation, reach, .. } = request;
+        let send = async |api: &Api| request.afresh().by(api).await;
+        assert_eq!(
+            send(&shared().anonymous()).await.status == 401,
+            reach != Public,
+            "{operation} as anonymous"
+        );
+        if reach == Public {
+            continue;
+        }
+
+        // The statuses for a colleague, an admin, that admin's agent and another organization's owner.
+        const SUCCESS: &[u16] = &[200, 201, 204];
+        let expected: [&[u16]; 4] = match reach {
+            Own => [SUCCESS, SUCCESS, &[200, 201, 204, 403], SUCCESS],
+            Hidden => [&[404], &[404], &[403, 404], &[404]],
+            Governed => {
+                [&[404], if request.method == "GET" { &[200] } else { &[403] }, &[404], &[404]]
+            }
+            Admin | Boss => [&[403], SUCCESS, &[403], SUCCESS],
+            // The admin's success is the control below.
+            AdminOf | BossOf => [&[403], &[], &[403], &[404]],
+            Closed | Public => [&[403, 404, 422]; 4],
+        };
+        for (other, expected) in
+            [&*scene.colleague, &*scene.boss, &scene.bosses_agent, &scene.stranger]
+                .into_iter()
+                .zip(expected)
+        {
+            if !expected.is_empty() {
+                let reply = send(other).await;
+                assert!(
+                    expected.contains(&reply.status),
+                    "{operation}: {expected:?}, but {} {}",
+                    reply.status,
+                    reply.text
+                );
+                assert!(!reply.text.contains("Heron"), "{operation}: {}", reply.text);
+                // The log names the target of a change, and nothing else shows an id.
+                assert!(
+                    operation.contains("events")
+                        || operation.contains("export")
+                        || !reply.text.contains(&scene.memory),
+                    "{operation}"
+                );
+            }
+        }
+        let control = send(scene.who_may(&request)).await;
+        assert_eq!(
+            control.status < 300,
+            reach != Closed,
+            "{operation} as its owner: {}",
+            control.text
+        );
+    }
+}
+
+#[tokio::test]
+async fn no_tool_gives_anything_to_another_caller() {
+    let ((ours, owner, calls), theirs) = (agent_with_calls().await, Org::new());
+    let (colleague, stranger) =
+        (ours.agent(&ours.with_role("owner"), "codex"), theirs.agent(&theirs.member(), "codex"));
+
+    for (tool, arguments, reach) in calls {
+        let call = json!({ "name": tool, "arguments": arguments });
+        for refused in [&shared().anonymous(), &stranger] {
+            refused
+                .mcp(&ours.slug, "tools/call", call.clone())
+                .await
+                .refused(401, "unauthenticated");
+        }
+        for (other, org) in [(&colleague, &ours), (&stranger, &theirs)] {
+            match other.tool(&org.slug, tool, arguments.clone()).await {
+                Ok(result) => assert!(
+                    reach == Own
+                        && !["Heron", "plans"].iter().any(|word| result.to_string().contains(word)),
+                    "{tool}: {result}"
+                ),
+                Err(error) => {
+                    assert!(reach == Hidden && error.starts_with("no such"), "{tool}: {error}")
+                }
+            }
+        }
+        owner.tool(&ours.slug, tool, arguments).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn another_members_writes_change_no_score_or_count() {
+    let org = Org::new();
+    let (ana, ben) = (org.member(), org.member());
+    ana.remember_all(&[SECRET, "Lunch is at noon."]).await;
+    ana.indexed().await;
+    let before = ana.recall("heron lunch").await;
+
+    ben.remember_all(&["Heron is cancelled."; 30]).await;
+    ben.indexed().await;
+    assert_eq!(ana.recall("heron lunch").await, before);
+}
