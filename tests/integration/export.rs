@@ -113,3 +113,16 @@ async fn a_damaged_page_is_refused_by_its_field() {
     }
     assert!(ben.listed("").await.is_empty());
 }
+
+#[tokio::test]
+async fn a_page_with_more_values_than_other_requests_may_hold_is_imported() {
+    let org = Org::new();
+    let (ana, ben) = (org.member(), org.member());
+    for _ in 0..2 {
+        let dense = json!({ "text": "Readings.", "metadata": { "a": vec![json!([]); 20_000] } });
+        ana.post("/v1/memories/batch", json!({ "items": vec![dense; 26] })).await.ok();
+    }
+    let page = ana.get("/v1/export").await.ok();
+    assert_eq!(page["memories"].as_array().unwrap().len(), 52);
+    ben.post("/v1/import", page).await.ok();
+}

@@ -3,7 +3,7 @@
 use futures::future::join_all;
 use serde_json::json;
 
-use crate::support::{Org, id, shared};
+use crate::support::{Launch, Org, eventually, id, shared};
 
 #[tokio::test]
 async fn a_repeat_does_not_undo_a_later_edit() {
@@ -73,4 +73,39 @@ async fn a_provider_can_repeat_a_scim_request() {
     let create =
         async || keyed.post("/scim/v2/Users", json!({ "userName": "a@example.com" })).await.ok();
     assert_eq!(create().await, create().await);
+}
+
+#[tokio::test]
+async fn no_reply_elsewhere_repeats_what_has_been_erased() {
+    let org = Org::new();
+    let (admin, leaver) = (org.with_role("admin"), org.member());
+    let keyed = admin.with_header("idempotency-key", "k");
+    admin.domain("plans", "restricted", "A plan.").await;
+    let memory = admin.remember("Private.").await;
+    let propose =
+        async || keyed.post("/v1/domains/plans/proposals", json!({ "memory_id": memory })).await;
+    let proposal = propose().await.ok();
+    admin.delete(&format!("/v1/memories/{memory}")).await.ok();
+    assert_eq!(propose().await.ok(), proposal);
+    admin.delete(&format!("/v1/memories/{memory}?erase=true")).await.ok();
+    propose().await.refused(409, "already_applied");
+
+    let rename = async || keyed.patch(&leaver.path(), json!({ "name": "Leaver" })).await;
+    rename().await.ok();
+    admin.delete(&leaver.path()).await.ok();
+    admin.post(&format!("{}/erase", leaver.path()), json!(null)).await.ok();
+    rename().await.refused(409, "already_applied");
+}
+
+#[tokio::test]
+async fn an_organization_is_founded_once_and_the_reply_expires() {
+    let launch = Launch::with_own_database().await.set("CAIRN_ALLOW_ORG_CREATION", "true");
+    let server = launch.set("CAIRN_LIFECYCLE_SECONDS", "1").start();
+    let keyed = Org::on(&server).member().with_header("idempotency-key", "k");
+    let found = async |slug| keyed.post("/v1/organizations", json!({ "slug": slug })).await;
+    assert_eq!(found("mine").await.ok(), found("mine").await.ok());
+    found("other").await.refused(409, "idempotency_key_reused");
+
+    server.tamper("UPDATE replies SET created_at = now() - interval '8 days'".into()).await;
+    eventually("the key was free again", async || found("other").await.status == 201).await;
 }

@@ -29,6 +29,11 @@ impl Shape {
         Self { limits_metadata: true, ..Self::of_parts(limits::JSON_VALUES) }
     }
 
+    /// A page is cut by its bytes, so any that an export has given must pass.
+    pub fn of_export() -> Self {
+        Self { most_values: limits::BODY_BYTES / 2, ..Self::of_request() }
+    }
+
     /// For what holds parts that succeed or fail alone.
     pub fn of_parts(most_values: usize) -> Self {
         Self {

@@ -41,7 +41,7 @@ impl Runtime {
         let environment = Environment {
             name: "onnxruntime".into(),
             title: "ONNX Runtime".into(),
-            specs: vec!["onnxruntime-cpp >=1.24 *cpu*".into()],
+            specs: vec!["onnxruntime-cpp 1.24.* *cpu*".into()],
             proof: library.clone(),
         };
         Ok(environment.provide(self).await?.join(library))

@@ -83,6 +83,9 @@ impl Tenants {
                 "only the operator creates organizations on this server",
             ));
         }
+        if let Some(earlier) = self.organizations.earlier_reply(caller).await? {
+            return Ok(earlier);
+        }
         let organization = self.create_organization(new, &founder.email).await?;
         let link = self
             .organizations

@@ -1,6 +1,11 @@
-use axum::{Json, extract::State};
+use axum::{
+    Json,
+    extract::{Request, State},
+};
 use cairn_core::{
     export::{ExportPage, Imported},
+    limits,
+    shape::Shape,
     space::SpaceName,
 };
 use serde::Deserialize;
@@ -11,7 +16,7 @@ use super::InSpace;
 use crate::{
     App,
     auth::Auth,
-    extract::{Body, Query},
+    extract::{Query, read_object},
     problem::ApiResult,
 };
 
@@ -52,7 +57,8 @@ async fn import_memories(
     State(app): State<App>,
     Auth(caller): Auth,
     Query(InSpace { space }): Query<InSpace>,
-    Body(page): Body<ExportPage>,
+    request: Request,
 ) -> ApiResult<Json<Imported>> {
+    let page = read_object(request, limits::BODY_BYTES, Shape::of_export()).await?;
     Ok(Json(app.features.exports.import(&caller, &space, page).await?))
 }

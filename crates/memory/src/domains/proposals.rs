@@ -24,6 +24,9 @@ impl Domains {
         slug: &str,
         new: NewDomainProposal,
     ) -> Result<DomainProposal> {
+        if let Some(earlier) = self.organizations.earlier_reply(caller).await? {
+            return Ok(earlier);
+        }
         let own = self.spaces.read(caller, Access::private(Action::Review), async |tx| {
             tx.unforgotten(new.memory_id).await
         });

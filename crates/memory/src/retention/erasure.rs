@@ -99,21 +99,18 @@ impl Eraser {
 
     /// Erases those whose time since leaving is up, unless they are held.
     pub(crate) async fn erase_leavers(&self, org: OrgId) -> Result<()> {
-        let receipts = self.organizations.as_cairn(org, async |tx| {
-            let Some(days) = tx.lifecycle_settings().await?.leaver_days else {
-                return Ok(Vec::new());
-            };
-            let (hold, mut receipts) = (tx.legal_hold().await?, Vec::new());
-            for id in tx.leavers(days).await? {
-                if !hold.covers(Some(id)) {
-                    receipts
-                        .push(ask_for(tx, Erasure::new(org, Erased::Member, id.0, None)).await?);
-                }
+        let due = self.organizations.as_cairn(org, async |tx| {
+            match tx.lifecycle_settings().await?.leaver_days {
+                Some(days) => tx.leavers(days).await,
+                None => Ok(Vec::new()),
             }
-            Ok(receipts)
         });
-        for receipt in receipts.await? {
-            self.erase_people(receipt, PATIENCE).await?;
+        for id in due.await? {
+            let receipt = Erasure::new(org, Erased::Member, id.0, None);
+            match self.organizations.as_cairn(org, async |tx| ask_for(tx, receipt).await).await {
+                Err(Error::Conflict { code: "legal_hold", .. }) => {}
+                asked => drop(self.erase_people(asked?, PATIENCE).await?),
+            }
         }
         Ok(())
     }
@@ -151,6 +148,8 @@ impl Eraser {
     async fn erase_people(&self, receipt: Erasure, patience: Duration) -> Result<Erasure> {
         let (org, member) = (receipt.organization, member_in(&receipt));
         let abandoned = self.spaces.abandon_all(org, member, async |tx| {
+            // A hold may have come since it was asked for.
+            refuse_if_covered(tx, member).await?;
             tx.erase_people(member).await?;
             if member.is_none() {
                 tx.erase_directory().await?;
@@ -176,13 +175,21 @@ pub(crate) async fn erase_some(space: &Background) -> Result<bool> {
 
 /// Records the request in its asker's name, unless a legal hold forbids it.
 async fn ask_for(tx: &mut Tx, receipt: Erasure) -> Result<Erasure> {
-    let (hold, member) = (tx.legal_hold().await?, member_in(&receipt));
-    if hold.covers(member) || (member.is_none() && !hold.members.is_empty()) {
-        return Err(held());
-    }
+    let member = member_in(&receipt);
+    refuse_if_covered(tx, member).await?;
     let event = NewEvent::new(member.map_or("organization.erase", |_| "member.erase"));
     tx.record(event.on(receipt.target).with(json!({ "erasure": receipt.id })));
     Ok(receipt)
+}
+
+/// Without a member, it is the whole organization that would go.
+async fn refuse_if_covered(tx: &mut Tx, member: Option<MemberId>) -> Result<()> {
+    let hold = tx.legal_hold().await?;
+    if hold.covers(member) || (member.is_none() && !hold.members.is_empty()) {
+        Err(held())
+    } else {
+        Ok(())
+    }
 }
 
 fn member_in(receipt: &Erasure) -> Option<MemberId> {

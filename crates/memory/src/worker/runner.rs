@@ -67,13 +67,16 @@ impl Worker {
         }
     }
 
-    /// Queues a lifecycle pass for each space every so often and erases leavers, for as long as it is polled.
+    /// Queues a lifecycle pass for each space every so often, erases leavers and expires replies, for as long as it is polled.
     pub async fn keep_scheduling(&self, every: Duration) {
         loop {
             for org in self.organizations.all().await.unwrap_or_default() {
                 let schedule = async {
                     self.organizations
                         .as_cairn(org.id, async |tx| tx.schedule_lifecycle(every).await)
+                        .await?;
+                    self.organizations
+                        .as_cairn(org.id, async |tx| tx.expire_replies().await)
                         .await?;
                     self.eraser.erase_leavers(org.id).await
                 };

@@ -5,10 +5,12 @@ use cairn_core::{
     turns::{Turn, Turns},
 };
 
-/// Those who are not yet known count as one member of their organization.
+/// Those who are not yet known count as one member of their organization, and its provider as another.
+type Asker = (OrgId, Option<MemberId>, bool);
+
 pub(super) struct Admission {
-    readers: Turns<(OrgId, Option<MemberId>)>,
-    writers: Turns<(OrgId, Option<MemberId>)>,
+    readers: Turns<Asker>,
+    writers: Turns<Asker>,
     organizations: Turns<OrgId>,
 }
 
@@ -27,7 +29,15 @@ impl Admission {
         let queues = if writes { &self.writers } else { &self.readers };
         let own = match caller.lease.is_some() || matches!(caller.actor, Actor::System) {
             true => None,
-            false => Some(queues.wait((caller.org, caller.member())).await?),
+            false => Some(
+                queues
+                    .wait((
+                        caller.org,
+                        caller.member(),
+                        matches!(caller.actor, Actor::Provisioner(..)),
+                    ))
+                    .await?,
+            ),
         };
         Ok((own, self.organizations.wait(caller.org).await?))
     }

@@ -11,9 +11,8 @@ use uuid::Uuid;
 use super::tx::Tx;
 use crate::sql::in_org::{execute, values};
 
-/// Only a member's latest few replies of this size are kept, since no quota counts them.
-const LARGE_BYTES: i32 = 64 << 10;
-const LARGE_KEPT: i64 = 16;
+/// For one member. No quota counts them.
+const KEPT_BYTES: i64 = 32 << 20;
 
 pub trait Reply: Serialize + DeserializeOwned {}
 
@@ -83,21 +82,26 @@ impl Tx {
             sealed
         )
         .await?;
-        if sealed.len() > LARGE_BYTES as usize {
-            execute!(self,
-                "UPDATE replies SET sealed = NULL WHERE org_id = $1 AND key_hash = ANY (ARRAY(
-                     SELECT key_hash FROM replies WHERE org_id = $1 AND asker_id = $2 AND octet_length(sealed) > $3
-                     ORDER BY created_at DESC OFFSET $4 FOR UPDATE SKIP LOCKED))", key.asker, LARGE_BYTES, LARGE_KEPT).await?;
-        }
         Ok(())
     }
 
-    /// Also drops the asker's replies that are older than a week.
-    async fn earlier_reply(&mut self, key: &Key) -> Result<Option<Vec<u8>>> {
+    /// Drops the keys that are older than a week, and the oldest replies of those who have too many.
+    pub async fn expire_replies(&mut self) -> Result<()> {
+        execute!(
+            self,
+            "DELETE FROM replies WHERE org_id = $1 AND created_at < now() - interval '7 days'"
+        )
+        .await?;
         execute!(self,
-            "DELETE FROM replies WHERE org_id = $1 AND key_hash = ANY (ARRAY(
-                 SELECT key_hash FROM replies WHERE org_id = $1 AND asker_id = $2 AND created_at < (SELECT now() - interval '7 days')
-                 FOR UPDATE SKIP LOCKED))", key.asker).await?;
+            "UPDATE replies SET sealed = NULL WHERE org_id = $1 AND key_hash = ANY (ARRAY(
+                 SELECT key_hash FROM (
+                     SELECT key_hash, sum(octet_length(sealed)) OVER (PARTITION BY asker_id ORDER BY created_at DESC) AS bytes
+                     FROM replies WHERE org_id = $1 AND sealed IS NOT NULL) kept
+                 WHERE bytes > $2))", KEPT_BYTES).await?;
+        Ok(())
+    }
+
+    async fn earlier_reply(&mut self, key: &Key) -> Result<Option<Vec<u8>>> {
         let taken = execute!(
             self,
             "INSERT INTO replies (org_id, key_hash, asker_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",

@@ -124,11 +124,12 @@ impl Session {
     }
 }
 
-/// The lock keeps another worker from claiming the job until this has committed.
+/// The lock keeps another worker from claiming the job until this has committed. Whoever holds the
+/// row is taking the job away, and may be waiting for this transaction.
 async fn fence(tx: &mut Tx, lease: Lease) -> Result<()> {
     let held = execute!(
         tx,
-        "SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4 FOR KEY SHARE",
+        "SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4 FOR KEY SHARE SKIP LOCKED",
         lease.space.0,
         lease.job,
         lease.token

@@ -62,11 +62,13 @@ impl SpaceTx {
              ), unhashed AS (
                  UPDATE idempotency_keys SET request_hash = NULL WHERE org_id = $1 AND space_id = $2 AND memory_ids && $3
              ), unanswered AS (
-                 UPDATE replies SET sealed = NULL WHERE org_id = $1 AND space_id = $2 AND sealed IS NOT NULL
+                 UPDATE replies SET sealed = NULL WHERE org_id = $1 AND sealed IS NOT NULL
+                    AND (space_id = $2 OR asker_id = (SELECT member_id FROM spaces WHERE org_id = $1 AND id = $2))
              ), unqueued AS (
                  DELETE FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = 'extract' AND (payload ->> 'source')::uuid = ANY($3)
              ), unlisted AS (
-                 DELETE FROM sync_items WHERE org_id = $1 AND space_id = $2 AND gone AND memory_ids && $3
+                 DELETE FROM sync_items WHERE org_id = $1 AND space_id = $2 AND gone AND memory_ids && $3 AND NOT EXISTS (
+                     SELECT FROM memories WHERE org_id = $1 AND space_id = $2 AND id = ANY (memory_ids) AND forgotten_at IS NULL)
              ), undigested AS (
                  UPDATE migrated_records SET digest = NULL WHERE org_id = $1 AND space_id = $2 AND memory_id = ANY($3)
              ), retracted AS (

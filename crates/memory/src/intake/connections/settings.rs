@@ -16,6 +16,7 @@ use cairn_store::Task;
 use serde_json::json;
 
 use super::{
+    folder::forget_some_left_behind,
     lookup::{credential_context, find, find_connected, interval},
     remote,
     service::Connections,
@@ -137,6 +138,8 @@ impl Connections {
                         )
                         .await?;
                 } else {
+                    // What had left a folder is not kept.
+                    while connection.kind == FOLDER && forget_some_left_behind(space, id).await? {}
                     space.tx.delete_connection(id).await?;
                 }
                 space.tx.requeue(&Task::Timer { connection: id }, None).await?;
