@@ -4,6 +4,7 @@ mod bare;
 mod capture;
 mod datasets;
 mod faults;
+mod flood;
 mod graph;
 mod hooks;
 mod intake;
@@ -38,6 +39,8 @@ enum Command {
     Recall(quality::Options),
     /// Fill one space, and print write rates and recall latency: idle, under load and during an import
     Speed(speed::Options),
+    /// Print one organization's recall latency while a member of another floods with reranks, and with uploads
+    Flood(flood::Options),
     /// Fill one large space in bulk, and print recall latency and how well its index matches an exact scan
     Scale(scale::Options),
     /// Fill one space's graph, and print how long searches of three hops take
@@ -59,6 +62,7 @@ async fn main() -> Result<()> {
     let Cli { server, command } = Cli::parse();
     match command {
         Command::Speed(options) => speed::run(&server, &options).await,
+        Command::Flood(options) => flood::run(&server, &options).await,
         Command::Scale(options) => scale::run(&server, &options).await,
         Command::Graph(options) => graph::run(&server, &options).await,
         Command::Capture(options) => capture::run(&server, &options).await,
