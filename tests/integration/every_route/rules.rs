@@ -27,8 +27,9 @@ const UNAUDITED: &[&str] = &[
     "POST /v1/review/clear",
 ];
 
-/// After these, the space in which the key was spent is gone.
-const REFUSED_AGAIN: &[(&str, u16)] = &[("DELETE /v1/domains/{slug}", 404)];
+/// An erasure takes the kept replies with it, its own included.
+const REFUSED_AGAIN: &[(&str, u16)] =
+    &[("DELETE /v1/domains/{slug}", 404), ("POST /v1/members/{id}/erase", 409)];
 
 fn description(operation: &str) -> Value {
     let (method, path) = operation.split_once(' ').unwrap();
