@@ -136,6 +136,17 @@ async fn another_language_goes_by_its_own_stems_and_not_by_an_english_model() {
 }
 
 #[tokio::test]
+async fn a_compound_is_found_by_its_last_part_and_without_its_umlauts() {
+    let text =
+        "Die Kündigungsfrist ist in den ersten Jahren drei Monate, und sie wird dann länger.";
+    let other = "Der Drucker steht im zweiten Stock, und er ist für alle da.";
+    let ana = among_other_facts(json!([{ "text": text }, { "text": other }])).await;
+    for query in ["Wie ist die Frist?", "Kuendigungsfrist"] {
+        assert_eq!(ana.recall(query).await["items"][0]["text"], text, "{query}");
+    }
+}
+
+#[tokio::test]
 async fn a_question_in_another_language_is_declined_if_no_page_has_its_words() {
     let ana = Org::new().with_role("admin");
     ana.domain("handbuch", "organization", "Der Drucker steht im zweiten Stock, neben der Küche.")

@@ -66,9 +66,9 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
 
     let sample: Vec<_> = questions.iter().step_by(questions.len().div_ceil(COMPARED)).collect();
     let approximate = nearest(&member, &sample).await?;
-    space.rename_index("hnsw_", "idle_").await?;
+    space.rename_index("near_", "idle_").await?;
     let exact = nearest(&member, &sample).await;
-    space.rename_index("idle_", "hnsw_").await?;
+    space.rename_index("idle_", "near_").await?;
     let exact = exact?;
     let shared = exact.intersection(&approximate).count() as f64 / exact.len() as f64;
     println!("of an exact scan's ten nearest, the index finds {shared:.3}");

@@ -16,7 +16,9 @@ use crate::{
 const MAX_TERM_BYTES: usize = 96;
 /// Outside English a word also counts by its first letters. They reach the compounds and endings that a
 /// stemmer leaves, and serve the languages that have none.
-const BEGINNING: char = '*';
+const FRAGMENT: char = '*';
+/// These write a compound as one word, so there a word also counts by each later run of as many letters.
+const COMPOUNDING: [&str; 7] = ["de", "nl", "sv", "da", "no", "fi", "hu"];
 /// Keeps the stems of other languages apart from English ones.
 const FOREIGN: char = '=';
 const LATIN_LETTERS: usize = 5;
@@ -27,23 +29,20 @@ const CHINESE_PARTICLES: &str = "的了是在吗嗎呢和什么麼哪这這那�
 /// No word's term starts with it.
 const LANGUAGE: char = '~';
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Term<'a> {
     /// Folded and stemmed.
     pub key: String,
     /// As it was written.
     pub word: &'a str,
+    /// How much of its word it stands for.
+    pub share: f32,
 }
 
 impl Term<'_> {
-    /// It is the start of a word that has a term of its own.
-    pub fn is_beginning(&self) -> bool {
-        self.key.starts_with(BEGINNING)
-    }
-
-    /// How much of its word it stands for.
-    pub fn share(&self) -> f32 {
-        if self.key.starts_with([BEGINNING, FOREIGN]) { 0.5 } else { 1.0 }
+    /// It is a part of a word that has a term of its own.
+    pub fn is_fragment(&self) -> bool {
+        self.key.starts_with(FRAGMENT)
     }
 }
 
@@ -229,18 +228,36 @@ impl<'a> Terms<'a> {
         {
             return push(&mut self.stop, fold(&small), word);
         }
+        let small = if self.language.code() == "de" { with_umlauts(&small) } else { small };
         let stem = fold(&self.stemmer.as_ref().map_or(small.as_str().into(), |it| it.stem(&small)));
-        let letters = if stem.starts_with(is_latin) { LATIN_LETTERS } else { OTHER_LETTERS };
-        let beginning = [BEGINNING].into_iter().chain(stem.chars().take(letters)).collect();
-        push(&mut self.content, format!("{FOREIGN}{stem}"), word);
-        push(&mut self.content, beginning, word);
+        let width = if stem.starts_with(is_latin) { LATIN_LETTERS } else { OTHER_LETTERS };
+        let letters = Vec::from_iter(stem.chars());
+        let may_be_compound = letters.len() > width && COMPOUNDING.contains(&self.language.code());
+        let (whole, beginning, rest) =
+            if may_be_compound { (0.4, 0.3, 0.3) } else { (0.5, 0.5, 0.0) };
+        let fragment = |letters: &[char]| [&FRAGMENT].into_iter().chain(letters).collect();
+        let mut add = |key, share| push_part(&mut self.content, key, word, share);
+        add(format!("{FOREIGN}{stem}"), whole);
+        add(fragment(&letters[..width.min(letters.len())]), beginning);
+        for later in letters.windows(width).skip(1).filter(|_| may_be_compound) {
+            add(fragment(later), rest / (letters.len() - width) as f32);
+        }
     }
 }
 
-fn push<'a>(terms: &mut Vec<Term<'a>>, mut key: String, word: &'a str) {
+/// Without the keys for them, people write "Kuendigung" for "Kündigung".
+fn with_umlauts(word: &str) -> String {
+    word.replace("ae", "ä").replace("oe", "ö").replace("ue", "ü")
+}
+
+fn push<'a>(terms: &mut Vec<Term<'a>>, key: String, word: &'a str) {
+    push_part(terms, key, word, 1.0);
+}
+
+fn push_part<'a>(terms: &mut Vec<Term<'a>>, mut key: String, word: &'a str, share: f32) {
     key.truncate(key.floor_char_boundary(MAX_TERM_BYTES));
     if !key.is_empty() {
-        terms.push(Term { key, word });
+        terms.push(Term { key, word, share });
     }
 }
 
@@ -347,13 +364,15 @@ mod tests {
         };
         for (code, one, other) in [
             ("de", "die Datenbanken", "Datenbank"),
+            ("de", "Kuendigungsfristen", "Kündigungsfrist"),
             ("ru", "серверами", "сервер"),
             ("tr", "İşlemleri", "işlemler"),
         ] {
             assert_eq!(keys(code, one), keys(code, other));
         }
         assert_eq!(keys("de", "Wo ist, bitte, die Kantine?"), keys("de", "bitte Kantine"));
-        assert_eq!(keys("de", "(Kantine).").len(), 2);
+        assert_eq!(keys("de", "(Frist)."), ["=frist", "*frist"]);
+        assert!(keys("de", "Kündigungsfrist").contains(&"*frist".into()));
     }
 
     #[test]

@@ -60,7 +60,10 @@ impl Asked {
                 } else {
                     1.0
                 };
-                asked.terms.insert(term.key.clone(), (term.word.into(), term.share() * worth));
+                let share = term.share * worth;
+                if asked.terms.get(&term.key).is_none_or(|(_, other)| *other <= share) {
+                    asked.terms.insert(term.key.clone(), (term.word.into(), share));
+                }
             }
             asked.question.extend(question);
             asked.whole.push(whole);

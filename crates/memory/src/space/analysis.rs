@@ -98,7 +98,7 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
             if is_telling || day.is_some() { Language::of(&said) } else { usual_language };
         let (mut counts, mut length) = (BTreeMap::<String, i16>::new(), 0);
         for term in [&above, &said].into_iter().flat_map(|text| terms::read_as(language, text)) {
-            length += i16::from(!term.is_beginning());
+            length += i16::from(!term.is_fragment());
             *counts.entry(term.key).or_default() += 1;
         }
         // Labels do not add to the length, or rich metadata would count against the text's words.
