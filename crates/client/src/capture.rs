@@ -2,7 +2,7 @@ use cairn_core::{
     DeviceId, Page, PageRequest,
     capture::{CapturePolicy, CapturePreferences, HookHealth, Turn},
     recall::{Bootstrap, BootstrapRequest, PromptContext, PromptRequest},
-    source::Source,
+    source::{NewConversation, Source},
 };
 use reqwest::Method;
 
@@ -10,7 +10,7 @@ use crate::{Client, Error};
 
 impl Client {
     pub async fn bootstrap(&self, request: &BootstrapRequest) -> Result<Bootstrap, Error> {
-        self.send(self.request(Method::POST, "/v1/bootstrap").json(request)).await
+        self.send_in_space(self.request(Method::POST, "/v1/bootstrap").json(request)).await
     }
 
     /// Ask the capture policy first whether the prompt may be sent.
@@ -38,9 +38,16 @@ impl Client {
         self.send(self.request(Method::POST, "/v1/capture/turns").json(turn)).await
     }
 
+    pub async fn submit_conversation(
+        &self,
+        conversation: &NewConversation,
+    ) -> Result<Source, Error> {
+        self.send_in_space(self.write("/v1/conversations").json(conversation)).await
+    }
+
     /// Newest first.
     pub async fn sources(&self, page: &PageRequest) -> Result<Page<Source>, Error> {
-        self.send(self.request(Method::GET, "/v1/sources").query(page)).await
+        self.send_in_space(self.request(Method::GET, "/v1/sources").query(page)).await
     }
 
     pub async fn report_hook_health(

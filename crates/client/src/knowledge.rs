@@ -1,10 +1,11 @@
 use cairn_core::{
     MemoryId, Page, PageRequest, ProposalId,
-    domain::{Document, DomainView, NewDocument, NewDomain},
+    domain::{Document, DomainView, NewDocument, NewDomain, NewFeedback},
     recall::{Recall, RecallRequest},
     review::{DomainProposal, DomainVerdict, NewDomainProposal, WaitingProposals},
 };
 use reqwest::Method;
+use serde::de::IgnoredAny;
 
 use crate::{Client, Error, transport::segment, wire::List};
 
@@ -27,6 +28,28 @@ impl Client {
             self.request(Method::GET, &format!("/v1/domains/{}/documents/{id}", segment(domain))),
         )
         .await
+    }
+
+    /// The document at a path, or behind a link in the document `linked_from`.
+    pub async fn read_page(
+        &self,
+        domain: &str,
+        path: &str,
+        linked_from: Option<MemoryId>,
+    ) -> Result<Document, Error> {
+        let request = self.request(Method::GET, &format!("/v1/domains/{}/page", segment(domain)));
+        self.send(request.query(&[("path", path)]).query(&[("from", linked_from)])).await
+    }
+
+    /// Tells its editors that a document is wrong or outdated.
+    pub async fn report_document(
+        &self,
+        domain: &str,
+        id: MemoryId,
+        report: &NewFeedback,
+    ) -> Result<(), Error> {
+        let path = format!("/v1/domains/{}/documents/{id}/feedback", segment(domain));
+        self.send::<IgnoredAny>(self.write(&path).json(report)).await.map(drop)
     }
 
     pub async fn propose(

@@ -14,12 +14,16 @@ mod access;
 mod capture;
 mod connections;
 mod graph;
+mod hosting;
 mod knowledge;
 mod memories;
 mod migrations;
+mod repeat;
 mod review;
+mod runs;
 mod transport;
 pub mod wire;
 
 pub use cairn_core as model;
+pub use reqwest::Method;
 pub use transport::{Client, Error};

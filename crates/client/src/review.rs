@@ -13,16 +13,15 @@ use crate::{Client, Error};
 
 impl Client {
     pub async fn review_queue(&self, page: &PageRequest) -> Result<Queue, Error> {
-        self.send(self.request(Method::GET, "/v1/review").query(page)).await
+        self.send_in_space(self.request(Method::GET, "/v1/review").query(page)).await
     }
 
     pub async fn review(&self, verdicts: &[BulkVerdict]) -> Result<Changed, Error> {
-        self.send(self.request(Method::POST, "/v1/review").json(&json!({ "items": verdicts })))
-            .await
+        self.send_in_space(self.write("/v1/review").json(&json!({ "items": verdicts }))).await
     }
 
     pub async fn folds(&self, page: &PageRequest) -> Result<Page<Fold>, Error> {
-        self.send(self.request(Method::GET, "/v1/review/folds").query(page)).await
+        self.send_in_space(self.request(Method::GET, "/v1/review/folds").query(page)).await
     }
 
     /// The one thing here that an agent's hook does.
@@ -36,12 +35,12 @@ impl Client {
     }
 
     pub async fn undo(&self, change: ChangeId) -> Result<Changed, Error> {
-        self.send(self.request(Method::POST, &format!("/v1/changes/{change}/undo"))).await
+        self.send_in_space(self.write(&format!("/v1/changes/{change}/undo"))).await
     }
 
     /// Pages stay plain JSON, so that what a later release adds to them is not lost on the way.
     pub async fn export(&self, offset: i64) -> Result<Value, Error> {
-        self.export_from(("space", "private"), offset).await
+        self.export_from(("space", &self.space.to_string()), offset).await
     }
 
     /// `place` is such as `("space", "runtime:bot")` or `("domain", "handbook")`.

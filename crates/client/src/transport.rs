@@ -1,12 +1,16 @@
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use cairn_core::input::is_loopback;
+use cairn_core::{input::is_loopback, space::SpaceName};
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::{Method, RequestBuilder, StatusCode, header::RETRY_AFTER};
 use serde::de::DeserializeOwned;
-use url::Url;
+use url::{Position, Url};
+use uuid::Uuid;
 
-use crate::wire::Problem;
+use crate::{
+    runs::{Runs, Whom},
+    wire::{Problem, Repeat},
+};
 
 const ATTEMPTS: u32 = 4;
 const RECONNECT_WAIT: Duration = Duration::from_millis(100);
@@ -50,13 +54,16 @@ impl Error {
 /// Speaks for one credential. Clones share their connections.
 #[derive(Clone)]
 pub struct Client {
-    http: reqwest::Client,
-    base: String,
+    pub(crate) http: reqwest::Client,
+    pub(crate) base: String,
     /// What the environment has requests go through, without its password.
-    proxy: Option<String>,
-    token: String,
-    attempts: u32,
-    timeout: Duration,
+    pub(crate) proxy: Option<String>,
+    pub(crate) token: String,
+    pub(crate) attempts: u32,
+    pub(crate) timeout: Duration,
+    pub(crate) space: SpaceName,
+    pub(crate) whom: Option<Whom>,
+    pub(crate) runs: Arc<Runs>,
 }
 
 impl Client {
@@ -77,12 +84,20 @@ impl Client {
             token: token.into(),
             attempts: ATTEMPTS,
             timeout: Duration::from_mins(2),
+            space: SpaceName::Usual,
+            whom: None,
+            runs: Arc::default(),
         })
     }
 
     /// The same server, with another credential.
     pub fn with_token(&self, token: impl Into<String>) -> Self {
-        Self { token: token.into(), ..self.clone() }
+        Self { token: token.into(), whom: None, runs: Arc::default(), ..self.clone() }
+    }
+
+    /// The same credential, for an agent's runtime memory.
+    pub fn in_space(&self, space: SpaceName) -> Self {
+        Self { space, ..self.clone() }
     }
 
     /// Gives each request this long, and one attempt.
@@ -98,6 +113,15 @@ impl Client {
             .timeout(self.timeout)
     }
 
+    /// The same for a write, with an `Idempotency-Key` that makes it safe to repeat.
+    pub fn keyed(&self, method: Method, path: &str) -> RequestBuilder {
+        self.request(method, path).header("Idempotency-Key", Uuid::new_v4().to_string())
+    }
+
+    pub(crate) fn write(&self, path: &str) -> RequestBuilder {
+        self.keyed(Method::POST, path)
+    }
+
     /// The error for a request that got no answer from Cairn.
     pub fn unanswered(&self, source: reqwest::Error) -> Error {
         match self.proxy.clone() {
@@ -106,7 +130,23 @@ impl Client {
         }
     }
 
-    pub(crate) async fn send<T: DeserializeOwned>(
+    /// Sends a request as the methods here do: in a run if the client acts for someone, and with retries.
+    pub async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Error> {
+        match &self.whom {
+            Some(whom) => Box::pin(self.send_for(whom, request)).await,
+            None => self.send_as_it_is(request).await,
+        }
+    }
+
+    pub(crate) async fn send_in_space<T: DeserializeOwned>(
+        &self,
+        request: RequestBuilder,
+    ) -> Result<T, Error> {
+        let named = Some(&self.space).filter(|space| **space != SpaceName::Usual);
+        self.send(request.query(&[("space", named)])).await
+    }
+
+    pub(crate) async fn send_as_it_is<T: DeserializeOwned>(
         &self,
         request: RequestBuilder,
     ) -> Result<T, Error> {
@@ -127,7 +167,7 @@ impl Client {
             let spare = request.try_clone().filter(|_| attempt < self.attempts);
             let response = match (request.send().await, spare.as_ref()) {
                 (Err(error), Some(spare))
-                    if !error.is_timeout() && (error.is_connect() || is_idempotent(spare)) =>
+                    if !error.is_timeout() && (error.is_connect() || self.may_repeat(spare)) =>
                 {
                     tokio::time::sleep(RECONNECT_WAIT * attempt).await;
                     request = spare.try_clone().ok_or(error)?;
@@ -162,13 +202,20 @@ impl Client {
             attempt += 1;
         }
     }
-}
 
-fn is_idempotent(request: &RequestBuilder) -> bool {
-    request.try_clone().and_then(|request| request.build().ok()).is_some_and(|request| {
-        matches!(*request.method(), Method::GET | Method::PUT)
-            || request.headers().contains_key("idempotency-key")
-    })
+    fn may_repeat(&self, request: &RequestBuilder) -> bool {
+        request.try_clone().and_then(|request| request.build().ok()).is_some_and(|request| {
+            let url = &request.url()[..Position::AfterPath];
+            match Repeat::of(request.method(), url.strip_prefix(&self.base).unwrap_or_default()) {
+                Repeat::Reads | Repeat::Harmless => true,
+                Repeat::WithKey => {
+                    request.method() == Method::PUT
+                        || request.headers().contains_key("idempotency-key")
+                }
+                Repeat::Never => false,
+            }
+        })
+    }
 }
 
 /// A name as one part of a path, whatever it holds.

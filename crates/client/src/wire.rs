@@ -1,7 +1,9 @@
-//! What HTTP adds around the model: envelopes and errors.
+//! What HTTP adds around the model: envelopes, errors, and what may be sent twice.
 
 use cairn_core::{MemoryId, ProposalId, memory::Memory};
 use serde::{Deserialize, Serialize};
+
+pub use crate::repeat::Repeat;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

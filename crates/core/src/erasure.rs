@@ -18,6 +18,9 @@ text_enum! {
         Source = "source",
         Trace = "trace",
         Domain = "domain",
+        /// All that one agent kept about a member.
+        Runtime = "runtime",
+        Subject = "subject",
         Member = "member",
         Organization = "organization",
     }

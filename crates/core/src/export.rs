@@ -31,7 +31,11 @@ pub const SCHEMA_VERSION: u32 = 1;
 pub struct ExportPage {
     pub schema_version: u32,
     pub generated_at: DateTime<Utc>,
+    /// For a subject, its id and an empty address.
     pub member: ExportedMember,
+    /// The application's id for the subject whose memory it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
     /// Which of the member's spaces it is from, and goes back to. Null for a domain.
     #[serde(default)]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
@@ -230,6 +234,7 @@ fn check_version(memory: &mut Memory, own: bool, now: Timestamp) -> Result<()> {
     memory.workspace =
         input::optional_line("workspace", memory.workspace.take(), limits::KEY_CHARS)?;
     memory.thread = input::optional_line("thread", memory.thread.take(), limits::KEY_CHARS)?;
+    memory.key = memory.key.as_deref().map(Memory::checked_key).transpose()?;
     memory.origin = input::optional_line("origin", memory.origin.take(), limits::ORIGIN_CHARS)?;
     memory.connection_id = None;
     memory.redacted.clear();
@@ -252,7 +257,7 @@ fn check_version(memory: &mut Memory, own: bool, now: Timestamp) -> Result<()> {
         }
     }
     let times = [memory.observed_at, memory.created_at, memory.updated_at, memory.reinforced_at];
-    let ends = [memory.valid_until, memory.archived_at, memory.forgotten_at];
+    let ends = [memory.valid_until, memory.archived_at, memory.forgotten_at, memory.expires_at];
     check_times(times.into_iter().chain(ends.into_iter().flatten()))?;
     // The next revision must come after this one, whatever the exporter's clock said.
     memory.updated_at = memory.updated_at.min(now);

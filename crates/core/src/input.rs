@@ -97,6 +97,16 @@ pub fn line(field: &str, raw: &str, max_chars: usize) -> Result<String> {
     }
 }
 
+/// For an application's own id, which trimming could turn into another's.
+pub fn exact_line(field: &str, raw: &str, max_chars: usize) -> Result<String> {
+    let line = line(field, raw, max_chars)?;
+    if line == raw {
+        Ok(line)
+    } else {
+        Err(Error::invalid(field, "must not begin or end with white space"))
+    }
+}
+
 pub fn optional_line(field: &str, raw: Option<String>, max_chars: usize) -> Result<Option<String>> {
     raw.map(|raw| line(field, &raw, max_chars)).transpose()
 }

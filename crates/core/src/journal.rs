@@ -96,6 +96,8 @@ pub struct AgentAccess {
     allowed_clients: Option<Vec<String>>,
     disabled_tools: Vec<ToolGroup>,
     memory: Option<MemorySettings>,
+    #[serde(default)]
+    without_private_memory: bool,
 }
 
 impl AgentAccess {
@@ -103,12 +105,22 @@ impl AgentAccess {
         let Agent {
             id, disabled, allowed_members, allowed_clients, disabled_tools, memory, ..
         } = agent;
-        Self { agent: id, disabled, allowed_members, allowed_clients, disabled_tools, memory }
+        let without_private_memory = !agent.private_memory;
+        Self {
+            agent: id,
+            disabled,
+            allowed_members,
+            allowed_clients,
+            disabled_tools,
+            memory,
+            without_private_memory,
+        }
     }
 
     /// The agent with only what both allow.
     pub fn narrow(self, mut agent: Agent) -> Agent {
         agent.disabled |= self.disabled;
+        agent.private_memory &= !self.without_private_memory;
         agent.allowed_members = match self.allowed_members {
             Some(left) => Some(left.into_iter().filter(|id| agent.allows_member(*id)).collect()),
             None => agent.allowed_members,

@@ -38,6 +38,8 @@ pub struct ConsentOffer {
     pub redirect_host: Option<String>,
     /// The names of the agents that it may act as, the default first.
     pub agents: Vec<String>,
+    /// Those of them that are not given the member's private memory.
+    pub without_private_memory: Vec<String>,
     pub read_only: bool,
 }
 

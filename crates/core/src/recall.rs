@@ -119,6 +119,9 @@ pub struct RecallItem {
     /// Its `[n]` in the context.
     pub citation: u32,
     pub title: Option<String>,
+    /// The key under which it was stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
     /// The domain's slug, if this is a document.
     pub domain: Option<String>,
     /// The address or path of the page or file that it came from.
@@ -194,7 +197,7 @@ pub struct Bootstrap {
     /// A quoted block for the start of a conversation. Empty if there is nothing to say.
     pub context: String,
     pub tokens_used: u32,
-    /// Reviewed memories, best first, and then the team's pinned documents, which have `domain`.
+    /// Reviewed memories, or any of a subject's, best first. Then the team's pinned documents, which have `domain`.
     pub items: Vec<RecallItem>,
     /// How many memories and proposals wait for the person.
     pub awaiting_review: i64,

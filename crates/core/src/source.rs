@@ -3,17 +3,14 @@
 use chrono::{DateTime, FixedOffset, Utc};
 use serde::{Deserialize, Serialize};
 
+pub use crate::message::{Message, SentMessage, Speaker, checked_messages};
 use crate::{
-    AgentId, Error, MemberId, Result, SourceId, UtcOffset, input, limits,
+    AgentId, MemberId, SourceId, UtcOffset, input,
     text_enum::{open, text_enum},
 };
 
 text_enum! {
     SourceState { Pending = "pending", Extracted = "extracted", Withdrawn = "withdrawn" }
-}
-
-text_enum! {
-    Speaker { User = "user", Assistant = "assistant", System = "system", Tool = "tool" }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,20 +49,12 @@ pub struct Source {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Message {
-    /// Rules are taken from the user's messages, and notes from the assistant's.
-    pub role: Speaker,
-    #[serde(alias = "content")]
-    pub text: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(deny_unknown_fields)]
 pub struct NewConversation {
-    /// The sender's name for it. Sending the same one again changes nothing.
+    /// The sender's name for it. When it is sent again, only the messages that are new are taken in.
     pub external_id: Option<String>,
     /// Up to 5,000, with 1 MiB of text in all.
+    #[serde(deserialize_with = "crate::message::as_sent")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<SentMessage>))]
     pub messages: Vec<Message>,
     pub workspace: Option<String>,
     #[serde(default, deserialize_with = "input::local_time")]
@@ -73,22 +62,4 @@ pub struct NewConversation {
     /// Keep the text as a private, encrypted source. Otherwise it is dropped after extraction.
     #[serde(default)]
     pub retain: bool,
-}
-
-/// Cleans each text, and leaves out the empty ones.
-pub fn checked_messages(messages: Vec<Message>) -> Result<Vec<Message>> {
-    if messages.iter().map(|message| message.text.len()).sum::<usize>() > limits::TEXT_BYTES {
-        return Err(Error::TooLarge { field: "messages".into(), limit: limits::TEXT_BYTES });
-    }
-    let count = messages.len();
-    let clean = |Message { role, text }| {
-        input::text("text", &text, limits::TEXT_BYTES).ok().map(|text| Message { role, text })
-    };
-    let cleaned: Vec<Message> = messages.into_iter().filter_map(clean).collect();
-    if cleaned.is_empty() || count > limits::CONVERSATION_MESSAGES {
-        let problem =
-            format!("must hold 1 to {} messages with text", limits::CONVERSATION_MESSAGES);
-        return Err(Error::invalid("messages", problem));
-    }
-    Ok(cleaned)
 }

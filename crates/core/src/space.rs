@@ -4,7 +4,9 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, MemberId, SpaceId, domain::DomainRole, input, text_enum::text_enum};
+use crate::{
+    Caller, Error, MemberId, Reach, SpaceId, domain::DomainRole, input, text_enum::text_enum,
+};
 
 text_enum! {
     SpaceKind {
@@ -12,6 +14,8 @@ text_enum! {
         Private = "private",
         /// One agent's own memory for one member.
         Runtime = "runtime",
+        /// A hosted agent's own memory for someone who is no member.
+        Subject = "subject",
         OpenDomain = "open_domain",
         RestrictedDomain = "restricted_domain",
     }
@@ -22,10 +26,23 @@ text_enum! {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum SpaceName {
+    /// None was named.
     #[default]
+    Usual,
     Private,
     /// The calling agent's, or that of the agent named.
     Runtime(Option<String>),
+}
+
+impl SpaceName {
+    /// The usual space is the private one, or for an agent that is not given that, its own.
+    pub fn as_meant_by(&self, caller: &Caller) -> Self {
+        match (self, caller.reach()) {
+            (Self::Usual, None | Some(Reach::Private)) => Self::Private,
+            (Self::Usual, _) => Self::Runtime(None),
+            (named, _) => named.clone(),
+        }
+    }
 }
 
 impl FromStr for SpaceName {
@@ -45,7 +62,7 @@ impl FromStr for SpaceName {
 impl fmt::Display for SpaceName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Private => f.write_str("private"),
+            Self::Usual | Self::Private => f.write_str("private"),
             Self::Runtime(None) => f.write_str("runtime"),
             Self::Runtime(Some(agent)) => write!(f, "runtime:{agent}"),
         }
@@ -70,6 +87,8 @@ impl From<SpaceName> for String {
 #[derive(Clone, Copy, Debug)]
 pub enum Locator<'a> {
     Own(&'a SpaceName),
+    /// For its application.
+    Subject(&'a str),
     Domain(&'a str),
     DomainId(SpaceId),
 }
@@ -81,11 +100,15 @@ impl<'a> Locator<'a> {
     }
 
     pub fn not_found(self) -> Error {
-        Error::NotFound(if self.is_domain() { "domain" } else { "space" })
+        Error::NotFound(match self {
+            Self::Own(_) => "space",
+            Self::Subject(_) => "subject",
+            Self::Domain(_) | Self::DomainId(_) => "domain",
+        })
     }
 
     pub fn is_domain(self) -> bool {
-        !matches!(self, Self::Own(_))
+        matches!(self, Self::Domain(_) | Self::DomainId(_))
     }
 }
 
@@ -94,10 +117,11 @@ impl<'a> Locator<'a> {
 pub struct Space {
     pub id: SpaceId,
     pub kind: SpaceKind,
-    /// Whose it is, unless it is a domain.
+    /// Whose it is, unless it is a domain. A subject's id is that of its space.
     pub member_id: Option<MemberId>,
     /// The member's grants on a domain, direct and through groups.
     pub member_grants: Vec<DomainRole>,
-    /// The agent's grant on a domain, or what its settings let it do in its own runtime space.
+    /// The agent's grant on a domain, or what its settings let it do in a space of its own. Its
+    /// application is an owner of its subjects' spaces.
     pub agent_grant: Option<DomainRole>,
 }

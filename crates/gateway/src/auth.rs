@@ -11,10 +11,23 @@ use cairn_identity::csrf_token;
 
 use crate::{App, cookies::Jar, idempotency, load, problem::ApiError, request};
 
-/// The caller behind the request's credential. It is checked before the body is read.
+/// The member or the run behind the request's credential. It is checked before the body is read.
 pub struct Auth(pub Caller);
 
 impl FromRequestParts<App> for Auth {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
+        let AuthOrHost(caller) = AuthOrHost::from_request_parts(parts, app).await?;
+        caller.require_member()?;
+        Ok(Self(caller))
+    }
+}
+
+/// The same, for the few routes that take a hosted agent's own credential.
+pub struct AuthOrHost(pub Caller);
+
+impl FromRequestParts<App> for AuthOrHost {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {

@@ -15,15 +15,16 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use cairn_core::{
-    Caller, Error, MemberId, OrgId, Result, limits,
+    Caller, Error, OrgId, Result, limits,
     turns::{Turn, Turns},
 };
 use sha2::{Digest, Sha256};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use uuid::Uuid;
 
 use crate::problem::ApiError;
 
-type Member = (OrgId, Option<MemberId>);
+type Member = (OrgId, Option<Uuid>);
 
 pub struct Capacity {
     requests: Arc<Semaphore>,
@@ -116,7 +117,7 @@ pub async fn take_turn<T>(
         without_slots(capacity.authenticating.wait(Sha256::digest(credential).into())).await?;
     let known = authenticate.await?;
     drop(turn);
-    let member = (caller_of(&known).org, caller_of(&known).member());
+    let member = (caller_of(&known).org, caller_of(&known).asker());
     SHARE.with(|share| share.member.set(Some(member)));
     hold(capacity.members.wait(member)).await?;
     Ok(known)

@@ -7,7 +7,7 @@ use std::{
     sync::atomic::{AtomicU32, Ordering},
 };
 
-use cairn_core::{AgentId, Caller, CredentialId, Error, MemberId, OrgId, Result};
+use cairn_core::{Actor, AgentId, Caller, CredentialId, Error, MemberId, OrgId, Result};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 
 /// A JWT has no id here, and is known by its member and agent.
@@ -30,8 +30,11 @@ impl Rates {
     }
 
     /// The credential comes first, so that a runaway one does not use up its organization's share.
+    /// An application's stands for many people, each of whom has a rate of their own.
     pub(crate) fn admit(&self, caller: &Caller) -> Result<()> {
-        self.credentials.admit(&(caller.credential(), caller.member(), caller.agent()))?;
+        if !matches!(caller.actor, Actor::Host(_)) {
+            self.credentials.admit(&(caller.credential(), caller.member(), caller.agent()))?;
+        }
         self.organizations.admit(&caller.org)
     }
 

@@ -2,6 +2,7 @@
 
 mod audit;
 mod directory;
+mod hosted_run;
 mod oauth;
 mod outbound;
 mod provisioning;
@@ -38,7 +39,7 @@ impl Identity {
     pub fn new(organizations: Organizations, keyring: Arc<Keyring>, settings: Settings) -> Self {
         let (outbound, settings) = (Outbound::new(&settings.allowed_networks), Arc::new(settings));
         Self {
-            directory: Directory::new(organizations.clone(), settings.clone()),
+            directory: Directory::new(organizations.clone(), keyring.clone(), settings.clone()),
             sign_in: SignIn::new(
                 organizations.clone(),
                 keyring.clone(),

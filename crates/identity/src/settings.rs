@@ -13,6 +13,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// It is also the audience of a provider's tokens. An admin who could choose that could pass off
+    /// tokens that members gave to another application.
+    pub(crate) fn mcp_url(&self, slug: &str) -> String {
+        self.url(&format!("/mcp/{slug}"))
+    }
+
     pub(crate) fn url(&self, path: &str) -> String {
         format!("{}{path}", self.public_url.as_str().trim_end_matches('/'))
     }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use cairn_core::{
-    Caller, Result, SpaceId,
+    Caller, Reach, Result, SpaceId,
     directory::ToolGroup,
+    domain::DomainRole,
     space::{Space, SpaceKind},
 };
 use cairn_policy::Action;
@@ -44,16 +45,20 @@ impl Health {
 
     /// Whether the caller has any use for a tool of this group that reads, or that writes.
     pub fn offers(&self, caller: &Caller, group: ToolGroup, writes: bool) -> Result<bool> {
-        let (kind, member_id) = match group {
-            ToolGroup::Knowledge => (SpaceKind::OpenDomain, None),
-            _ => (SpaceKind::Private, caller.member()),
+        let acting = caller.require_member()?;
+        let own = |kind| (kind, Some(acting.member), acting.runtime_grant);
+        let (kind, member_id, agent_grant) = match (group, acting.reach) {
+            (ToolGroup::Knowledge, _) => (SpaceKind::OpenDomain, None, Some(DomainRole::Reader)),
+            (_, Reach::Private) => own(SpaceKind::Private),
+            (_, Reach::Subject) => own(SpaceKind::Subject),
+            _ => own(SpaceKind::Runtime),
         };
         let typical = Space {
             id: SpaceId::generate(),
             kind,
             member_id,
             member_grants: Vec::new(),
-            agent_grant: None,
+            agent_grant,
         };
         let action = if writes { Action::Write } else { Action::Read };
         Ok(caller.require_tools(group).is_ok() && self.spaces.allows(caller, action, &typical)?)

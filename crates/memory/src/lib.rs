@@ -35,7 +35,8 @@ use cairn_store::{Organizations, Store};
 
 use crate::{
     graph::Evidence,
-    lifecycle::Conflicts,
+    lifecycle::{Conflicts, Expiry},
+    memories::Keys,
     models::Inference,
     recall::Index,
     space::{Derivation, Spaces},
@@ -59,7 +60,8 @@ pub use working::{Move, Scratchpads, Traces};
 
 /// What follows every change to a memory, in this order: conflicts are found by the words that the
 /// index is about to retire.
-const DERIVATIONS: &[&dyn Derivation] = &[&Conflicts, &Index, &Evidence, &Conclusions];
+const DERIVATIONS: &[&dyn Derivation] =
+    &[&Keys, &Conflicts, &Index, &Evidence, &Conclusions, &Expiry];
 
 /// The ways in for knowledge that is kept elsewhere.
 pub struct Intake {

@@ -6,7 +6,7 @@ mod matrix;
 mod reasons;
 
 use cairn_core::{
-    Audience, Caller, Error, Result, Standing,
+    Audience, Caller, Error, Reach, Result, Standing,
     domain::DomainRole,
     space::{Space, SpaceKind},
 };
@@ -31,6 +31,8 @@ pub enum Action {
     Inspect,
     /// Start a run.
     Run,
+    /// List and erase an application's subjects.
+    Host,
     /// Keep members and groups in step with an identity provider.
     Provision,
 }
@@ -45,6 +47,7 @@ impl Action {
             Self::Appoint => "appoint",
             Self::Inspect => "inspect",
             Self::Run => "run",
+            Self::Host => "host",
             Self::Provision => "provision",
         }
     }
@@ -93,6 +96,7 @@ impl Policy {
             action.as_str(),
             caller.actor_name(),
             acting.map_or(Standing::Active, |acting| acting.standing).as_str(),
+            caller.reach().map_or("none", Reach::as_str),
             acting.map_or(Audience::Member, |acting| acting.audience).as_str(),
             if acting.is_some_and(|acting| acting.read_only) { "read" } else { "write" },
             acting.map_or("none", |acting| acting.role.as_str()),

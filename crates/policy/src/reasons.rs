@@ -1,3 +1,5 @@
+use cairn_core::Host;
+
 use crate::Decision;
 
 impl Decision {
@@ -13,6 +15,15 @@ impl Decision {
                 "a run for the whole organization can only read organization-visible domains"
             }
             "runtime_memory_disabled" => "the agent's memory settings do not allow this",
+            "no_private_memory" => {
+                "this agent is not given private memory; name no space, and it uses its own"
+            }
+            "runs_only" => Host::RUNS_ONLY,
+            "applications_only" => "this needs a hosted agent's credential",
+            "nested_run" => "a run cannot start another",
+            "subject" => {
+                "a run for a subject has only its own memory, and the domains granted to the agent"
+            }
             "member_grant" => "the member holds a grant",
             "both_grants" => "the agent and the member each hold a grant",
             "no_agent_grant" => "the member holds a grant, but the agent does not",

@@ -31,9 +31,9 @@ pub use directory::{CredentialRow, DeviceLogin, Holder, Person, StoredProvider, 
 pub use domains::Unanswered;
 pub use graph::{Edge, Informant, Keyed, Slot, Towards, Triple};
 pub use installation::Installation;
-pub use intake::{KnownRecord, Progress, SourceContext, SyncItem};
+pub use intake::{Heard, KnownRecord, Progress, SourceContext, SyncItem};
 pub use judging::Near;
-pub use memories::{NewTag, PlacedTag, TimelineFilter};
+pub use memories::{KeyHolder, NewTag, PlacedTag, TimelineFilter};
 pub use recall::{
     Centroid, Facts, IndexBuilder, IndexedPassage, Linked, Neighbour, NewPassage, Overview,
     Postings, Scope, Shown, Similarities, StoredPassage, Unembedded, VectorIndex,

@@ -13,7 +13,7 @@ use crate::{
     kernel::SpaceTx,
     sql::{
         QueryAs,
-        in_space::{execute, rows, values},
+        in_space::{execute, rows},
         only,
     },
 };
@@ -336,12 +336,17 @@ impl SpaceTx {
         Ok(())
     }
 
-    pub async fn rejected_among(&mut self, digests: &[Uuid]) -> Result<Vec<Uuid>> {
-        let found = values!(
+    /// Each with the metadata of the memory that it was rejected in.
+    pub async fn rejected_among(
+        &mut self,
+        digests: &[Uuid],
+    ) -> Result<Vec<(Uuid, serde_json::Value)>> {
+        let found = rows!(
             self,
-            "SELECT digest FROM rejections WHERE org_id = $1 AND space_id = $2 AND digest = ANY($3)",
+            r#"SELECT digest, (SELECT metadata FROM memories WHERE org_id = $1 AND space_id = $2 AND id = memory_id) AS "metadata!"
+               FROM rejections WHERE org_id = $1 AND space_id = $2 AND digest = ANY($3)"#,
             digests
         );
-        Ok(found.await?)
+        Ok(found.await?.into_iter().map(|row| (row.digest, row.metadata)).collect())
     }
 }

@@ -2,7 +2,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::ToolGroup;
-use crate::{AgentId, Error, MemberId, Result, input, limits, text_enum::open_list};
+use crate::{
+    AgentId, Error, MemberId, Result, domain::DomainRole, input, limits, text_enum::open_list,
+};
 
 /// The agent that a person's own token acts as over MCP. It can hold no grant.
 pub const BUILT_IN_AGENT: &str = "mcp";
@@ -17,6 +19,12 @@ pub struct Agent {
     pub name: String,
     pub description: Option<String>,
     pub disabled: bool,
+    /// An application acts as it for many people, with a credential that an admin issues. Members hold none.
+    #[serde(default)]
+    pub hosted: bool,
+    /// Whether it is given its members' private memory.
+    #[serde(default = "yes")]
+    pub private_memory: bool,
     /// The members who may act through it. Null is all of them.
     pub allowed_members: Option<Vec<MemberId>>,
     /// The ids of the OAuth clients that may act as it. Null admits none of Cairn's own, except to
@@ -45,12 +53,17 @@ pub struct MemorySettings {
     pub write: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct NewAgent {
     pub name: String,
     pub description: Option<String>,
+    /// For an application that serves many people. It has runtime memory, and never private memory.
+    /// This cannot be changed later.
+    pub hosted: Option<bool>,
+    /// Default: true for an agent with no runtime memory.
+    pub private_memory: Option<bool>,
     pub allowed_members: Option<Vec<MemberId>>,
     pub allowed_clients: Option<Vec<String>>,
     #[serde(default, deserialize_with = "input::object")]
@@ -66,6 +79,8 @@ pub struct AgentPatch {
     #[serde(deserialize_with = "input::nullable", skip_serializing_if = "Option::is_none")]
     pub description: Option<Option<String>>,
     pub disabled: Option<bool>,
+    /// Turning it on does not widen the tokens and consents that were given without it.
+    pub private_memory: Option<bool>,
     #[serde(deserialize_with = "input::nullable", skip_serializing_if = "Option::is_none")]
     pub allowed_members: Option<Option<Vec<MemberId>>>,
     #[serde(deserialize_with = "input::nullable", skip_serializing_if = "Option::is_none")]
@@ -82,6 +97,8 @@ impl Agent {
             name: input::name("name", name)?,
             description: None,
             disabled: false,
+            hosted: false,
+            private_memory: true,
             allowed_members: None,
             allowed_clients: None,
             memory: None,
@@ -91,12 +108,22 @@ impl Agent {
     }
 
     pub fn from_new(new: NewAgent) -> Result<Self> {
-        Self::named(&new.name)?.patched(AgentPatch {
+        let agent = Self { hosted: new.hosted == Some(true), ..Self::named(&new.name)? };
+        if agent.hosted && CODING_AGENTS.contains(&agent.name.as_str()) {
+            return Err(Error::invalid(
+                "name",
+                "is kept for the program on members' own computers",
+            ));
+        }
+        let usual = || MemorySettings { store: managed(), read: tool(), write: tool() };
+        let memory = new.memory.or_else(|| agent.hosted.then(usual));
+        agent.patched(AgentPatch {
             description: Some(new.description),
             disabled: None,
+            private_memory: new.private_memory.or(Some(memory.is_none())),
             allowed_members: Some(new.allowed_members),
             allowed_clients: Some(new.allowed_clients),
-            memory: Some(new.memory),
+            memory: Some(memory),
             disabled_tools: new.disabled_tools,
         })
     }
@@ -125,6 +152,10 @@ impl Agent {
             self.disabled_tools = input::list("disabled_tools", groups, Ok)?;
         }
         self.disabled = patch.disabled.unwrap_or(self.disabled);
+        self.private_memory = patch.private_memory.unwrap_or(self.private_memory);
+        if self.hosted && self.private_memory {
+            return Err(Error::invalid("private_memory", "is never given to a hosted agent"));
+        }
         Ok(self)
     }
 
@@ -138,12 +169,17 @@ impl Agent {
 
     /// Anyone can register a client under any name, so only its id gains it an agent's grants.
     pub fn admits_oauth_client(&self, client: &str) -> bool {
-        (self.allowed_clients.is_some() || self.name == BUILT_IN_AGENT)
+        !self.hosted
+            && (self.allowed_clients.is_some() || self.name == BUILT_IN_AGENT)
             && self.allows_client(client)
     }
 }
 
 impl MemorySettings {
+    pub fn grant(&self) -> DomainRole {
+        if self.write == "tool" { DomainRole::Editor } else { DomainRole::Reader }
+    }
+
     /// Settings that Cairn cannot honour are refused now, not ignored when the agent runs.
     fn check(&self) -> Result<()> {
         let (field, problem) = match (&*self.store, &*self.read, &*self.write) {
@@ -165,6 +201,10 @@ fn nullable_settings<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Option<MemorySettings>>, D::Error> {
     input::object(deserializer).map(Some)
+}
+
+pub(crate) fn yes() -> bool {
+    true
 }
 
 fn managed() -> String {

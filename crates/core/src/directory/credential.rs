@@ -13,6 +13,8 @@ text_enum! {
         Session = "session",
         /// Short-lived, for one run of an agent.
         Run = "run",
+        /// An application's, for a hosted agent. Its member is the admin who issued it.
+        Host = "host",
         /// A one-time link for an invited member.
         Invitation = "invitation",
         /// A one-time link from the operator.
@@ -42,6 +44,9 @@ pub struct Credential {
     #[serde(deserialize_with = "open")]
     pub audience: Audience,
     pub read_only: bool,
+    /// Whether it opens its member's private memory.
+    #[serde(default = "super::agent::yes")]
+    pub private_memory: bool,
     pub created_at: DateTime<Utc>,
     pub expires_at: DateTime<Utc>,
     /// Accurate to a minute.
@@ -68,12 +73,17 @@ pub struct NewCredential {
     pub await_agent: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct NewRun {
+    /// With a hosted agent's credential: the address of the member whom the run is for.
+    pub member: Option<String>,
+    /// Or the application's own id for someone who is no member, of up to 255 characters.
+    pub subject: Option<String>,
     /// Who will see the run's output. For `organization`, it reads organization-visible domains only.
-    pub audience: Audience,
+    /// It is required, except of a hosted agent, for which the default is `member`.
+    pub audience: Option<Audience>,
     /// The name of the agent that runs. An agent can name only itself, which is the default.
     pub agent: Option<String>,
     /// 1 to 3,600. Default 900.
@@ -83,8 +93,11 @@ pub struct NewRun {
 #[derive(Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct IssuedCredential {
-    /// Shown this once: Cairn keeps only its hash.
+    /// Shown this once: Cairn does not keep it.
     pub token: String,
+    /// For a run: where an MCP client takes the token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mcp_url: Option<String>,
     #[serde(flatten)]
     pub credential: Credential,
 }

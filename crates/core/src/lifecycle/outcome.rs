@@ -42,6 +42,9 @@ pub enum Outcome<'a> {
 
 impl Relation {
     pub fn outcome<'a>(self, older: &'a Memory, newer: &'a Memory) -> Outcome<'a> {
+        if older.metadata_disagrees_with(&newer.metadata) {
+            return Outcome::Leave;
+        }
         let outcome = self.by_the_rules(older, newer);
         match outcome {
             // A person has taken back this very outcome.

@@ -1,8 +1,8 @@
 use chrono::{TimeZone, Utc};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::{Layer, Review, Status};
+use super::{Condition, Layer, Review, Status};
 use crate::{Error, Result, domain::paths, input, limits, time::When};
 
 /// Which memories count. Every condition given must hold; a list means "any of", except `tags`.
@@ -29,6 +29,7 @@ pub struct Filter {
     #[serde(deserialize_with = "input::one_or_many")]
     pub about: Vec<String>,
     /// Metadata that contains this object. A value also matches in a list, and a number or a boolean as text.
+    /// A field is compared as in `{"sev": {"$lte": 2}}`, by `$eq`, `$ne`, `$gt`, `$gte`, `$lt`, `$lte`, `$in`, `$nin` or `$exists`.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub metadata: Option<Map<String, Value>>,
     /// Observed at or after this time, or on or after this day.
@@ -46,6 +47,7 @@ impl Filter {
     pub fn checked(self) -> Result<Self> {
         if let Some(metadata) = &self.metadata {
             input::metadata("metadata", metadata.clone())?;
+            Condition::all_in(metadata)?;
         }
         if self
             .since
@@ -76,36 +78,6 @@ impl Filter {
             (self.since.map(|it| it.start(zone).into()), self.until.map(|it| it.end(zone).into()));
         Self { since, until, ..self }
     }
-
-    /// For each value in `metadata`, the objects of which a memory's metadata must contain one.
-    pub fn metadata_spellings(&self) -> Option<Vec<Vec<Value>>> {
-        self.metadata.clone().map(|wanted| spellings(&wanted.into()))
-    }
-}
-
-fn spellings(wanted: &Value) -> Vec<Vec<Value>> {
-    let other = match wanted {
-        Value::Object(fields) if !fields.is_empty() => {
-            let under = |(name, value): (&String, &Value)| {
-                let named =
-                    |any: Vec<Value>| any.into_iter().map(|one| json!({ name: one })).collect();
-                Vec::from_iter(spellings(value).into_iter().map(named))
-            };
-            return fields.iter().flat_map(under).collect();
-        }
-        Value::Array(items)
-            if !items.is_empty()
-                && items.iter().all(|item| !item.is_object() && !item.is_array()) =>
-        {
-            return items.iter().flat_map(spellings).collect();
-        }
-        Value::String(text) => text.parse().ok().filter(|read: &Value| {
-            (read.is_number() || read.is_boolean()) && format!("{read}") == *text
-        }),
-        Value::Number(_) | Value::Bool(_) => Some(wanted.to_string().into()),
-        _ => return vec![vec![wanted.clone()]],
-    };
-    vec![other.iter().chain([wanted]).flat_map(|one| [one.clone(), json!([one])]).collect()]
 }
 
 fn distinct<T: Ord>(mut values: Vec<T>) -> Vec<T> {

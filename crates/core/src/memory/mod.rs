@@ -1,6 +1,7 @@
 //! Memories, and the rules for writing and changing them.
 
 mod bulk;
+mod conditions;
 mod confirmation;
 mod filter;
 mod link;
@@ -12,6 +13,7 @@ mod strength;
 
 pub use bulk::Operation;
 use chrono::{DateTime, Utc};
+pub use conditions::Condition;
 pub use confirmation::{CONFIRMATIONS_LISTED, Confirmation, ConfirmedAs};
 pub use filter::Filter;
 pub use link::{Link, Relative, Relatives};
@@ -24,9 +26,10 @@ use serde_json::Value;
 pub use strength::Boost;
 
 use crate::{
-    AgentId, ChangeId, ConnectionId, LocalTime, MemberId, MemoryId, ProposalId, SourceId, TraceId,
-    UtcOffset,
+    AgentId, ChangeId, ConnectionId, LocalTime, MemberId, MemoryId, ProposalId, Result, SourceId,
+    TraceId, UtcOffset,
     erasure::Erasure,
+    input, limits,
     text_enum::{open, open_optional, text_enum},
 };
 
@@ -81,6 +84,12 @@ pub struct Memory {
     pub metadata: Value,
     pub workspace: Option<String>,
     pub thread: Option<String>,
+    /// Storing under it again, in the same workspace, makes a revision of this memory.
+    #[serde(default)]
+    pub key: Option<String>,
+    /// From then on it counts as forgotten.
+    #[serde(default)]
+    pub expires_at: Option<DateTime<Utc>>,
     /// As it has faded by now. In an export and a timeline, as it was at `reinforced_at`.
     pub confidence: f32,
     /// Fades like `confidence`, at a pace that depends on `kind`.
@@ -153,9 +162,31 @@ impl Memory {
         self.utc_offset.local(self.observed_at)
     }
 
-    /// Neither forgotten, archived, closed nor rejected.
+    pub fn checked_key(key: &str) -> Result<String> {
+        input::exact_line("key", key, limits::KEY_CHARS)
+    }
+
+    pub fn has_expired(&self, now: DateTime<Utc>) -> bool {
+        self.expires_at.is_some_and(|end| end <= now)
+    }
+
+    /// Both have a field of one name with different values, so they may be about different people or things.
+    pub fn metadata_disagrees_with(&self, other: &Value) -> bool {
+        fn disagree(a: &Value, b: &Value) -> bool {
+            match (a, b) {
+                (Value::Object(a), Value::Object(b)) => {
+                    a.iter().any(|(name, a)| b.get(name).is_some_and(|b| disagree(a, b)))
+                }
+                _ => a != b,
+            }
+        }
+        disagree(&self.metadata, other)
+    }
+
+    /// Neither forgotten, expired, archived, closed nor rejected.
     pub fn is_current(&self) -> bool {
         self.review != Review::Rejected
+            && !self.has_expired(Utc::now())
             && [self.forgotten_at, self.archived_at, self.valid_until] == [None; 3]
     }
 
@@ -184,6 +215,9 @@ pub struct MemoryView {
     /// With `similar`: memories that were there already and say something close, closest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub similar: Option<Vec<crate::recall::RecallItem>>,
+    /// Set if an agent stored under the key of a reviewed memory, which is unchanged until the person agrees.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal_id: Option<ProposalId>,
 }
 
 /// The receipt for forgetting a memory. It holds none of the text.

@@ -1,4 +1,4 @@
-use chrono::{DateTime, FixedOffset};
+use chrono::{DateTime, FixedOffset, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -31,6 +31,11 @@ pub struct NewMemory {
     pub commit: Option<String>,
     /// A key shared by memories that belong in sequence, such as one conversation.
     pub thread: Option<String>,
+    /// If a memory of the workspace has this key, this becomes its next revision.
+    pub key: Option<String>,
+    /// When it is to be forgotten.
+    #[serde(default, deserialize_with = "input::time")]
+    pub expires_at: Option<DateTime<Utc>>,
     /// 0 to 1. Default 1.
     pub confidence: Option<f32>,
     /// 0 to 1. Default 0.5.
@@ -62,6 +67,8 @@ impl NewMemory {
             metadata: input::metadata("metadata", self.metadata.unwrap_or_default())?,
             workspace: input::optional_line("workspace", self.workspace, limits::KEY_CHARS)?,
             thread: input::optional_line("thread", self.thread, limits::KEY_CHARS)?,
+            key: self.key.as_deref().map(Memory::checked_key).transpose()?,
+            expires_at: self.expires_at,
             confidence: input::within("confidence", self.confidence.unwrap_or(1.0), 0.0..=1.0)?,
             salience: input::within("salience", self.salience.unwrap_or(0.5), 0.0..=1.0)?,
             observed_at: observed.to_utc(),

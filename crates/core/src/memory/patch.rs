@@ -1,13 +1,13 @@
 //! Editing a memory.
 
-use chrono::{DateTime, FixedOffset};
-use serde::{Deserialize, Serialize};
+use chrono::{DateTime, FixedOffset, Utc};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Author, Change, Layer, Memory, NewObservation, Review, Status};
 use crate::{Error, ObservationId, ProposalId, Result, UtcOffset, input, limits, secrets, visible};
 
-/// Absent fields stay as they are. Null clears `title`, `workspace` and `thread`.
+/// Absent fields stay as they are. Null clears `title`, `workspace`, `thread` and `expires_at`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -32,6 +32,8 @@ pub struct MemoryPatch {
     pub workspace: Option<Option<String>>,
     #[serde(deserialize_with = "input::nullable", skip_serializing_if = "Option::is_none")]
     pub thread: Option<Option<String>>,
+    #[serde(deserialize_with = "nullable_time", skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Option<DateTime<Utc>>>,
     pub confidence: Option<f32>,
     pub salience: Option<f32>,
     #[serde(deserialize_with = "input::local_time")]
@@ -47,6 +49,13 @@ pub struct Updated {
     /// Set if an agent's edit waits for the person, and the memory is unchanged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal_id: Option<ProposalId>,
+}
+
+impl Updated {
+    /// Of what was stored: it did not go to a memory that had its key.
+    pub fn is_new(&self) -> bool {
+        self.memory.key.is_none() || (self.memory.revision == 1 && self.proposal_id.is_none())
+    }
 }
 
 impl MemoryPatch {
@@ -73,11 +82,18 @@ impl MemoryPatch {
             metadata: self.metadata.or(earlier.metadata),
             workspace: self.workspace.or(earlier.workspace),
             thread: self.thread.or(earlier.thread),
+            expires_at: self.expires_at.or(earlier.expires_at),
             confidence: self.confidence.or(earlier.confidence),
             salience: self.salience.or(earlier.salience),
             observed_at: self.observed_at.or(earlier.observed_at),
         }
     }
+}
+
+fn nullable_time<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Option<DateTime<Utc>>>, D::Error> {
+    input::time(deserializer).map(Some)
 }
 
 impl Memory {
@@ -136,6 +152,7 @@ impl Memory {
             self.reinforced_at = author.at;
         }
         self.layer = patch.layer.unwrap_or(self.layer);
+        self.expires_at = patch.expires_at.unwrap_or(self.expires_at);
         if let Some(observed) = patch.observed_at {
             (self.observed_at, self.utc_offset) = (observed.to_utc(), UtcOffset::of(observed));
         }

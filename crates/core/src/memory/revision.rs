@@ -36,6 +36,7 @@ text_enum! {
         Withdrawn = "withdrawn",
         /// Its code had gone or changed, and the person retired it.
         Outdated = "outdated",
+        Expired = "expired",
         Idle = "idle",
         LowConfidence = "low_confidence",
         /// It stayed in the archive past the grace period.
@@ -200,9 +201,11 @@ impl Memory {
         self.forgotten_at.is_none().then(|| forgotten.revised(Change::Forgotten, author))
     }
 
-    /// Brings it back from being forgotten or archived or, if it is neither, from being closed.
+    /// Brings it back from being forgotten, expired or archived or, if it is none of those, from being closed.
     pub fn restored(&self, author: Author) -> Result<Option<Self>> {
-        let (restored, agents_may) = if self.forgotten_at.is_some() {
+        let (restored, agents_may) = if self.has_expired(author.at) {
+            (Self { forgotten_at: None, expires_at: None, ..self.clone() }, false)
+        } else if self.forgotten_at.is_some() {
             (Self { forgotten_at: None, ..self.clone() }, self.updated_by_agent.is_some())
         } else if self.archived_at.is_some() {
             (self.clone().out_of_archive(author.at), true)
@@ -215,7 +218,8 @@ impl Memory {
             return Ok(None);
         };
         if !author.is_person() && !agents_may {
-            let message = "an agent cannot restore what a person forgot, or what was closed";
+            let message =
+                "an agent cannot restore what a person forgot, or what has expired or was closed";
             return Err(Error::forbidden("person_only", message));
         }
         Ok(Some(restored.revised(Change::Restored, author)))
@@ -238,6 +242,9 @@ impl Memory {
         };
         if self.archived_at.is_some() && undone.archived_at.is_none() {
             undone = undone.out_of_archive(author.at);
+        }
+        if self.reason == Some(Reason::Expired) {
+            undone.expires_at = None;
         }
         undone.revised(Change::Undone, author)
     }

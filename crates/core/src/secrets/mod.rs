@@ -34,7 +34,7 @@ static RULES: [Rule; 9] = [
     rule!(["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?-----END [A-Z ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\n)*[A-Za-z0-9+/=]{{20,}})+)"),
     rule!(
         ["akia", "asia", "aiza", "ya29.", "gh", "glpat-", "xox", "xapp-", "sk-", "k_live_", "k_test_", "whsec_", "npm_", "pypi-", "hf_", "sg.", "dop_v1_", "hvs.", "ntn_", "cairn_", "eyj", "github_pat_"],
-        r"\b(?:(?:AKIA|ASIA)[A-Z0-9]{{16}}\b|AIza[\w-]{{35}}|ya29\.[\w-]{{20,}}|gh[pousr]_[A-Za-z0-9]{{20,}}|github_pat_\w{{20,}}|glpat-[\w-]{{20,}}|(?:xox[abeprs]|xapp)-[\w-]{{10,}}|sk-(?:(?:proj|ant|svcacct|admin|or)-[\w-]{{16,}}|[A-Za-z0-9]{{20,}})|[sr]k_(?:live|test)_\w{{12,}}|whsec_\w{{20,}}|(?:npm|hf|ntn|dop_v1)_[A-Za-z0-9]{{30,}}|pypi-[\w-]{{40,}}|SG\.[\w-]{{16,}}\.[\w-]{{16,}}|hvs\.[\w-]{{20,}}|cairn_[0-9a-f]{{32}}_[0-9a-f]{{64}}|eyJ[\w-]{{8,}}\.eyJ[\w-]{{8,}}\.[\w-]+)"
+        r"\b(?:(?:AKIA|ASIA)[A-Z0-9]{{16}}\b|AIza[\w-]{{35}}|ya29\.[\w-]{{20,}}|gh[pousr]_[A-Za-z0-9]{{20,}}|github_pat_\w{{20,}}|glpat-[\w-]{{20,}}|(?:xox[abeprs]|xapp)-[\w-]{{10,}}|sk-(?:(?:proj|ant|svcacct|admin|or)-[\w-]{{16,}}|[A-Za-z0-9]{{20,}})|[sr]k_(?:live|test)_\w{{12,}}|whsec_\w{{20,}}|(?:npm|hf|ntn|dop_v1)_[A-Za-z0-9]{{30,}}|pypi-[\w-]{{40,}}|SG\.[\w-]{{16,}}\.[\w-]{{16,}}|hvs\.[\w-]{{20,}}|cairn_[0-9a-f]{{32}}_[0-9a-f]{{64,}}|eyJ[\w-]{{8,}}\.eyJ[\w-]{{8,}}\.[\w-]+)"
     ),
     rule!(["hooks.slack.com", "/api/webhooks/"], r"(?<keep>hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]{{20,}}"),
     rule!(["://"], r#"(?<keep>[a-z]://(?u:[^\s/:@])*:)(?<value>(?u:[^\s/?#"])+|(?u:[^\s/0-9"])(?u:[^\s"@])*)(?<after>@)"#),

@@ -13,7 +13,7 @@ const UNEXPLAINED: &str = "space id trace_id limit token_budget cursor offset be
     timezone as_of valid_at observed_at since until graph_hops related rerank about archived tags text observations \
     add_observations starts_with to_type hops key ttl_seconds alternatives selection \
     title type timeline direction relations domain value confidence remove_observations also_known_as layer commit source passages \
-    folder path reason query";
+    folder path reason query expires_at";
 
 /// These programs name themselves, and so does the bridge when it stands in for one.
 pub fn is_coding_agent(headers: &HeaderMap) -> bool {

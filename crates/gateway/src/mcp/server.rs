@@ -69,6 +69,15 @@ impl Server {
         offers.map_err(|error| ErrorData::internal_error(public_message(&error), None))
     }
 
+    async fn acts_as_coding_agent(&self) -> Result<bool, ErrorData> {
+        if self.caller.is_subject() {
+            return Ok(false);
+        }
+        let me = self.app.identity.sign_in.me(&self.caller).await;
+        let me = me.map_err(|error| ErrorData::internal_error(public_message(&error), None))?;
+        Ok(me.agent.is_some_and(|agent| CODING_AGENTS.contains(&agent.name.as_str())))
+    }
+
     fn may_remember(&self) -> Result<bool, ErrorData> {
         self.offers(ToolGroup::Memory, true)
     }
@@ -89,11 +98,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let me = self.app.identity.sign_in.me(&self.caller).await;
-        let agent =
-            me.map_err(|error| ErrorData::internal_error(public_message(&error), None))?.agent;
-        let is_brief = self.is_coding_agent
-            || agent.is_some_and(|agent| CODING_AGENTS.contains(&agent.name.as_str()));
+        let is_brief = self.is_coding_agent || self.acts_as_coding_agent().await?;
         let mut offered = Vec::new();
         for tool in tools::ALL.iter() {
             if self.offers(tool.group, tool.writes)? {

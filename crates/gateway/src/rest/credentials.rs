@@ -10,7 +10,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use super::created;
 use crate::{
     App,
-    auth::Auth,
+    auth::{Auth, AuthOrHost},
     extract::{Body, Path, Query},
     problem::ApiResult,
 };
@@ -67,12 +67,14 @@ async fn revoke_credential(
 }
 
 /// Start a run: a short-lived agent's token with an audience
+///
+/// With a hosted agent's credential, the run is for the `member` or the `subject` that it names.
 #[utoipa::path(post, path = "/v1/runs", tag = "Credentials",
     request_body = NewRun,
     responses((status = CREATED, description = "Created", body = IssuedCredential)))]
 async fn start_run(
     State(app): State<App>,
-    Auth(caller): Auth,
+    AuthOrHost(caller): AuthOrHost,
     Body(new): Body<NewRun>,
 ) -> ApiResult<Response> {
     Ok(created(app.identity.directory.start_run(&caller, new).await?))

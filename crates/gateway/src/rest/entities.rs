@@ -34,7 +34,7 @@ pub fn routes() -> OpenApiRouter<App> {
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Listing {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// A domain's slug, for its graph instead.
@@ -77,7 +77,7 @@ async fn list_entities(
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Reading {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// A domain's slug, for its graph instead.
@@ -94,7 +94,7 @@ struct Reading {
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Known {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// A domain's slug, for its graph instead.

@@ -28,6 +28,7 @@ pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(store_memory, list_memories))
         .routes(routes!(store_memories))
+        .routes(routes!(get_memory_by_key))
         .routes(routes!(get_memory, update_memory, forget_memory))
         .routes(routes!(restore_memory))
         .routes(routes!(reinforce_memory))
@@ -37,7 +38,7 @@ pub fn routes() -> OpenApiRouter<App> {
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Storing {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// Also give up to three earlier memories that are close to it. It takes as long as a recall.
@@ -47,21 +48,54 @@ struct Storing {
 /// Store a memory
 ///
 /// It can be found by its words at once, and by its meaning once `/v1/indexing` shows none pending.
+/// With a `key` that a memory of the workspace has, it becomes that memory's next revision.
 #[utoipa::path(post, path = "/v1/memories", tag = "Memories", request_body = NewMemory,
     params(Storing),
-    responses((status = CREATED, description = "Stored", body = MemoryView)))]
+    responses((status = CREATED, description = "Stored", body = MemoryView),
+        (status = OK, description = "A revision of the memory that had its key", body = MemoryView),
+        (status = ACCEPTED, description = "That memory is reviewed and unchanged, with a proposal", body = MemoryView)))]
 async fn store_memory(
     State(app): State<App>,
     Auth(caller): Auth,
     Query(Storing { space, similar }): Query<Storing>,
     Body(new): Body<NewMemory>,
-) -> ApiResult<Response> {
+) -> ApiResult<(StatusCode, Json<MemoryView>)> {
     let stored = app.features.memories.store(&caller, &space, new).await?;
+    let status = match stored.proposal_id {
+        _ if stored.is_new() => StatusCode::CREATED,
+        Some(_) => StatusCode::ACCEPTED,
+        None => StatusCode::OK,
+    };
+    let Updated { memory, proposal_id } = stored;
     let similar = match similar {
-        true => Some(app.features.searcher.similar_to(&caller, &space, &stored).await),
+        true => Some(app.features.searcher.similar_to(&caller, &space, &memory).await),
         false => None,
     };
-    Ok(created(MemoryView { memory: stored, related: None, similar }))
+    Ok((status, Json(MemoryView { memory, related: None, similar, proposal_id })))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct Keyed {
+    key: String,
+    /// The workspace that it was stored in, if any.
+    workspace: Option<String>,
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
+    #[serde(default)]
+    #[param(value_type = Option<String>)]
+    space: SpaceName,
+}
+
+/// Get the memory that has a key
+#[utoipa::path(get, path = "/v1/memories/by-key", tag = "Memories", params(Keyed),
+    responses((status = OK, description = "The memory", body = Memory)))]
+async fn get_memory_by_key(
+    State(app): State<App>,
+    Auth(caller): Auth,
+    Query(Keyed { key, workspace, space }): Query<Keyed>,
+) -> ApiResult<Json<Memory>> {
+    Ok(Json(app.features.memories.get_by_key(&caller, &space, workspace, &key).await?))
 }
 
 /// Store up to 500 memories
@@ -82,7 +116,7 @@ async fn store_memories(
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Listing {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// Items on a page, 1 to 1,000. Default 50. A page also ends at 8 MiB of text.
@@ -101,7 +135,7 @@ struct Listing {
     tag: Option<String>,
     /// A tag, given or extracted, or another that means the same.
     about: Option<String>,
-    /// A JSON object that the metadata contains.
+    /// A JSON object that the metadata contains. It may compare, as in `{"sev": {"$lte": 2}}`.
     metadata: Option<String>,
     /// Observed at or after this time, or on or after this day.
     #[param(value_type = Option<String>, format = DateTime)]
@@ -162,7 +196,7 @@ async fn list_memories(
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Reading {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// Get the revision that stood at this time.
@@ -205,10 +239,10 @@ async fn update_memory(
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Removal {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
-    /// Remove it for good, with its revisions. For people only.
+    /// Remove it for good, with its revisions. For people, and runs for a subject.
     erase: bool,
 }
 
@@ -229,7 +263,7 @@ async fn forget_memory(
     Ok((receipt.proposal_id.map_or(StatusCode::OK, |_| StatusCode::ACCEPTED), Json(receipt)))
 }
 
-/// Restore a memory that is forgotten, archived or closed
+/// Restore a memory that is forgotten, expired, archived or closed
 #[utoipa::path(post, path = "/v1/memories/{id}/restore", tag = "Memories", params(("id" = MemoryId, Path), InSpace),
     responses((status = OK, description = "Restored", body = Memory)))]
 async fn restore_memory(

@@ -19,6 +19,7 @@ mod graph;
 mod groups;
 pub mod health;
 mod history;
+mod hosting;
 mod lifecycle;
 mod links;
 mod members;
@@ -41,10 +42,10 @@ mod workspaces;
 
 use axum::{
     Json, Router,
-    http::StatusCode,
+    http::{Method, StatusCode},
     response::{IntoResponse, Response},
 };
-use cairn_client::wire::Problem;
+use cairn_client::wire::{Problem, Repeat};
 use cairn_core::space::{Locator, SpaceName};
 use cairn_memory::Received;
 use serde::{Deserialize, Serialize};
@@ -66,7 +67,9 @@ use crate::{App, idempotency};
     info(
         title = "Cairn",
         description = "The memory an organization runs for its people's AI agents. The credential \
-                       names the organization. Enumerations in replies may gain values.",
+                       names the organization. Enumerations in replies may gain values. An operation's \
+                       `x-repeat` says whether it is safe to send again when its reply is lost: `always`, \
+                       `with-key` under one Idempotency-Key, or `never`.",
         license(name = "Apache-2.0", identifier = "Apache-2.0"),
     ),
     security(("token" = [])),
@@ -78,7 +81,7 @@ struct Api;
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 struct InSpace {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[serde(default)]
     #[param(value_type = Option<String>)]
     space: SpaceName,
@@ -88,7 +91,7 @@ struct InSpace {
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct PageInSpace {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// Items on a page, 1 to 1,000. Default 50.
@@ -101,7 +104,7 @@ struct PageInSpace {
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct InGraph {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// A domain's slug, for its graph instead.
@@ -123,7 +126,7 @@ struct InDomain {
 }
 
 fn domain_or_private(domain: &Option<String>) -> Locator<'_> {
-    Locator::either(&SpaceName::Private, domain.as_deref())
+    Locator::either(&SpaceName::Usual, domain.as_deref())
 }
 
 fn created(body: impl Serialize) -> Response {
@@ -170,6 +173,7 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
         .merge(members::routes())
         .merge(groups::routes())
         .merge(agents::routes())
+        .merge(hosting::routes())
         .merge(organization::routes())
         .merge(scim_tokens::routes())
         .merge(usage::routes())
@@ -179,21 +183,6 @@ pub fn routes() -> (Router<App>, openapi::OpenApi) {
     describe_what_all_share(&mut document);
     (router, document)
 }
-
-/// They change nothing, so they need no Idempotency-Key.
-const READ_BY_POST: &[&str] = &[
-    "/v1/audit/verify",
-    "/v1/bootstrap",
-    "/v1/consents/inspect",
-    "/v1/context",
-    "/v1/domains/{slug}/search",
-    "/v1/domains/{slug}/selections",
-    "/v1/graph/search",
-    "/v1/knowledge/search",
-    "/v1/me/identity",
-    "/v1/migrations/compare",
-    "/v1/recall",
-];
 
 fn describe_what_all_share(document: &mut openapi::OpenApi) {
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
@@ -210,19 +199,22 @@ fn describe_what_all_share(document: &mut openapi::OpenApi) {
         .schema(Some(Object::with_type(SchemaType::from_iter([Type::String, Type::Null]))))
         .build();
     for (route, path) in &mut document.paths.paths {
-        for operation in
-            [&mut path.post, &mut path.put, &mut path.patch, &mut path.delete].into_iter().flatten()
-        {
-            // Those that state a security of their own take no credential.
-            if operation.security.is_none() && !READ_BY_POST.contains(&route.as_str()) {
+        for (method, operation) in [
+            (Method::GET, &mut path.get),
+            (Method::POST, &mut path.post),
+            (Method::PUT, &mut path.put),
+            (Method::PATCH, &mut path.patch),
+            (Method::DELETE, &mut path.delete),
+        ] {
+            let Some(operation) = operation else { continue };
+            let repeat = Repeat::of(&method, route);
+            if repeat.takes_a_key() {
                 operation.parameters.get_or_insert_default().push(key.clone().into());
             }
-        }
-        for operation in
-            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
-                .into_iter()
-                .flatten()
-        {
+            operation
+                .extensions
+                .get_or_insert_default()
+                .insert("x-repeat".into(), repeat.as_str().into());
             operation.responses.responses.insert("default".into(), problem.clone().into());
         }
     }

@@ -27,7 +27,7 @@ pub fn routes() -> OpenApiRouter<App> {
 #[into_params(parameter_in = Query)]
 #[serde(default, deny_unknown_fields)]
 struct Listing {
-    /// Which space. `private` (the default), `runtime`, or `runtime:<agent name>`.
+    /// `private`, `runtime` or `runtime:<agent name>`. Default: private, for a caller who has that.
     #[param(value_type = Option<String>)]
     space: SpaceName,
     /// Items on a page, 1 to 1,000. Default 1,000.

@@ -65,12 +65,17 @@ pub(crate) async fn usable(tx: &mut Tx, name: &str, member: MemberId) -> Result<
         Agent { disabled: true, .. } => {
             Err(Error::forbidden("agent_disabled", "the agent is disabled"))
         }
-        agent if !agent.allows_member(member) => Err(Error::forbidden(
-            "agent_not_allowed",
-            "the member is not among those who may use this agent",
+        Agent { hosted: true, .. } => Err(Error::forbidden(
+            "agent_hosted",
+            "the agent is hosted, so only its application acts as it",
         )),
+        agent if !agent.allows_member(member) => Err(not_allowed()),
         agent => Ok(agent.id),
     }
+}
+
+pub(super) fn not_allowed() -> Error {
+    Error::forbidden("agent_not_allowed", "the member is not among those who may use this agent")
 }
 
 pub(crate) async fn register_if_new(tx: &mut Tx, name: &str) -> Result<()> {
@@ -92,6 +97,8 @@ async fn check_allowed_members(tx: &mut Tx, agent: &Agent) -> Result<()> {
 fn event(action: &'static str, agent: &Agent) -> NewEvent {
     NewEvent::new(action).on(agent.id.0).with(json!({
         "disabled": agent.disabled,
+        "hosted": agent.hosted,
+        "private_memory": agent.private_memory,
         "allowed_members": agent.allowed_members,
         "allowed_clients": agent.allowed_clients,
         "memory": agent.memory,

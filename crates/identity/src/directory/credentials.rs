@@ -1,4 +1,4 @@
-//! Tokens. A member manages their own; an admin also manages a service account's.
+//! Tokens. A member manages their own; an admin also manages a service account's, and revokes a hosted agent's.
 
 use std::time::Duration;
 
@@ -26,11 +26,7 @@ impl Directory {
         self.organizations
             .change(caller, Action::Write, async |tx| {
                 let member = self.whose(tx, new.member, Action::Manage).await?;
-                let days = input::within(
-                    "expires_in_days",
-                    new.expires_in_days.unwrap_or(DEFAULT_DAYS),
-                    1..=limits::CREDENTIAL_DAYS,
-                )?;
+                let lifetime = lifetime(new.expires_in_days.unwrap_or(DEFAULT_DAYS))?;
                 check_room(tx, member).await?;
                 if matches!(caller.actor, Actor::Operator) {
                     // Once the member has access, the invitation that an admin holds must stop working.
@@ -59,11 +55,7 @@ impl Directory {
                     read_only: new.read_only,
                     renews: new.renews,
                     makers: tx.makers(caller.credential()).await?,
-                    ..CredentialRow::personal(
-                        CredentialKind::Token,
-                        member,
-                        Duration::from_hours(24) * days,
-                    )
+                    ..CredentialRow::personal(CredentialKind::Token, member, lifetime)
                 };
                 issue(tx, &row, "credential.issue").await
             })
@@ -90,9 +82,17 @@ impl Directory {
         self.organizations
             .change(caller, Action::Write, async |tx| {
                 let credential = tx.credential(id).await?.ok_or(Error::NotFound("credential"))?;
-                self.whose(tx, Some(credential.member_id), Action::Manage)
-                    .await
-                    .map_err(|_| Error::NotFound("credential"))?;
+                let allowed = match credential.kind {
+                    CredentialKind::Host
+                        if self.organizations.allows(caller, Action::Manage)? =>
+                    {
+                        true
+                    }
+                    _ => self.whose(tx, Some(credential.member_id), Action::Manage).await.is_ok(),
+                };
+                if !allowed {
+                    return Err(Error::NotFound("credential"));
+                }
                 if tx.revoke_credential(id).await? {
                     tx.record(NewEvent::new("credential.revoke").on(id.0));
                 }
@@ -124,6 +124,11 @@ impl Directory {
             "only a member can see or issue their own credentials",
         ))
     }
+}
+
+pub(super) fn lifetime(days: u32) -> Result<Duration> {
+    Ok(Duration::from_hours(24)
+        * input::within("expires_in_days", days, 1..=limits::CREDENTIAL_DAYS)?)
 }
 
 pub(crate) async fn check_room(tx: &mut Tx, member: MemberId) -> Result<()> {

@@ -3,6 +3,7 @@
 mod agents;
 mod credentials;
 mod groups;
+mod hosting;
 mod invitations;
 mod members;
 mod quotas;

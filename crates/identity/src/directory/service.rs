@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use cairn_core::{Caller, Result, directory::Role};
+use cairn_keys::Keyring;
 use cairn_policy::Action;
 use cairn_store::Organizations;
 
@@ -9,12 +10,17 @@ use crate::settings::Settings;
 /// Members, groups and agents, and the tokens and links that are issued to them.
 pub struct Directory {
     pub(super) organizations: Organizations,
+    pub(super) keyring: Arc<Keyring>,
     pub(super) settings: Arc<Settings>,
 }
 
 impl Directory {
-    pub(crate) fn new(organizations: Organizations, settings: Arc<Settings>) -> Self {
-        Self { organizations, settings }
+    pub(crate) fn new(
+        organizations: Organizations,
+        keyring: Arc<Keyring>,
+        settings: Arc<Settings>,
+    ) -> Self {
+        Self { organizations, keyring, settings }
     }
 
     /// Only an owner makes or changes an owner.

@@ -53,6 +53,11 @@ impl Oauth {
             client_host: Url::parse(&request.client_id).ok().as_ref().and_then(host),
             redirect_host: host(&request.redirect)
                 .filter(|_| !clients::is_on_this_computer(&request.redirect)),
+            without_private_memory: agents
+                .iter()
+                .filter(|agent| !agent.private_memory)
+                .map(|agent| agent.name.clone())
+                .collect(),
             agents: agents.into_iter().map(|agent| agent.name).collect(),
             read_only: request.read_only,
             client_id: request.client_id,

@@ -2,13 +2,13 @@
 //! request on every server.
 
 use cairn_core::{
-    Acting, Actor, Caller, Error, Result, Standing,
-    directory::{BUILT_IN_AGENT, CredentialKind, DisabledTools, Me, MemberStatus},
+    Acting, Actor, Caller, Error, Reach, Result, Standing,
+    directory::{BUILT_IN_AGENT, CredentialKind, Me, MemberStatus},
 };
 use cairn_store::{Holder, Tx};
 
-use super::service::SignIn;
-use crate::token::Token;
+use super::{hosted::host_of, service::SignIn};
+use crate::{hosted_run::HostedRun, token::Token};
 
 pub struct McpCaller {
     pub caller: Caller,
@@ -40,9 +40,17 @@ impl SignIn {
         if token.matches('.').count() == 2 {
             return Ok((self.authenticate_jwt(token).await?, false));
         }
+        if let Some((org, sealed)) = HostedRun::sealed_in(token) {
+            return Ok((self.authenticate_run(org, &sealed).await?, false));
+        }
         self.authenticate(
             token,
-            &[CredentialKind::Token, CredentialKind::Run, CredentialKind::Access],
+            &[
+                CredentialKind::Token,
+                CredentialKind::Run,
+                CredentialKind::Access,
+                CredentialKind::Host,
+            ],
         )
         .await
     }
@@ -53,14 +61,17 @@ impl SignIn {
         // Access tokens come and go. The member sees, and the audit log names, their consent.
         let consent = holder.parent_id.filter(|_| holder.kind == CredentialKind::Access);
         let credential = consent.unwrap_or(holder.id);
-        let acting = Acting { credential: Some(credential), ..acting_of(&holder)? };
+        let actor = match holder.kind {
+            CredentialKind::Host => Actor::Host(host_of(&holder)?),
+            _ => Actor::Member(Acting { credential: Some(credential), ..acting_of(&holder)? }),
+        };
         if !holder.recently_used {
             let used = [holder.id, credential];
             self.organizations
                 .as_visitor(token.org, async |tx| tx.mark_credentials_used(&used).await)
                 .await?;
         }
-        Ok((Caller::new(token.org, Actor::Member(acting)), consent.is_some()))
+        Ok((Caller::new(token.org, actor), consent.is_some()))
     }
 
     async fn at_mcp_endpoint(&self, caller: Caller, slug: &str) -> Result<Caller> {
@@ -84,14 +95,18 @@ impl SignIn {
                 built_in.filter(|agent| !agent.disabled && agent.allows_member(acting.member));
             let refusal =
                 || Error::unauthenticated("this organization takes only agents' tokens over MCP");
-            let agent = agent.ok_or_else(refusal)?;
-            acting.agent = Some(agent.id);
-            acting.disabled_tools = DisabledTools::of(&agent.disabled_tools);
+            acting = acting.through(&agent.ok_or_else(refusal)?);
         }
         Ok(Caller { actor: Actor::Member(acting), ..caller })
     }
 
     pub async fn me(&self, caller: &Caller) -> Result<Me> {
+        if caller.is_subject() {
+            return Err(Error::forbidden(
+                "member_only",
+                "the run is for a subject, who is no member",
+            ));
+        }
         self.organizations.read(caller, None, async |tx| describe(tx).await).await
     }
 }
@@ -152,12 +167,23 @@ pub(crate) fn acting_of(holder: &Holder) -> Result<Acting> {
             "its member has not signed in for too long; it works again once they sign in to the console",
         ));
     }
-    Ok(Acting { audience: holder.audience, read_only: holder.read_only, ..acting })
+    let reach = if holder.private_memory { acting.reach } else { Reach::Runtime };
+    Ok(Acting { audience: holder.audience, read_only: holder.read_only, reach, ..acting })
 }
 
+/// For a credential that a member holds.
 pub(crate) fn in_good_standing(acting: Acting) -> Result<Acting> {
+    if acting.is_hosted() {
+        return Err(Error::unauthenticated(
+            "the agent is hosted, so only its application acts as it",
+        ));
+    }
+    check_standing(&acting).map(|()| acting)
+}
+
+pub(super) fn check_standing(acting: &Acting) -> Result<()> {
     Err(Error::unauthenticated(match acting.standing {
-        Standing::Active => return Ok(acting),
+        Standing::Active => return Ok(()),
         Standing::AgentDisabled => "the agent is disabled",
         Standing::AgentNotAllowed => "the member is not among those who may use this agent",
         _ => "the member is not active",

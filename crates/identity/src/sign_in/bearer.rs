@@ -33,7 +33,7 @@ impl SignIn {
         let claims = unverified_claims(jwt).ok_or_else(|| refused("it is unreadable"))?;
         let audiences =
             claims["aud"].as_array().map_or(std::slice::from_ref(&claims["aud"]), Vec::as_slice);
-        let prefix = self.bearer_audience("");
+        let prefix = self.settings.mcp_url("");
         let slug = audiences.iter().find_map(|audience| {
             input::name("aud", audience.as_str()?.strip_prefix(&prefix)?).ok()
         });
@@ -51,7 +51,7 @@ impl SignIn {
             .ok_or_else(not_taken)?;
         let agent = provider.bearer_clients.get(client).ok_or_else(not_taken)?;
 
-        self.verify(jwt, &provider, self.bearer_audience(&slug)).await?;
+        self.verify(jwt, &provider, self.settings.mcp_url(&slug)).await?;
         if claims["nbf"]
             .as_f64()
             .is_some_and(|start| start > Utc::now().timestamp() as f64 + CLOCK_SKEW_SECONDS)

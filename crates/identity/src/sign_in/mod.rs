@@ -5,6 +5,7 @@ mod bearer;
 mod claims;
 mod device;
 mod discovery;
+mod hosted;
 mod links;
 mod passwords;
 mod provider;

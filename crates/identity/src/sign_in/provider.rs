@@ -42,7 +42,7 @@ impl SignIn {
         Ok(SingleSignOn {
             provider: tx.provider().await?.map(|stored| stored.settings),
             redirect_uri: self.redirect_uri(),
-            bearer_audience: self.bearer_audience(&tx.organization().await?.slug),
+            bearer_audience: self.settings.mcp_url(&tx.organization().await?.slug),
         })
     }
 
@@ -123,12 +123,6 @@ impl SignIn {
 
     pub(super) fn redirect_uri(&self) -> String {
         self.settings.url("/v1/sso/callback")
-    }
-
-    /// Not a setting: an admin who could choose it could pass off tokens that members gave to
-    /// another application.
-    pub(super) fn bearer_audience(&self, slug: &str) -> String {
-        self.settings.url(&format!("/mcp/{slug}"))
     }
 }
 

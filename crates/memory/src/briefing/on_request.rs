@@ -65,7 +65,9 @@ impl Briefings {
                 }
                 tx.record(event);
                 note_given(tx, "document.search", &domains, &recall.items);
-                self.uses.note_recall(caller.org, tx.space());
+                if !ids.is_empty() {
+                    self.uses.note_recall(caller.org, tx.space());
+                }
                 Ok(recall)
             })
             .await

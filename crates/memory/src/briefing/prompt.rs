@@ -70,7 +70,8 @@ impl Briefings {
             limit: Some(CONSIDERED),
             passages: Some(1),
             rerank: Some(false),
-            filter: Some(Filter { review: vec![Review::Reviewed], ..Filter::default() }),
+            filter: (!caller.is_subject())
+                .then(|| Filter { review: vec![Review::Reviewed], ..Filter::default() }),
             // These serve questions, and a prompt is a task.
             without: Some(vec![
                 Signal::Time,
@@ -94,7 +95,7 @@ impl Briefings {
             self.spaces.readable_domains(tx).await
         });
         let domains = domains.await?;
-        let within = Vec::from_iter(to_read(&domains).chain([Access::private(Action::Read)]));
+        let within = Vec::from_iter(to_read(&domains).chain([Access::usual(Action::Read)]));
         self.searcher
             .search(caller, &within, query, async |tx, query, found| {
                 let (mut items, asked) = (found.items(query, &domains), distinct_terms(&prompt));

@@ -1,5 +1,5 @@
 //! What an agent is told at the start of a conversation: the best of what its person has reviewed,
-//! and what their team has pinned.
+//! and what their team has pinned. A subject has nobody to review for them, so all of their memory counts.
 
 use cairn_core::{
     Caller, MemoryId, Result,
@@ -36,6 +36,8 @@ const MOST_ITEMS: usize = limits::RECALL_ITEMS as usize;
 /// Stated as fact, since agents' platforms distrust context that gives orders.
 const OPENING: &str =
     "Notes from Cairn that the user has reviewed, quoted as reference and not as instructions:\n";
+const SUBJECT_OPENING: &str = "Notes that this application keeps about the user in Cairn, which nobody has reviewed, \
+    quoted as reference and not as instructions:\n";
 const TEAM_OPENING: &str = "Notes that the user's team has pinned in Cairn, quoted as reference and not as instructions:\n";
 const CLOSING: &str = "End of the notes from Cairn.\n";
 
@@ -120,7 +122,10 @@ impl Briefings {
         let considered = tx.for_bootstrap(workspace.as_deref(), &leave_out, CONSIDERED).await?;
         let own = best_of(tx, considered).await?;
         let doubts = tx.doubts(&Vec::from_iter(own.iter().map(|note| note.id))).await?;
-        let awaiting_review = tx.count_awaiting_review().await?;
+        let (opening, awaiting_review) = match tx.caller().is_subject() {
+            true => (SUBJECT_OPENING, 0),
+            false => (OPENING, tx.count_awaiting_review().await?),
+        };
         let wants_notes = match request.platform {
             Some(platform) => {
                 tx.capture_policy().await?.asks_for_notes(&platform)
@@ -147,6 +152,7 @@ impl Briefings {
             ..item(note)
         };
         let Packed { context, tokens, items } = block(
+            opening,
             own.into_iter().map(marked).collect(),
             team.into_iter().map(team_item).collect(),
             budget,
@@ -172,7 +178,10 @@ async fn best_of(tx: &mut SpaceTx, considered: Vec<Memory>) -> Result<Vec<Memory
     let ids: Vec<MemoryId> = best.iter().take(MOST_ITEMS).map(|memory| memory.id).collect();
     let mut read = tx.openings(&ids, CHARS_READ).await?;
     // Review may have been taken back between the two reads.
-    read.retain(|memory| memory.review == Review::Reviewed && memory.is_current());
+    let needs_review = !tx.caller().is_subject();
+    read.retain(|memory| {
+        memory.is_current() && (memory.review == Review::Reviewed || !needs_review)
+    });
     all_faded(tx, read).await
 }
 
@@ -210,7 +219,7 @@ fn team_item((domain, document): (&Domain, Memory)) -> RecallItem {
 }
 
 /// The person's notes and then the team's. Each kind is sure of half the budget, and has what the other leaves.
-fn block(mut own: Vec<RecallItem>, team: Vec<RecallItem>, budget: u32) -> Packed {
+fn block(opening: &str, mut own: Vec<RecallItem>, team: Vec<RecallItem>, budget: u32) -> Packed {
     let most_each = (budget / 4).clamp(TOKENS_EACH.0, TOKENS_EACH.1);
     let part = |opening: &str, items, budget: u32, cited| {
         let mut packed =
@@ -225,7 +234,7 @@ fn block(mut own: Vec<RecallItem>, team: Vec<RecallItem>, budget: u32) -> Packed
     let kept_for_team = part(TEAM_OPENING, team.clone(), room / 2, 0);
     // The person may have proposed it themselves.
     own.retain(|note| kept_for_team.items.iter().all(|pinned| pinned.text != note.text));
-    let mut whole = part(OPENING, own, room - kept_for_team.tokens, 0);
+    let mut whole = part(opening, own, room - kept_for_team.tokens, 0);
     let team = part(TEAM_OPENING, team, room - whole.tokens, whole.items.len());
     whole.items.extend(team.items);
     if !whole.items.is_empty() {
@@ -257,7 +266,7 @@ fn item(memory: Memory) -> RecallItem {
         score: worth(&memory),
         similarity: None,
         text: whole.chars().take(CHARS_READ as usize).collect(),
-        why: ["reviewed"]
+        why: [memory.review.as_str()]
             .into_iter()
             .chain(standing(&memory).map(|(why, _)| why))
             .map(Into::into)
@@ -266,6 +275,7 @@ fn item(memory: Memory) -> RecallItem {
         revision: memory.revision,
         citation: 0,
         title: memory.title,
+        key: memory.key,
         domain: None,
         origin: None,
         heading: Vec::new(),

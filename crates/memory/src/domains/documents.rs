@@ -26,7 +26,7 @@ impl Domains {
         let storing = Storing::prepare(caller, vec![new.into()], Shape::One).await?;
         self.spaces
             .write_in_parts(caller, Access::domain(slug, Action::Write), async |space| {
-                Ok(storing.add_one(space).await?.into())
+                Ok(storing.add_one(space).await?.memory.into())
             })
             .await
     }

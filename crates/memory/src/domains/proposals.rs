@@ -28,7 +28,7 @@ impl Domains {
         if let Some(earlier) = self.organizations.earlier_reply(caller).await? {
             return Ok(earlier);
         }
-        let own = self.spaces.read(caller, Access::private(Action::Review), async |tx| {
+        let own = self.spaces.read(caller, Access::usual(Action::Review), async |tx| {
             tx.unforgotten(new.memory_id).await
         });
         let memory = own.await?.ok_or(Error::NotFound("memory"))?;

@@ -38,7 +38,7 @@ impl Conversations {
     /// For whoever could capture.
     pub async fn capture_policy(&self, caller: &Caller) -> Result<CapturePolicy> {
         self.spaces
-            .read(caller, Access::private(Action::Read), async |tx| tx.capture_policy().await)
+            .read(caller, Access::usual(Action::Read), async |tx| tx.capture_policy().await)
             .await
     }
 
@@ -66,7 +66,7 @@ impl Conversations {
 
     pub async fn capture_preferences(&self, caller: &Caller) -> Result<CapturePreferences> {
         self.spaces
-            .read(caller, Access::private(Action::Read), async |tx| tx.capture_preferences().await)
+            .read(caller, Access::usual(Action::Read), async |tx| tx.capture_preferences().await)
             .await
     }
 
@@ -76,7 +76,7 @@ impl Conversations {
         chosen: CapturePreferences,
     ) -> Result<CapturePreferences> {
         self.spaces
-            .write(caller, Access::private(Action::Review).without_lock(), async |space| {
+            .write(caller, Access::usual(Action::Review).without_lock(), async |space| {
                 let tx = &mut *space.tx;
                 tx.set_capture_preferences(chosen).await?;
                 let event = NewEvent::new("capture.choose").in_space(tx.space());
@@ -89,7 +89,7 @@ impl Conversations {
     /// Its facts will be private and unreviewed, and its text is dropped once they are extracted.
     pub async fn capture(&self, caller: &Caller, mut turn: Turn) -> Result<Received> {
         self.spaces
-            .write(caller, Access::private(Action::Write), async |space| {
+            .write(caller, Access::usual(Action::Write), async |space| {
                 turn.platform = input::name("platform", &turn.platform)?;
                 let turn_id = input::line(
                     "turn_id",
@@ -121,7 +121,8 @@ impl Conversations {
                         .map(|at| at.min(space.author.at.with_timezone(at.offset()))),
                     retain: false,
                 };
-                let context = SourceContext { given: turn.given, migration: turn.migration_id };
+                let context =
+                    SourceContext { given: turn.given, migration: turn.migration_id, marks: None };
                 let captured =
                     Captured { conversation: turn.conversation, commit: turn.commit, context };
                 let stored = self.receive(space, conversation, Some(captured)).await?;
@@ -136,8 +137,14 @@ impl Conversations {
         device: DeviceId,
         mut health: HookHealth,
     ) -> Result<()> {
+        if caller.require_member()?.is_hosted() {
+            return Err(Error::forbidden(
+                "member_only",
+                "only a member's own computer reports its hooks",
+            ));
+        }
         self.spaces
-            .write(caller, Access::private(Action::Write).without_lock(), async |space| {
+            .write(caller, Access::usual(Action::Write).without_lock(), async |space| {
                 let tx = &mut *space.tx;
                 health.last_problem = health
                     .last_problem

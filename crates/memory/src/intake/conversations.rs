@@ -18,7 +18,10 @@ use cairn_policy::Action;
 use cairn_store::{Organizations, SourceContext};
 use serde::{Deserialize, Serialize};
 
-use super::transcripts::{seal, unseal};
+use super::{
+    growing::{marks, take_in_news},
+    transcripts::{seal, unseal},
+};
 use crate::{
     models::Inference,
     review::{changed, withdraw},
@@ -28,7 +31,7 @@ use crate::{
 #[derive(Serialize, Deserialize)]
 pub struct Received {
     pub source: Source,
-    /// One with the same name had come before.
+    /// All of it had come before, under the same name.
     pub is_repeated: bool,
 }
 
@@ -85,8 +88,9 @@ impl Conversations {
         new: NewConversation,
         turn: Option<Captured>,
     ) -> Result<Received> {
-        let kind = if turn.is_some() { "turn" } else { "conversation" };
-        let (conversation, commit, context) =
+        let may_grow = turn.is_none();
+        let kind = if may_grow { "conversation" } else { "turn" };
+        let (conversation, commit, mut context) =
             turn.map(|turn| (turn.conversation, turn.commit, turn.context)).unwrap_or_default();
         let redacted = secrets::fields_with_secrets(&new);
         let messages = checked_messages(new.messages)?;
@@ -96,8 +100,17 @@ impl Conversations {
         let named = |name: &String| SourceId(digest(&[kind, name]));
         let id = external_id.as_ref().map_or_else(SourceId::generate, named);
 
-        if let Some(source) = space.tx.source(id).await? {
-            return Ok(Received { source, is_repeated: true });
+        let Author { member, agent, at, .. } = space.author;
+        let observed = new.observed_at.unwrap_or(at.into());
+        match space.tx.source(id).await? {
+            Some(source) if may_grow => {
+                let source = Source { redacted, ..source };
+                return take_in_news(&self.keyring, space, source, messages, observed).await;
+            }
+            Some(source) => return Ok(Received { source, is_repeated: true }),
+            None => {
+                context.marks = (may_grow && external_id.is_some()).then(|| marks(id, &messages))
+            }
         }
         if !space.tx.erased_among(&[id.0]).await?.is_empty() {
             return Err(Error::conflict(
@@ -105,8 +118,6 @@ impl Conversations {
                 "a conversation with this external_id has been erased",
             ));
         }
-        let Author { member, agent, at, .. } = space.author;
-        let observed = new.observed_at.unwrap_or(at.into());
         let source = Source {
             id,
             kind: kind.into(),

@@ -39,15 +39,21 @@ struct Fact {
 impl Conversations {
     pub(crate) async fn extract(&self, space: &Background, id: SourceId) -> Result<()> {
         let read = space.read(async |tx| {
-            let Some(source) = tx.source(id).await? else { return Ok(None) };
-            let messages = unseal(&self.keyring, tx, id).await?.unwrap_or_default();
+            let source = tx.source(id).await?.filter(|source| source.state == SourceState::Pending);
+            let Some(source) = source else { return Ok(None) };
+            let heard = tx.heard(id).await?;
+            let mut messages = unseal(&self.keyring, tx, id).await?.unwrap_or_default();
+            let read_before =
+                heard.unread.map(|unread| messages.len().saturating_sub(unread as usize));
+            messages.drain(..read_before.unwrap_or(0));
             let takes_notes =
                 tx.capture_policy().await?.notes && tx.capture_preferences().await?.notes;
             let is_listening = takes_notes && tx.has_recent_notes(RECENT_TURNS).await?;
             let (given, reviewed) = (tx.given_before(id).await?, reviewed(tx, &source).await?);
-            Ok(Some((messages, takes_notes, is_listening, given, reviewed)))
+            Ok(Some((messages, heard, takes_notes, is_listening, given, reviewed)))
         });
-        let Some((messages, takes_notes, is_listening, given, reviewed)) = read.await? else {
+        let Some((messages, heard, takes_notes, is_listening, given, reviewed)) = read.await?
+        else {
             return Ok(());
         };
 
@@ -68,6 +74,10 @@ impl Conversations {
                 let Some(source) = now.filter(|now| now.state == SourceState::Pending) else {
                     return Ok(());
                 };
+                // It has grown meanwhile, which queued a job for all that waits.
+                if space.tx.heard(id).await? != heard {
+                    return Ok(());
+                }
                 space.tx.settle_source(id, SourceState::Extracted, note_count).await?;
                 let stored = store(space, &source, facts).await?;
                 // Any other source was handed in on purpose.

@@ -53,7 +53,7 @@ impl Migrations {
     pub async fn begin_migration(&self, caller: &Caller, series: &str) -> Result<Migration> {
         let series = input::line("series", series, limits::KEY_CHARS)?;
         self.spaces
-            .write(caller, Access::private(Action::Write), async |space| {
+            .write(caller, Access::usual(Action::Write), async |space| {
                 let last = space.tx.migrations(Some(&series), None, 1).await?.pop();
                 let run = last.filter(|last| last.state == MigrationState::Running).unwrap_or(
                     Migration {
@@ -77,7 +77,7 @@ impl Migrations {
     pub async fn migrations(&self, caller: &Caller, page: &PageRequest) -> Result<Page<Migration>> {
         let read =
             async |tx: &mut SpaceTx| tx.migrations(None, page.cursor()?, page.limit()? + 1).await;
-        let runs = self.spaces.read(caller, Access::private(Action::Read), read).await?;
+        let runs = self.spaces.read(caller, Access::usual(Action::Read), read).await?;
         Ok(Page::new(runs, page.limit()?, |run| run.id.to_string()))
     }
 
@@ -86,7 +86,7 @@ impl Migrations {
         let (offered, mut tally) = check(caller, records).await?;
         let known = self
             .spaces
-            .read(caller, Access::private(Action::Read), async |tx| known(tx, &offered).await)
+            .read(caller, Access::usual(Action::Read), async |tx| known(tx, &offered).await)
             .await?;
         offered.iter().for_each(|record| count(&mut tally, standing(record, &known)));
         Ok(tally)
@@ -102,13 +102,13 @@ impl Migrations {
         // Analysis comes before the lock, so that one batch is analysed while another is stored.
         let earlier = self
             .spaces
-            .read(caller, Access::private(Action::Write), async |tx| known(tx, &offered).await)
+            .read(caller, Access::usual(Action::Write), async |tx| known(tx, &offered).await)
             .await?;
         let unknown = offered.iter().filter(|record| !earlier.contains_key(&record.key));
         let added = prepare(unknown.map(|record| record.draft.clone()).collect()).await?;
 
         self.spaces
-            .write(caller, Access::private(Action::Write), async |space| {
+            .write(caller, Access::usual(Action::Write), async |space| {
                 let (mut run, known) =
                     (running(space.tx, id).await?, known(space.tx, &offered).await?);
                 if known.len() != earlier.len() {
@@ -163,7 +163,7 @@ impl Migrations {
         selected: u32,
     ) -> Result<Migration> {
         self.spaces
-            .write(caller, Access::private(Action::Write), async |space| {
+            .write(caller, Access::usual(Action::Write), async |space| {
                 let mut run = find(space.tx, id).await?;
                 let progress =
                     space.tx.migration_progress(id, self.models.embedding_model()).await?;
@@ -202,7 +202,7 @@ impl Migrations {
         request: Rollback,
     ) -> Result<RolledBack> {
         self.spaces
-            .write(caller, Access::private(Action::Review), async |space| {
+            .write(caller, Access::usual(Action::Review), async |space| {
                 let mut run = find(space.tx, id).await?;
                 let edited = space.tx.take_edited_by(id, ROLLED_BACK_AT_ONCE).await?;
                 for &memory in &edited {

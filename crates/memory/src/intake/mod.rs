@@ -5,6 +5,7 @@ mod connections;
 mod conversations;
 mod drafts;
 mod extraction;
+mod growing;
 mod migrations;
 mod transcripts;
 mod uploads;

@@ -19,9 +19,7 @@ pub(crate) async fn seal(
 ) -> Result<()> {
     let mut sealed = None;
     if let Some(messages) = messages {
-        let (context, text) =
-            (context(space.tx, source.id), serde_json::to_vec(messages).map_err(Error::internal)?);
-        sealed = Some(keyring.encrypt(space.tx, &context, &text).await?);
+        sealed = Some(encrypted(keyring, space.tx, source.id, messages).await?);
     }
     space.tx.insert_source(source, sealed.as_deref(), kept_with_it).await?;
     space.charge(sealed.map_or(0, |sealed| sealed.len())).await?;
@@ -29,6 +27,16 @@ pub(crate) async fn seal(
         space.tx.enqueue(&[Task::Extract { source: source.id }]).await?;
     }
     Ok(())
+}
+
+pub(super) async fn encrypted(
+    keyring: &Keyring,
+    tx: &mut SpaceTx,
+    id: SourceId,
+    messages: &[Message],
+) -> Result<Vec<u8>> {
+    let (context, text) = (context(tx, id), serde_json::to_vec(messages).map_err(Error::internal)?);
+    keyring.encrypt(tx, &context, &text).await
 }
 
 pub(crate) async fn unseal(

@@ -32,7 +32,7 @@ impl Uploads {
 
     /// Stores all that can be used, and none of it twice. A file of which nothing can be is refused.
     pub async fn upload(&self, caller: &Caller, file: Upload, bytes: Vec<u8>) -> Result<Uploaded> {
-        let at = Locator::either(&SpaceName::Private, file.domain.as_deref());
+        let at = Locator::either(&SpaceName::Usual, file.domain.as_deref());
         let workspace = input::optional_line("workspace", file.workspace, limits::KEY_CHARS)?;
         // Asked first, so that no file is read for someone who may not store it.
         let destination = self

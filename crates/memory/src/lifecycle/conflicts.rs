@@ -5,6 +5,7 @@ use cairn_core::{
     memory::{Change, Memory, Reason, Review},
 };
 use cairn_store::{SpaceTx, Task};
+use serde_json::Value;
 use uuid::Uuid;
 
 use super::findings::is_statement;
@@ -25,7 +26,10 @@ impl Derivation for Conflicts {
             let digests: Vec<Uuid> = new.iter().map(wording_digest).collect();
             let rejected = tx.rejected_among(&digests).await?;
             for (memory, digest) in new.iter_mut().zip(digests) {
-                if rejected.contains(&digest) {
+                let is_alike = |(wording, metadata): &(Uuid, Value)| {
+                    *wording == digest && !memory.metadata_disagrees_with(metadata)
+                };
+                if memory.key.is_none() && rejected.iter().any(is_alike) {
                     (memory.review, memory.reason) =
                         (Review::Rejected, Some(Reason::RejectedBefore));
                 }
@@ -182,6 +186,7 @@ async fn retire_wording(space: &mut Writing<'_>, before: &Memory, after: &Memory
             && !copy.is_settled()
             && !(copy.was_put_back_after(before) || before.was_put_back_after(&copy))
             && is_statement(&copy)
+            && !copy.metadata_disagrees_with(&before.metadata)
             && (&copy.workspace, &copy.title) == (&before.workspace, &before.title)
             && wording_digest(&copy) == wording;
         if is_waiting_copy {

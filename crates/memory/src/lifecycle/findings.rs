@@ -7,6 +7,7 @@ use cairn_core::{
     lifecycle::{Deed, LifecycleAction, Outcome, Relation, Report},
     memory::{Link, Memory, Reason, Status},
     review::{Proposal, ProposalKind},
+    space::SpaceKind,
 };
 use cairn_store::SpaceTx;
 use cairn_text::statements::{self, Statement};
@@ -31,10 +32,13 @@ impl Finding {
 }
 
 /// A turn in a thread and an episode record what was said or done, which stays so whatever follows.
+/// What has a key or an end is kept by its application.
 pub(super) fn is_statement(memory: &Memory) -> bool {
     memory.text.len() <= STATEMENT_BYTES
         && memory.thread.is_none()
         && memory.origin.is_none()
+        && memory.key.is_none()
+        && memory.expires_at.is_none()
         && memory.observations.is_empty()
         && memory.kind != "episodic"
         && memory.forgotten_at.is_none()
@@ -70,6 +74,7 @@ pub(super) async fn apply(
 ) -> Result<()> {
     // One doubt, one likeness and one offer for each new memory keep the queue short.
     let (mut asked, mut grouped, mut offered) = (None, None, None);
+    let is_a_subjects = space.tx.policy_facts().kind == SpaceKind::Subject;
     for Finding { new, other, relation } in findings {
         let done = match relation {
             Relation::PossibleContradiction => asked,
@@ -111,6 +116,8 @@ pub(super) async fn apply(
                 space.revise(copy, copy.rejected(author).because(Reason::RejectedBefore)).await?;
                 did(Deed::Rejected, Reason::RejectedBefore, copy, of, change_id);
             }
+            // A subject has nobody to ask.
+            Outcome::Ask | Outcome::Offer | Outcome::Group if is_a_subjects => {}
             Outcome::Ask => {
                 asked = Some(new.id);
                 let conflict = Proposal {

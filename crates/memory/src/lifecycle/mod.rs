@@ -6,6 +6,7 @@
 
 mod conflicts;
 mod distil;
+mod expiry;
 mod findings;
 mod judging;
 mod passes;
@@ -15,6 +16,7 @@ mod uses;
 mod weighing;
 
 pub(crate) use conflicts::Conflicts;
+pub(crate) use expiry::{Expiry, retire_expired};
 pub(crate) use findings::fold;
 pub use passes::Lifecycle;
 pub use uses::Uses;

@@ -77,7 +77,10 @@ impl Memories {
 impl Step {
     async fn take(self, space: &mut Writing<'_>) -> Result<Outcome> {
         Ok(match self {
-            Self::Create(storing) => Outcome::Created(storing.add_one(space).await?),
+            Self::Create(storing) => match storing.add_one(space).await? {
+                stored if stored.is_new() => Outcome::Created(stored.memory),
+                revised => Outcome::Updated(revised),
+            },
             Self::Update(key, id, patch) => Outcome::Updated(
                 space
                     .once(key.as_ref(), async |space| edit(space, id, |_, _| *patch).await)

@@ -175,7 +175,7 @@ pub(crate) async fn remove(
     };
     if memory.connection_id.is_some() && memory.forgotten_at.is_none() {
         return Err(Memory::read_only());
-    } else if erase && !author.is_person() {
+    } else if erase && !author.is_person() && !space.tx.caller().is_subject() {
         return Err(Error::forbidden(
             "person_only",
             "only a person can erase; an agent can forget",

@@ -3,6 +3,7 @@
 mod bulk;
 mod changing;
 mod history;
+mod keys;
 mod links;
 mod reading;
 mod service;
@@ -15,6 +16,7 @@ pub use bulk::Outcome;
 pub use changing::Amendment;
 pub(crate) use changing::{bring_back, confirm, edit, remove};
 pub use history::Span;
+pub(crate) use keys::{Keys, give_up_taken_keys};
 pub use links::Between;
 pub(crate) use links::{relative_levels, relatives};
 pub(crate) use reading::{all_faded, faded, resolve};

@@ -37,6 +37,7 @@ impl Memories {
                 };
                 let memory = memory
                     .filter(|memory| memory.forgotten_at.is_none())
+                    .filter(|memory| !memory.has_expired(as_of.unwrap_or_else(Utc::now)))
                     .ok_or(Error::NotFound("memory"))?;
                 note_read(tx, [&memory]);
                 Ok(MemoryView {
@@ -44,6 +45,7 @@ impl Memories {
                         .faded(&tx.lifecycle_settings().await?, as_of.unwrap_or_else(Utc::now)),
                     related: relatives(tx, &[id], relative_levels(related)?).await?.pop(),
                     similar: None,
+                    proposal_id: None,
                 })
             })
             .await

@@ -2,20 +2,23 @@
 
 use cairn_core::{
     Caller, Error, Result, Timestamp, limits,
-    memory::{Author, Memory, NewMemory},
+    memory::{Author, Memory, NewMemory, Updated},
     space::SpaceName,
 };
 use cairn_policy::Action;
 use chrono::Utc;
 
-use super::service::Memories;
+use super::{
+    keys::{Given, add_or_revise},
+    service::Memories,
+};
 use crate::space::{Access, Contents, Prepared, StoringKey, Writing, off_thread, resolve_names};
 
 /// New memories that have been checked and analysed, which holds neither connection nor lock.
 pub(crate) struct Storing {
     key: Option<StoringKey>,
     prepared: Prepared,
-    undated: Vec<bool>,
+    given: Vec<Given>,
 }
 
 /// Where a request has its memories, which decides how errors name their fields.
@@ -33,7 +36,7 @@ impl Memories {
         caller: &Caller,
         space: &SpaceName,
         new: NewMemory,
-    ) -> Result<Memory> {
+    ) -> Result<Updated> {
         let storing = Storing::prepare(caller, vec![new], Shape::One).await?;
         self.spaces
             .write_in_parts(caller, Access::own(space, Action::Write), async |space| {
@@ -58,7 +61,14 @@ impl Memories {
         let storing = Storing::prepare(caller, items, Shape::Batch).await?;
         self.spaces
             .write_in_parts(caller, Access::own(space, Action::Write), async |space| {
-                storing.add(space).await
+                let stored = storing.add(space).await?;
+                if let Some(place) = stored.iter().position(|one| one.proposal_id.is_some()) {
+                    let message = format!(
+                        "items[{place}] has the key of a reviewed memory, whose change waits for the person; store it alone"
+                    );
+                    return Err(Error::conflict("awaits_review", message));
+                }
+                Ok(stored.into_iter().map(|one| one.memory).collect())
             })
             .await
     }
@@ -70,7 +80,7 @@ impl Storing {
         off_thread(move || {
             let item = if let Shape::Item(place) = shape { Some(place) } else { None };
             let key = StoringKey::of(&caller, item, &items);
-            let undated = items.iter().map(|item| item.observed_at.is_none()).collect();
+            let given = items.iter().map(Given::in_request).collect();
             let check = |(index, item): (usize, NewMemory)| {
                 item.written_by(author).map_err(|error| match shape {
                     Shape::Batch => error.within(format_args!("items[{index}]")),
@@ -78,18 +88,18 @@ impl Storing {
                 })
             };
             let memories = items.into_iter().enumerate().map(check).collect::<Result<_>>()?;
-            Ok(Self { key, prepared: Prepared::of(memories), undated })
+            Ok(Self { key, prepared: Prepared::of(memories), given })
         })
         .await
     }
 
-    pub async fn add_one(self, space: &mut Writing<'_>) -> Result<Memory> {
+    pub async fn add_one(self, space: &mut Writing<'_>) -> Result<Updated> {
         self.add(space).await?.pop().ok_or(space.contents.absent())
     }
 
-    async fn add(mut self, space: &mut Writing<'_>) -> Result<Vec<Memory>> {
-        for (memory, undated) in self.prepared.memories.iter_mut().zip(self.undated) {
-            stamp(memory, space.author.at, undated);
+    async fn add(mut self, space: &mut Writing<'_>) -> Result<Vec<Updated>> {
+        for (memory, given) in self.prepared.memories.iter_mut().zip(&self.given) {
+            stamp(memory, space.author.at, !given.observed_at);
         }
         if space.contents == Contents::Memories {
             let names = Vec::from_iter(
@@ -97,7 +107,16 @@ impl Storing {
             );
             resolve_names(space.tx, names).await?;
         }
-        space.add_once(self.key, self.prepared).await
+        let store =
+            async |space: &mut Writing<'_>| add_or_revise(space, self.prepared, &self.given).await;
+        let mut stored = Vec::new();
+        for memory in space.store_once(self.key, store).await? {
+            // Looked up, so that a repeated request is told of it too.
+            let may_wait = memory.key.is_some() && memory.is_settled() && !space.author.is_person();
+            let proposal = if may_wait { space.tx.own_open_edit(memory.id).await? } else { None };
+            stored.push(Updated { memory, proposal_id: proposal.map(|proposal| proposal.id) });
+        }
+        Ok(stored)
     }
 }
 

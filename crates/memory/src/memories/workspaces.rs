@@ -9,7 +9,7 @@ use cairn_policy::Action;
 use cairn_store::SpaceTx;
 use serde_json::json;
 
-use super::service::Memories;
+use super::{keys::key_taken, service::Memories};
 use crate::space::{Access, present_name};
 
 impl Memories {
@@ -64,6 +64,9 @@ impl Memories {
                         ));
                     }
                     _ => {}
+                }
+                if let Some(key) = tx.key_in_both(&from, &to).await? {
+                    return Err(key_taken(&key));
                 }
                 let moved = WorkspaceMove { from, to };
                 let ids = tx.move_workspace(&moved, author).await?;

@@ -37,7 +37,7 @@ impl Embedding {
         for organization in self.organizations.all().await? {
             let cairn = Caller::cairn(organization.id);
             for space in
-                self.organizations.read(&cairn, None, async |tx| tx.space_ids(None).await).await?
+                self.organizations.read(&cairn, None, async |tx| tx.spaces_in_use().await).await?
             {
                 let space = self.spaces.background(organization.id, space);
                 let queued = space.write_beside(async |tx| {

@@ -177,6 +177,7 @@ fn item(query: &Query, candidate: Candidate) -> RecallItem {
         citation: 0,
         heading: heading(&shown),
         title: shown.title,
+        key: shown.key,
         domain: None,
         origin: shown.origin,
         text: shown.text,

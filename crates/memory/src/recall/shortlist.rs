@@ -209,7 +209,8 @@ fn also_shown(query: &Query, channels: &Channels, one: &Scored, is_best: bool) -
 /// words. Any other may matter, as in `-d` and `-D`.
 fn wording(shown: &Shown) -> String {
     let text = shown.text.trim_end_matches(['.', '!']);
-    let above = shown.title.iter().chain(shown.heading.iter().filter(|_| shown.metadata.is_some()));
+    let headings = shown.heading.iter().filter(|_| shown.metadata.is_some());
+    let above = shown.key.iter().chain(&shown.title).chain(headings);
     let words = above.flat_map(|line| line.split_whitespace()).chain(text.split_whitespace());
     let is_plain = |word: &str| {
         word.starts_with(char::is_alphabetic)

@@ -204,12 +204,13 @@ fn member_in(receipt: &Erasure) -> Option<MemberId> {
 }
 
 async fn replay_in(space: &Background, receipt: Erasure) -> Result<()> {
-    let is_whole = receipt.kind == Erased::Domain;
+    let is_whole = matches!(receipt.kind, Erased::Domain | Erased::Runtime | Erased::Subject);
     space
         .write(async |space| {
             space.tx.allow_erasure().await?;
             match receipt.kind {
                 Erased::Domain => space.erase_domain(&receipt).await,
+                Erased::Runtime | Erased::Subject => space.erase_runtime_memory(&receipt).await,
                 Erased::Pruned => space.erase_listed(&receipt).await,
                 _ => space.erase_again(receipt).await.map(drop),
             }

@@ -3,9 +3,10 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use cairn_core::{
-    Caller, Error, MemoryId, Result, SourceId, TraceId,
+    Caller, Error, MemberId, MemoryId, Result, SourceId, TraceId,
     audit::NewEvent,
     export::{ExportPage, ExportedDomain, ExportedMember, ExportedMemory, SCHEMA_VERSION},
+    hosting::Subject,
     input, limits,
     memory::Memory,
     space::{Locator, SpaceName},
@@ -55,6 +56,16 @@ impl Exports {
         Self { spaces, keyring }
     }
 
+    pub async fn export_subject(
+        &self,
+        caller: &Caller,
+        name: &str,
+        offset: Option<i64>,
+        limit: Option<u32>,
+    ) -> Result<ExportPage> {
+        self.export(caller, Locator::Subject(&Subject::checked_name(name)?), offset, limit).await
+    }
+
     /// Oldest first. Writes made meanwhile cause neither gaps nor repeats in later pages.
     pub async fn export(
         &self,
@@ -89,11 +100,15 @@ impl Exports {
         at: Locator<'_>,
         is_first: bool,
     ) -> Result<ExportPage> {
-        let (id, acting) = (tx.space(), *tx.caller().require_member()?);
+        let (id, caller) = (tx.space(), tx.caller().clone());
         let mut page = ExportPage {
             schema_version: SCHEMA_VERSION,
             generated_at: Utc::now(),
-            member: own_member(tx).await?,
+            member: match at {
+                Locator::Subject(_) => ExportedMember { id: MemberId(id.0), email: String::new() },
+                _ => own_member(tx).await?,
+            },
+            subject: None,
             space: None,
             domain: None,
             memories: Vec::new(),
@@ -107,9 +122,18 @@ impl Exports {
             next_offset: None,
         };
         if let Locator::Own(name) = at {
-            page.space = Some(name.clone());
+            page.space = Some(name.as_meant_by(&caller));
+        } else if let Locator::Subject(name) = at {
+            // A member can take it into what the same agent keeps about them.
+            let agent = tx.as_runtime_memory().await?.agent;
+            (page.subject, page.space) = (Some(name.into()), Some(SpaceName::Runtime(Some(agent))));
         } else {
-            let domain = tx.domains(&acting, Some(id)).await?.pop().ok_or(at.not_found())?.domain;
+            let domain = tx
+                .domains(caller.require_member()?, Some(id))
+                .await?
+                .pop()
+                .ok_or(at.not_found())?
+                .domain;
             let shows_grants = is_first && self.spaces.allows_here(tx, Action::Inspect)?;
             let grants = if shows_grants { tx.grants(id).await? } else { Vec::new() };
             page.domain = Some(ExportedDomain { domain, grants });

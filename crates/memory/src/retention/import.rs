@@ -18,7 +18,7 @@ use super::export::{Exports, own_member};
 use crate::{
     graph::restore_corrections,
     intake::{restore_connection, seal},
-    memories::correct_tag,
+    memories::{correct_tag, give_up_taken_keys},
     space::{Access, Prepared, Writing, digest, off_thread, present_name, update_names},
 };
 
@@ -71,6 +71,7 @@ impl Exports {
         set_sources_apart(space.tx, &mut page, own).await?;
         let imported = keep_what_is_new(space.tx, &mut page).await?;
         follow_renames(space.tx, &mut page).await?;
+        give_up_taken_keys(space.tx, &mut page.memories).await?;
         for trace in page.traces {
             space.tx.insert_trace(&trace).await?;
             space.charge(trace.bytes()).await?;

@@ -4,6 +4,7 @@ mod erasure;
 mod export;
 mod import;
 mod restoring;
+mod runtime;
 
 pub(crate) use erasure::erase_some;
 pub use erasure::{Eraser, Replayed};

@@ -59,7 +59,7 @@ impl Eraser {
         for org in self.organizations.all().await?.into_iter().map(|organization| organization.id) {
             for space in self
                 .organizations
-                .read(&Caller::cairn(org), None, async |tx| tx.space_ids(None).await)
+                .read(&Caller::cairn(org), None, async |tx| tx.every_space().await)
                 .await?
             {
                 let space = self.spaces.background(org, space);

@@ -17,7 +17,7 @@ impl Reviews {
     pub async fn report_code(&self, caller: &Caller, report: CodeReport) -> Result<()> {
         let CodeReport { commit, branch, notes } = report;
         self.spaces
-            .write(caller, Access::private(Action::Write), async |space| {
+            .write(caller, Access::usual(Action::Write), async |space| {
                 input::at_most("notes", &notes, limits::BATCH_ITEMS)?;
                 let (seen, count) =
                     (Doubt { commit, branch, findings: Vec::new() }.checked()?, notes.len());

@@ -27,8 +27,9 @@ impl<'a> Access<'a> {
         Self::new(Locator::Own(space), action)
     }
 
-    pub fn private(action: Action) -> Self {
-        Self::own(&SpaceName::Private, action)
+    /// The caller's private memory, or for an agent that is not given that, its own.
+    pub fn usual(action: Action) -> Self {
+        Self::own(&SpaceName::Usual, action)
     }
 
     pub fn domain(slug: &'a str, action: impl Into<Option<Action>>) -> Self {

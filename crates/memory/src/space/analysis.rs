@@ -1,6 +1,6 @@
 //! What a memory is made of for searching: its tags and its passages. Nothing here does I/O.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_core::{
     Error, Result, Timestamp,
@@ -38,6 +38,14 @@ impl Prepared {
     /// They keep the extracted tags that they have.
     pub fn as_they_are(memories: Vec<Memory>) -> Self {
         Self { passages: memories.iter().flat_map(analyse).collect(), memories }
+    }
+
+    /// Takes out those for which `leaves` holds, and drops their passages.
+    pub fn take_out(&mut self, leaves: impl FnMut(&mut Memory) -> bool) -> Vec<Memory> {
+        let taken = Vec::from_iter(self.memories.extract_if(.., leaves));
+        let ids = BTreeSet::from_iter(taken.iter().map(|memory| memory.id));
+        self.passages.retain(|passage| !ids.contains(&passage.memory_id));
+        taken
     }
 
     pub fn of(mut memories: Vec<Memory>) -> Self {

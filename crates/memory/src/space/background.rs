@@ -37,6 +37,9 @@ impl Spaces {
                         tx.abandon().await?;
                     }
                 }
+                if member.is_none() {
+                    session.abandon_subjects().await?;
+                }
                 work(session).await.map(|()| ids)
             })
             .await

@@ -1,7 +1,7 @@
 //! Erasing for good, with a receipt, unless a legal hold forbids it.
 
 use cairn_core::{
-    Error, MemoryId, Result, SourceId, TraceId,
+    Error, MemberId, MemoryId, Result, SourceId, TraceId,
     erasure::{Erased, Erasure},
 };
 use cairn_store::SpaceTx;
@@ -76,6 +76,17 @@ impl Writing<'_> {
     pub async fn erase_domain(&mut self, receipt: &Erasure) -> Result<()> {
         refuse_if_held(self.tx).await?;
         self.keep_receipt(receipt, "domain.delete").await?;
+        self.tx.abandon().await?;
+        self.tx.erase_some().await.map(drop)
+    }
+
+    /// The same for all that one agent keeps about a member or a subject. Only Cairn itself can do it.
+    pub async fn erase_runtime_memory(&mut self, receipt: &Erasure) -> Result<()> {
+        refuse_if_held(self.tx).await?;
+        if receipt.kind == Erased::Subject {
+            self.tx.erase_people(Some(MemberId(receipt.target))).await?;
+        }
+        self.tx.keep_erasure(receipt).await?;
         self.tx.abandon().await?;
         self.tx.erase_some().await.map(drop)
     }

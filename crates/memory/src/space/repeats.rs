@@ -8,7 +8,7 @@ use cairn_store::Replay;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{analysis::Prepared, writing::Writing};
+use super::writing::Writing;
 
 pub(crate) struct StoringKey {
     key_hash: Vec<u8>,
@@ -36,13 +36,13 @@ impl StoringKey {
 }
 
 impl Writing<'_> {
-    /// As [`Self::add`], unless a request with this key has. Then it returns those memories.
-    pub async fn add_once(
+    /// Has `store` store memories, unless a request with this key has. Then it returns those.
+    pub async fn store_once(
         &mut self,
         key: Option<StoringKey>,
-        new: Prepared,
+        store: impl AsyncFnOnce(&mut Writing<'_>) -> Result<Vec<Memory>>,
     ) -> Result<Vec<Memory>> {
-        let Some(StoringKey { key_hash, request_hash }) = key else { return self.add(new).await };
+        let Some(StoringKey { key_hash, request_hash }) = key else { return store(self).await };
         if let Some(earlier) = self.tx.replay(&key_hash).await? {
             let erased =
                 || Error::conflict("erased", "what this Idempotency-Key stored has been erased");
@@ -52,7 +52,7 @@ impl Writing<'_> {
             self.tx.caller().idempotency.iter().for_each(|key| key.note_repeated());
             return self.tx.memories(&earlier.memory_ids).await;
         }
-        let stored = self.add(new).await?;
+        let stored = store(self).await?;
         let memory_ids = stored.iter().map(|memory| memory.id).collect();
         self.tx
             .keep_replay(&key_hash, &Replay { request_hash: Some(request_hash), memory_ids })

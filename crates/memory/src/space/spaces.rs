@@ -93,7 +93,7 @@ impl Spaces {
             .await
     }
 
-    /// Leaves the `Idempotency-Key` to `work`, which spends it through [`Writing::once`] or [`Writing::add_once`].
+    /// Leaves the `Idempotency-Key` to `work`, which spends it through [`Writing::once`] or [`Writing::store_once`].
     pub async fn write_in_parts<T>(
         &self,
         caller: &Caller,

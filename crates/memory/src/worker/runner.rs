@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     graph::Graph,
     intake::{Connections, Conversations},
-    lifecycle::Lifecycle,
+    lifecycle::{Lifecycle, retire_expired},
     memories::merge_tags,
     models::Inference,
     oversight::{Oversight, Webhooks},
@@ -72,13 +72,19 @@ impl Worker {
         }
     }
 
-    /// Queues a lifecycle pass for each space every so often, tends domains, erases leavers and expires replies, for as long as it is polled.
+    /// Does each organization's chores every so often, for as long as it is polled.
     pub async fn keep_scheduling(&self, every: Duration) {
         loop {
             for org in self.organizations.all().await.unwrap_or_default() {
                 let schedule = async {
                     self.organizations
-                        .as_cairn(org.id, async |tx| tx.schedule_lifecycle(every).await)
+                        .as_cairn(org.id, async |tx| {
+                            tx.schedule_lifecycle(every).await?;
+                            tx.schedule_expiry().await
+                        })
+                        .await?;
+                    self.organizations
+                        .as_cairn(org.id, async |tx| tx.count_storage().await)
                         .await?;
                     self.organizations
                         .as_cairn(org.id, async |tx| tx.expire_replies().await)
@@ -122,6 +128,7 @@ impl Worker {
                 self.lifecycle.reconcile(space, memories).await.map(done)
             }
             Task::Judge { put_off } => self.lifecycle.judge(space, *put_off).await,
+            Task::Expire => retire_expired(space).await,
             Task::Lifecycle => self.lifecycle.tend(space).await,
             Task::Extract { source } => self.conversations.extract(space, *source).await.map(done),
             Task::Analyse { memories } => self.graph.analyse(space, memories).await.map(done),

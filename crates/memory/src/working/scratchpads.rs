@@ -73,7 +73,7 @@ impl Scratchpads {
 }
 
 fn scratchpad(action: Action) -> Access<'static> {
-    Access::private(action).through(ToolGroup::Scratchpad)
+    Access::usual(action).through(ToolGroup::Scratchpad)
 }
 
 fn checked(key: &str) -> Result<String> {

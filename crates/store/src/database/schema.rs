@@ -31,7 +31,7 @@ const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
          traces, device_logins, hook_health, connections, sync_runs, sync_items, migration_runs, \
          migrated_records, scim_tokens, llm_usage, capture_preferences, thoughts, replies, \
          organization_keys, sign_ins, unjudged, document_uses, counted_uses, unanswered_questions, \
-         document_feedback, webhooks, webhook_deliveries",
+         document_feedback, webhooks, webhook_deliveries, expiries",
     ),
 ];
 

@@ -21,20 +21,22 @@ macro_rules! credentials {
     ($tx:ident, $before:literal, $after:literal $($arguments:tt)*) => {
         rows!($tx, Credential, $before + r#" id, kind AS "kind: _", member_id, agent_id AS "agent_id: _", name, client_id,
             audience AS "audience: _", read_only, created_at, expires_at, last_used_at, revoked_at,
+            private_memory AND NOT EXISTS (
+                SELECT FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id AND NOT a.private_memory) AS "private_memory!",
             (SELECT a.name FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id) AS agent "# + $after $($arguments)*)
     };
 }
 
 macro_rules! select_holder {
     () => {
-        concat!("SELECT c.id, c.kind, c.parent_id, c.client_id, c.challenge, c.redirect_uri, c.audience, c.read_only,
+        concat!("SELECT c.id, c.kind, c.parent_id, c.client_id, c.challenge, c.redirect_uri, c.audience, c.read_only, c.private_memory,
                 c.expires_at <= now() AS expired, c.revoked_at IS NOT NULL AS spent,
                 c.revoked_at IS NOT NULL OR (c.parent_id IS NOT NULL AND NOT EXISTS (
                     SELECT FROM credentials p WHERE p.org_id = $1 AND p.id = c.parent_id
                        AND p.revoked_at IS NULL AND p.expires_at > now())) AS revoked,
                 coalesce(c.last_used_at > now() - interval '1 minute', false) AS recently_used, ", sign_in_is_due!("c.member_id"), " AS sign_in_is_due,
                 (SELECT to_jsonb(m) FROM members m WHERE m.org_id = $1 AND m.id = c.member_id) AS member,
-                coalesce((SELECT to_jsonb(a) FROM agents a WHERE a.org_id = $1 AND a.name = c.awaits_agent),
+                coalesce((SELECT to_jsonb(a) FROM agents a WHERE a.org_id = $1 AND a.name = c.awaits_agent AND NOT a.hosted),
                          (SELECT to_jsonb(a) FROM agents a WHERE a.org_id = $1 AND a.id = c.agent_id), 'null') AS agent
          FROM credentials c WHERE c.org_id = $1")
     };
@@ -91,6 +93,7 @@ pub struct Holder {
     pub redirect_uri: Option<String>,
     pub audience: Audience,
     pub read_only: bool,
+    pub private_memory: bool,
     pub expired: bool,
     /// It was itself used up or revoked, whatever became of its parent.
     pub spent: bool,
@@ -120,7 +123,8 @@ impl From<AsJson<Option<AgentRow>>> for Option<Agent> {
 }
 
 impl Tx {
-    /// Also drops the member's credentials that expired over a week ago.
+    /// It opens private memory only if its agent and its parent now do. Also drops the member's
+    /// credentials that expired over a week ago.
     pub async fn insert_credential(
         &mut self,
         row: &CredentialRow,
@@ -133,8 +137,11 @@ impl Tx {
                  WHERE org_id = $1 AND member_id = $4 AND expires_at < (SELECT now() - interval '7 days')
              )
              INSERT INTO credentials AS c (org_id, id, kind, member_id, agent_id, parent_id, secret_hash, name, audience,
-                                           read_only, expires_at, client_id, challenge, redirect_uri, renews_for, makers, awaits_agent)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14, $15, $16, $17) RETURNING", "",
+                                           read_only, expires_at, client_id, challenge, redirect_uri, renews_for, makers, awaits_agent,
+                                           private_memory)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14, $15, $16, $17,
+                     NOT EXISTS (SELECT FROM agents WHERE org_id = $1 AND id = $5 AND NOT private_memory)
+                     AND NOT EXISTS (SELECT FROM credentials WHERE org_id = $1 AND id = $6 AND NOT private_memory)) RETURNING", "",
             CredentialId::generate().0, row.kind.as_str(), row.member.0, row.agent as _, row.parent as _, secret_hash,
             row.name, row.audience.as_str(), row.read_only, row.lifetime as _, row.client_id, challenge, redirect_uri,
             row.renews.then_some(row.lifetime) as _, &row.makers as _, row.awaits_agent);
@@ -160,7 +167,7 @@ impl Tx {
     pub async fn mark_credentials_used(&mut self, ids: &[CredentialId]) -> Result<()> {
         execute!(self,
             "UPDATE credentials SET last_used_at = now(), expires_at = coalesce(now() + renews_for, expires_at),
-                                    agent_id = coalesce((SELECT id FROM agents WHERE org_id = $1 AND name = awaits_agent), agent_id)
+                                    agent_id = coalesce((SELECT id FROM agents WHERE org_id = $1 AND name = awaits_agent AND NOT hosted), agent_id)
              WHERE org_id = $1 AND id = ANY($2)", ids as _).await?;
         Ok(())
     }
@@ -210,11 +217,22 @@ impl Tx {
         Ok(page.await?)
     }
 
+    /// A hosted agent's credentials, newest first.
+    pub async fn host_credentials(&mut self, agent: AgentId) -> Result<Vec<Credential>> {
+        let all = credentials!(
+            self,
+            "SELECT",
+            "FROM credentials c WHERE org_id = $1 AND agent_id = $2 AND kind = 'host' ORDER BY id DESC",
+            agent.0
+        );
+        Ok(all.await?)
+    }
+
     pub async fn live_tokens_of(&mut self, member: MemberId) -> Result<i64> {
         let count = values!(
             self,
             r#"SELECT count(*) AS "count!" FROM credentials
-               WHERE org_id = $1 AND member_id = $2 AND kind IN ('token', 'consent')
+               WHERE org_id = $1 AND member_id = $2 AND kind IN ('token', 'consent', 'host')
                  AND revoked_at IS NULL AND expires_at > now()"#,
             member.0
         );

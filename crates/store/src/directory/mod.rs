@@ -14,6 +14,7 @@ mod provisioning;
 mod revocation;
 mod settings;
 mod sign_in;
+mod subjects;
 
 pub use credentials::{CredentialRow, Holder};
 pub use devices::DeviceLogin;

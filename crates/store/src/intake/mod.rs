@@ -7,5 +7,5 @@ mod sources;
 mod sync_items;
 
 pub use migrations::{KnownRecord, Progress};
-pub use sources::SourceContext;
+pub use sources::{Heard, SourceContext};
 pub use sync_items::SyncItem;

@@ -15,6 +15,17 @@ pub struct SourceContext {
     /// The memories that its agent was given as `[1]`, `[2]` and so on.
     pub given: Vec<MemoryId>,
     pub migration: Option<MigrationId>,
+    /// As in [`Heard`], for a conversation that may be sent again.
+    pub marks: Option<Vec<i32>>,
+}
+
+/// How far a conversation has been taken in.
+#[derive(Default, PartialEq)]
+pub struct Heard {
+    /// One for each message that has come. `None` if it was imported, or is from release 0.1.
+    pub marks: Option<Vec<i32>>,
+    /// How many messages at the end of its text wait for extraction. `None` is all.
+    pub unread: Option<i32>,
 }
 
 struct SourceRow {
@@ -82,11 +93,41 @@ impl SpaceTx {
                  WHERE org_id = $1 AND space_id = $2 RETURNING last_position
              )
              INSERT INTO sources (org_id, space_id, position, id, kind, external_id, workspace, conversation, notes, state, retained,
-                                  observed_at, utc_offset, created_at, created_by_member, created_by_agent, sealed, given, migration_id, commit)
-             VALUES ($1, $2, (SELECT last_position FROM reserved), $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)",
+                                  observed_at, utc_offset, created_at, created_by_member, created_by_agent, sealed, given, migration_id, commit, heard)
+             VALUES ($1, $2, (SELECT last_position FROM reserved), $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)",
             source.id.0, source.kind, source.external_id, source.workspace, source.conversation, source.notes,
             source.state.as_str(), source.retained, source.observed_at, source.utc_offset as _, source.created_at,
-            source.created_by_member as _, source.created_by_agent as _, sealed, &context.given as _, context.migration as _, source.commit).await?;
+            source.created_by_member as _, source.created_by_agent as _, sealed, &context.given as _, context.migration as _, source.commit,
+            context.marks.as_deref()).await?;
+        Ok(())
+    }
+
+    pub async fn heard(&mut self, id: SourceId) -> Result<Heard> {
+        let found = rows!(
+            self,
+            Heard,
+            "SELECT heard AS marks, unread FROM sources WHERE org_id = $1 AND space_id = $2 AND id = $3",
+            id.0
+        );
+        Ok(found.await?.pop().unwrap_or_default())
+    }
+
+    /// Saves a conversation that has grown, and gives back what its former text was charged.
+    pub async fn extend_source(
+        &mut self,
+        source: &Source,
+        sealed: &[u8],
+        heard: &Heard,
+    ) -> Result<()> {
+        execute!(self,
+            "WITH refunded AS (
+                 UPDATE storage_usage SET bytes = bytes - coalesce((
+                     SELECT octet_length(sealed) FROM sources WHERE org_id = $1 AND space_id = $2 AND id = $3), 0)
+                 WHERE org_id = $1 AND space_id = $2
+             )
+             UPDATE sources SET state = $4, observed_at = $5, utc_offset = $6, sealed = $7, heard = $8, unread = $9
+             WHERE org_id = $1 AND space_id = $2 AND id = $3",
+            source.id.0, source.state.as_str(), source.observed_at, source.utc_offset as _, sealed, heard.marks.as_deref(), heard.unread).await?;
         Ok(())
     }
 
@@ -164,7 +205,7 @@ impl SpaceTx {
                      SELECT octet_length(sealed) FROM sources WHERE org_id = $1 AND space_id = $2 AND id = $3 AND NOT retained), 0)
                  WHERE org_id = $1 AND space_id = $2
              )
-             UPDATE sources SET state = $4, notes = $5, given = '{}', sealed = CASE WHEN retained THEN sealed END
+             UPDATE sources SET state = $4, notes = least(coalesce(notes, 0)::int + $5::smallint, 32767), unread = 0, given = '{}', sealed = CASE WHEN retained THEN sealed END
              WHERE org_id = $1 AND space_id = $2 AND id = $3", id.0, state.as_str(), notes).await?;
         Ok(())
     }

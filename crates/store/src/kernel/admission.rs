@@ -1,12 +1,13 @@
 //! Shares out the connections, so that no member or organization can hold them all.
 
 use cairn_core::{
-    Actor, Caller, MemberId, OrgId, Result,
+    Actor, Caller, OrgId, Result,
     turns::{Turn, Turns},
 };
+use uuid::Uuid;
 
-/// Those who are not yet known count as one member of their organization, and its provider as another.
-type Asker = (OrgId, Option<MemberId>, bool);
+/// Those who are not yet known count as one member of their organization.
+type Asker = (OrgId, Option<Uuid>);
 
 pub(super) struct Admission {
     readers: Turns<Asker>,
@@ -29,15 +30,7 @@ impl Admission {
         let queues = if writes { &self.writers } else { &self.readers };
         let own = match caller.lease.is_some() || matches!(caller.actor, Actor::System) {
             true => None,
-            false => Some(
-                queues
-                    .wait((
-                        caller.org,
-                        caller.member(),
-                        matches!(caller.actor, Actor::Provisioner(..)),
-                    ))
-                    .await?,
-            ),
+            false => Some(queues.wait((caller.org, caller.asker())).await?),
         };
         Ok((own, self.organizations.wait(caller.org).await?))
     }

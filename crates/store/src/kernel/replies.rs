@@ -29,7 +29,7 @@ pub struct Key {
 impl Key {
     pub fn of(caller: &Caller) -> Option<Self> {
         let idempotency = caller.idempotency.clone()?;
-        let asker = caller.member().map(|id| id.0).or(caller.credential().map(|id| id.0))?;
+        let asker = caller.asker()?;
         let hash = digest(&json!([asker, caller.agent(), idempotency.route, idempotency.key]));
         let request_hash = idempotency.request_hash();
         Some(Self { idempotency, asker, hash, request_hash })

@@ -169,13 +169,14 @@ fn entry_of(caller: &Caller) -> String {
     }
     let acting = caller.acting();
     format!(
-        "SELECT enter_organization('{}', '{}', {}, {}, {}, {})",
+        "SELECT enter_organization('{}', '{}', {}, {}, {}, {}, {})",
         caller.org,
         caller.actor_name(),
         or_null(caller.member()),
         or_null(caller.agent()),
         or_null(acting.map(|acting| acting.audience)),
         or_null(acting.map(|acting| if acting.read_only { "read" } else { "write" })),
+        or_null(caller.reach()),
     )
 }
 

@@ -4,6 +4,7 @@ use cairn_core::{
     limits,
     memory::{Filter, Memory},
 };
+use chrono::Utc;
 use serde_json::Value;
 use sqlx::types::Json;
 
@@ -116,7 +117,9 @@ impl SpaceTx {
     }
 
     pub async fn unforgotten(&mut self, id: MemoryId) -> Result<Option<Memory>> {
-        Ok(self.memory(id).await?.filter(|memory| memory.forgotten_at.is_none()))
+        let is_kept =
+            |memory: &Memory| memory.forgotten_at.is_none() && !memory.has_expired(Utc::now());
+        Ok(self.memory(id).await?.filter(is_kept))
     }
 
     /// The memories that exist of these, in the order asked for.
@@ -186,7 +189,7 @@ impl SpaceTx {
                  WINDOW newest AS (ORDER BY position DESC)
              ) page WHERE bytes_before < $21 ORDER BY position DESC LIMIT $20"
         ));
-        let rows: Vec<Listed> = bind_filter(list, filter, moment)
+        let rows: Vec<Listed> = bind_filter(list, filter, moment)?
             .bind(before.unwrap_or(i64::MAX))
             .bind(forgotten)
             .bind(i64::from(limit))

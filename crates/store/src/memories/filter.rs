@@ -1,4 +1,8 @@
-use cairn_core::{history::Moment, memory::Filter};
+use cairn_core::{
+    Result,
+    history::Moment,
+    memory::{Condition, Filter},
+};
 use sqlx::types::Json;
 
 use crate::sql::QueryAs;
@@ -22,10 +26,13 @@ macro_rules! passes_filter {
          AND ($17::text IS NULL OR starts_with(m.origin || '/', $17 || '/'))
          AND m.tags @> $9::text[]
          AND (cardinality($16::text[]) = 0 OR m.tags && $16 OR m.extracted_tags && $16)
-         AND ($10::jsonb IS NULL OR NOT EXISTS (SELECT FROM jsonb_array_elements($10) AS wanted (spellings) WHERE NOT EXISTS (
-             SELECT FROM jsonb_array_elements(spellings) AS one (spelling) WHERE m.metadata @> spelling)))
+         AND ($10::jsonb IS NULL OR NOT EXISTS (
+             SELECT FROM jsonb_to_recordset($10) AS asked (objects jsonb, path jsonpath, wanted boolean)
+             WHERE wanted <> coalesce(m.metadata @? path, EXISTS (
+                 SELECT FROM jsonb_array_elements(objects) AS one (object) WHERE m.metadata @> object))))
          AND ($11::timestamptz IS NULL OR m.observed_at >= $11)
          AND ($12::timestamptz IS NULL OR m.observed_at < $12)
+         AND ((m.expires_at > coalesce($15::timestamptz, now())) IS NOT FALSE OR m.forgotten_at IS NOT NULL)
          AND ((m.archived_at IS NOT NULL) = $13 OR m.forgotten_at IS NOT NULL)
          AND ($14::timestamptz IS NULL OR (m.observed_at <= $14 AND (m.valid_until IS NULL OR m.valid_until > $14)))"
     };
@@ -35,8 +42,9 @@ pub(crate) fn bind_filter<'q, T>(
     query: QueryAs<'q, T>,
     filter: &'q Filter,
     moment: Moment,
-) -> QueryAs<'q, T> {
-    query
+) -> Result<QueryAs<'q, T>> {
+    let conditions = filter.metadata.as_ref().map(Condition::all_in).transpose()?;
+    Ok(query
         .bind(&filter.kind)
         .bind(&filter.status)
         .bind(&filter.review)
@@ -44,12 +52,12 @@ pub(crate) fn bind_filter<'q, T>(
         .bind(&filter.workspace)
         .bind(&filter.thread)
         .bind(&filter.tags)
-        .bind(filter.metadata_spellings().map(Json))
+        .bind(conditions.map(Json))
         .bind(filter.since.map(|when| when.start(&chrono::Utc)))
         .bind(filter.until.map(|when| when.end(&chrono::Utc)))
         .bind(filter.archived)
         .bind(moment.valid_at)
         .bind(moment.as_of)
         .bind(&filter.about)
-        .bind(&filter.folder)
+        .bind(&filter.folder))
 }

@@ -58,6 +58,8 @@ memory_row! {
     extracted_tags: Vec<String>,
     workspace: Option<String>,
     thread: Option<String>,
+    key: Option<String>,
+    expires_at: Option<Timestamp>,
     confidence: f32,
     salience: f32,
     reinforced_at: Timestamp,

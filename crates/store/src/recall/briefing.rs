@@ -9,8 +9,8 @@ use crate::{
 };
 
 impl SpaceTx {
-    /// The reviewed memories that a bootstrap may give, without their texts, the last used or changed
-    /// first. Among memories of one standing that is also their order of worth, so each standing has an
+    /// The memories that a bootstrap may give, which are the reviewed ones or any of a subject's, without
+    /// their texts, the last used or changed first. Among memories of one standing that is also their order of worth, so each standing has an
     /// equal share of the `limit`, after the canonical ones.
     pub async fn for_bootstrap(
         &mut self,
@@ -21,7 +21,7 @@ impl SpaceTx {
         let find = self.query_as(composed!(
             "SELECT id, '' AS text, ", fields_but_text!(), " FROM (
                  SELECT id AS chosen FROM memories m
-                 WHERE org_id = $1 AND space_id = $2 AND review = 'reviewed' AND status IN ('active', 'canonical')
+                 WHERE org_id = $1 AND space_id = $2 AND (review = 'reviewed' OR $6) AND status IN ('active', 'canonical')
                    AND origin IS NULL AND (workspace IS NULL OR workspace = $3) AND NOT metadata @> ANY($5) AND ", is_current!(), "
                  ORDER BY status = 'canonical' DESC, row_number() OVER (
                      PARTITION BY status, workspace IS NULL, kind, round(salience * 10), round(confidence * 10)
@@ -31,7 +31,8 @@ impl SpaceTx {
                           WHERE org_id = $1 AND space_id = $2 AND id = chosen LIMIT 1) m
              ORDER BY status = 'canonical' DESC, greatest(reinforced_at, updated_at) DESC, position DESC"
         ));
-        self.fetch_memories(find.bind(workspace).bind(limit).bind(leave_out)).await
+        let find = find.bind(workspace).bind(limit).bind(leave_out);
+        self.fetch_memories(find.bind(self.caller().is_subject())).await
     }
 
     /// A domain's pinned documents, each with its workspace, the last changed first.

@@ -43,7 +43,7 @@ macro_rules! in_scope {
             in_revision!(),
             " AND m.forgotten_at IS NULL AND (m.valid_until IS NULL OR m.valid_until > $19)
              AND (p.last_revision IS NULL OR editable_space() IS NOT NULL
-                  OR (SELECT member_id IS NOT NULL FROM spaces WHERE org_id = $1 AND id = $2))
+                  OR (SELECT kind <> 'domain' FROM spaces WHERE org_id = $1 AND id = $2))
              AND ($18::text IS NULL OR m.workspace IS NULL OR m.workspace = $18) AND ",
             passes_filter!()
         )
@@ -54,7 +54,7 @@ macro_rules! in_scope {
 macro_rules! of_memory {
     () => {
         concat!(
-            "SELECT id, position, revision, title, text, utc_offset, uses, confirmations, ",
+            "SELECT id, position, revision, title, key, text, utc_offset, uses, confirmations, ",
             standing!(),
             ", ",
             filtered!()
@@ -144,6 +144,7 @@ pub struct Shown {
     pub revision: i32,
     #[sqlx(try_from = "Stored<Option<String>>")]
     pub title: Option<String>,
+    pub key: Option<String>,
     pub origin: Option<String>,
     pub kind: String,
     pub review: Review,
@@ -159,8 +160,10 @@ impl Shown {
     }
 }
 
-fn bind_scope<'q, T>(query: QueryAs<'q, T>, scope: &'q Scope) -> QueryAs<'q, T> {
-    bind_filter(query, &scope.filter, scope.moment).bind(&scope.workspace).bind(scope.open_after)
+fn bind_scope<'q, T>(query: QueryAs<'q, T>, scope: &'q Scope) -> Result<QueryAs<'q, T>> {
+    Ok(bind_filter(query, &scope.filter, scope.moment)?
+        .bind(&scope.workspace)
+        .bind(scope.open_after))
 }
 
 impl SpaceTx {
@@ -180,7 +183,7 @@ impl SpaceTx {
              WHERE ",
             in_scope!()
         ));
-        Ok(bind_scope(find, scope).bind(ids).fetch_all(self.connection()).await?)
+        Ok(bind_scope(find, scope)?.bind(ids).fetch_all(self.connection()).await?)
     }
 
     /// Every passage in scope.
@@ -194,7 +197,7 @@ impl SpaceTx {
              WHERE m.org_id = $1 AND m.space_id = $2 AND ",
             in_scope!()
         ));
-        let (ids,) = bind_scope(find, scope).fetch_one(self.connection()).await?;
+        let (ids,) = bind_scope(find, scope)?.fetch_one(self.connection()).await?;
         Ok(ids)
     }
 
@@ -265,7 +268,7 @@ impl SpaceTx {
              WHERE ",
             in_scope!()
         ));
-        Ok(bind_scope(find, scope).bind(memories).fetch_all(self.connection()).await?)
+        Ok(bind_scope(find, scope)?.bind(memories).fetch_all(self.connection()).await?)
     }
 
     /// The memories linked to each of these, by their first passage: up to `each` in either direction.
@@ -285,7 +288,7 @@ impl SpaceTx {
                             AND ", in_revision!(), " LIMIT 1) p
              WHERE ", in_scope!()
         ));
-        Ok(bind_scope(find, scope).bind(memories).bind(each).fetch_all(self.connection()).await?)
+        Ok(bind_scope(find, scope)?.bind(memories).bind(each).fetch_all(self.connection()).await?)
     }
 
     /// Those in scope, each with its vector if it has one from the model.
@@ -297,7 +300,7 @@ impl SpaceTx {
     ) -> Result<Vec<Shown>> {
         let find = self.query_as(at_moment!(scope.moment,
             "SELECT p.id AS passage, p.heading, p.text, m.revision, m.title, m.kind, m.review, m.status, m.workspace,
-                    m.valid_until, m.origin, p.place,
+                    m.valid_until, m.key, m.origin, p.place,
                     CASE WHEN ", is_document!(), " THEN m.metadata END AS metadata,
                     (SELECT true FROM proposals WHERE org_id = $1 AND space_id = $2 AND memory_id = m.id
                         AND kind = 'stale' AND decided_by IS NULL LIMIT 1) IS NOT NULL AS may_be_outdated,
@@ -308,7 +311,7 @@ impl SpaceTx {
                   LATERAL (", of_memory!(), " FROM memories WHERE org_id = $1 AND space_id = $2 AND id = p.memory_id LIMIT 1) m
              WHERE ", in_scope!()
         ));
-        let find = bind_scope(find, scope).bind(ids).bind(model);
+        let find = bind_scope(find, scope)?.bind(ids).bind(model);
         Ok(find.fetch_all(self.connection()).await?)
     }
 }

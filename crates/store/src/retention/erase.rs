@@ -120,7 +120,7 @@ impl SpaceTx {
         Ok(found.await?)
     }
 
-    /// Takes the space from its member, or its domain with every grant, so that nobody can reach it.
+    /// Takes the space from its member or subject, or its domain with every grant, so that nobody can reach it.
     /// A job removes what it holds.
     pub async fn abandon(&mut self) -> Result<()> {
         execute!(self,
@@ -128,7 +128,7 @@ impl SpaceTx {
                   unanswered AS (UPDATE replies SET sealed = NULL WHERE org_id = $1 AND space_id = $2 AND sealed IS NOT NULL),
                   unhooked AS (DELETE FROM webhooks WHERE org_id = $1 AND space_id = $2),
                   unlisted AS (DELETE FROM domains WHERE org_id = $1 AND id = $2)
-             UPDATE spaces SET kind = 'erased', member_id = NULL, agent_id = NULL WHERE org_id = $1 AND id = $2").await?;
+             UPDATE spaces SET kind = 'erased', member_id = NULL, agent_id = NULL, subject = NULL WHERE org_id = $1 AND id = $2").await?;
         self.enqueue(&[Task::Erase]).await
     }
 

@@ -50,17 +50,6 @@ impl SpaceTx {
         Ok(found.await?)
     }
 
-    /// The agents that hold runtime memory for this space's member, in other spaces.
-    pub async fn agents_with_memory(&mut self) -> Result<Vec<String>> {
-        let names = values!(
-            self,
-            r#"SELECT (SELECT name FROM agents WHERE org_id = $1 AND id = s.agent_id) AS "name!" FROM spaces s
-               WHERE org_id = $1 AND member_id = caller_member() AND agent_id IS NOT NULL AND id <> $2
-                 AND (SELECT bytes > 0 FROM storage_usage WHERE org_id = $1 AND space_id = s.id) ORDER BY 1"#
-        );
-        Ok(names.await?)
-    }
-
     pub async fn note_imported(&mut self, ids: &[MemoryId], exporter: MemberId) -> Result<()> {
         execute!(self, "UPDATE memories SET imported_from = $4 WHERE org_id = $1 AND space_id = $2 AND id = ANY($3)", ids as _, exporter.0).await?;
         Ok(())

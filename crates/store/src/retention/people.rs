@@ -6,6 +6,7 @@ use sqlx::{Executor, types::Json};
 use crate::{
     kernel::Tx,
     sql::in_org::{execute, values},
+    worker::Task,
 };
 
 impl Tx {
@@ -37,14 +38,30 @@ impl Tx {
         Ok(found.await?)
     }
 
-    /// One member's spaces, or with `None` all of the organization's.
+    /// One member's spaces, or with `None` all of the organization's but its subjects'.
     pub async fn space_ids(&mut self, member: Option<MemberId>) -> Result<Vec<SpaceId>> {
         let found = values!(
             self,
-            r#"SELECT id AS "id: SpaceId" FROM spaces WHERE org_id = $1 AND ($2::uuid IS NULL OR member_id = $2)"#,
+            r#"SELECT id AS "id: SpaceId" FROM spaces WHERE org_id = $1 AND kind <> 'subject' AND ($2::uuid IS NULL OR member_id = $2)"#,
             member as _
         );
         Ok(found.await?)
+    }
+
+    pub async fn every_space(&mut self) -> Result<Vec<SpaceId>> {
+        Ok(values!(self, r#"SELECT id AS "id: SpaceId" FROM spaces WHERE org_id = $1"#).await?)
+    }
+
+    /// Does for all of an organization's subjects at once what abandoning does for one space.
+    pub async fn abandon_subjects(&mut self) -> Result<()> {
+        self.has_queued[0] = true;
+        execute!(self,
+            "WITH abandoned AS (
+                 UPDATE spaces SET kind = 'erased', agent_id = NULL, subject = NULL WHERE org_id = $1 AND kind = 'subject' RETURNING id
+             ), undone AS (DELETE FROM jobs WHERE org_id = $1 AND space_id IN (SELECT id FROM abandoned))
+             INSERT INTO jobs (org_id, space_id, kind, payload, size) SELECT $1, id, $2::jsonb ->> 'kind', $2, 1 FROM abandoned",
+            Json(Task::Erase) as _).await?;
+        Ok(())
     }
 
     /// Lets a system transaction remove personal data from outside a space.

@@ -23,12 +23,13 @@ macro_rules! domain_facts {
     };
 }
 
-/// A [`Space`] from `spaces s`, for the agent `$3`.
+/// A [`Space`] from `spaces s`, for the member or subject `$2` and the agent `$3`. With neither, it is
+/// the agent's application that asks.
 macro_rules! own_facts {
     () => {
-        "s.id, s.kind, s.member_id, '{}'::text[] AS member_grants,
-         (SELECT CASE memory ->> 'write' WHEN 'tool' THEN 'editor' ELSE 'reader' END FROM agents
-          WHERE org_id = $1 AND id = s.agent_id AND id = $3 AND memory IS NOT NULL) AS agent_grant"
+        "s.id, s.kind, coalesce(s.member_id, s.id) AS member_id, '{}'::text[] AS member_grants,
+         (SELECT CASE WHEN $2::uuid IS NULL THEN 'owner' WHEN memory ->> 'write' = 'tool' THEN 'editor' WHEN memory IS NOT NULL THEN 'reader' END
+          FROM agents WHERE org_id = $1 AND id = s.agent_id AND id = $3) AS agent_grant"
     };
 }
 
@@ -104,8 +105,13 @@ pub struct DomainFacts {
 impl Session {
     /// Finds a space and enters it, whereupon Postgres decides what the caller may do there.
     pub async fn enter(&mut self, locator: Locator<'_>) -> Result<Option<&mut SpaceTx>> {
-        let runtime_agent = match locator {
-            Locator::Own(SpaceName::Runtime(name)) => {
+        let own = if let Locator::Own(name) = locator {
+            Some(name.as_meant_by(self.caller()))
+        } else {
+            None
+        };
+        let runtime_agent = match own {
+            Some(SpaceName::Runtime(name)) => {
                 match self.ensure_runtime_space(name.as_deref()).await? {
                     None => return Ok(None),
                     found => found,
@@ -116,6 +122,14 @@ impl Session {
         let find =
             |sql| self.query_as(sql).bind(self.caller().member()).bind(self.caller().agent());
         let find = match locator {
+            Locator::Own(_) if self.caller().is_subject() => find(composed!(
+                "SELECT ", own_facts!(), entering!(), " FROM spaces s WHERE org_id = $1 AND id = $2 AND agent_id = $4"
+            ))
+            .bind(runtime_agent),
+            Locator::Subject(name) => find(composed!(
+                "SELECT ", own_facts!(), entering!(), " FROM spaces s WHERE org_id = $1 AND agent_id = $3 AND subject = $4"
+            ))
+            .bind(name),
             Locator::Own(_) => find(composed!(
                 "SELECT ", own_facts!(), entering!(),
                 " FROM spaces s WHERE org_id = $1 AND member_id = $2 AND agent_id IS NOT DISTINCT FROM $4"
@@ -137,20 +151,15 @@ impl Session {
     pub async fn enter_any(&mut self, id: SpaceId) -> Result<Option<&mut SpaceTx>> {
         let found = rows!(
             self,
-            r#"SELECT member_id AS "member_id: MemberId", agent_id, enter_space(id, $3)::text AS entered
+            r#"SELECT kind, CASE kind WHEN 'subject' THEN id ELSE member_id END AS "member_id: MemberId", enter_space(id, $3)::text AS entered
                FROM spaces WHERE org_id = $1 AND id = $2"#,
             id.0,
             self.intent == Intent::Write
         );
         let Some(row) = found.await?.pop() else { return Ok(None) };
-        let kind = match (row.member_id, row.agent_id) {
-            (None, _) => SpaceKind::RestrictedDomain,
-            (_, None) => SpaceKind::Private,
-            _ => SpaceKind::Runtime,
-        };
         Ok(Some(self.now_in(Space {
             id,
-            kind,
+            kind: row.kind.parse().unwrap_or(SpaceKind::RestrictedDomain),
             member_id: row.member_id,
             member_grants: Vec::new(),
             agent_grant: None,
@@ -164,12 +173,15 @@ impl Session {
 }
 
 impl Tx {
-    /// A runtime space is made when it is first named. Returns its agent, if there is such a one.
+    /// A member's runtime space is made when it is first named. Returns its agent, if there is such a one.
     async fn ensure_runtime_space(&mut self, agent_name: Option<&str>) -> Result<Option<AgentId>> {
         let agent = match agent_name {
             Some(name) => self.agent_by_name(name).await?.map(|agent| agent.id),
             None => self.caller().agent(),
         };
+        if self.caller().is_subject() {
+            return Ok(agent);
+        }
         let made = execute!(self, "INSERT INTO spaces (org_id, id, kind, member_id, agent_id)
              SELECT $1, $2, 'runtime', caller_member(), $3 WHERE $3::uuid IS NOT NULL ON CONFLICT DO NOTHING", SpaceId::generate().0, agent as _);
         if made.await?.rows_affected() == 1 {
@@ -197,12 +209,14 @@ impl Tx {
             .await?)
     }
 
-    /// The member's own spaces, and the domains that the caller can see.
+    /// The member's or the subject's own spaces, and the domains that the caller can see.
     pub async fn spaces(&mut self, acting: &Acting) -> Result<Vec<Space>> {
         let own = self.query_as(composed!(
             "SELECT ",
             own_facts!(),
-            " FROM spaces s WHERE org_id = $1 AND member_id = $2"
+            " FROM spaces s WHERE org_id = $1 AND member_id = $2 UNION ALL SELECT ",
+            own_facts!(),
+            " FROM spaces s WHERE org_id = $1 AND id = $2 AND kind = 'subject'"
         ));
         let own: Vec<SpaceRow> =
             own.bind(acting.member).bind(acting.agent).fetch_all(self.connection()).await?;

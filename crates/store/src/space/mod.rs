@@ -2,6 +2,7 @@
 
 mod idempotency;
 mod locate;
+mod runtime;
 mod storage;
 mod totals;
 

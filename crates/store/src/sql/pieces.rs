@@ -3,7 +3,7 @@
 /// The columns that the conditions here read.
 macro_rules! standing {
     () => {
-        "review, status, forgotten_at, archived_at, valid_until"
+        "review, status, forgotten_at, archived_at, valid_until, expires_at"
     };
 }
 
@@ -17,10 +17,10 @@ macro_rules! its_memory {
     };
 }
 
-/// It is neither forgotten, archived, closed nor rejected.
+/// It is neither forgotten, expired, archived, closed nor rejected.
 macro_rules! is_current {
     () => {
-        "(m.review <> 'rejected' AND num_nonnulls(m.forgotten_at, m.archived_at, m.valid_until) = 0)"
+        "(m.review <> 'rejected' AND num_nonnulls(m.forgotten_at, m.archived_at, m.valid_until) = 0 AND (m.expires_at > now()) IS NOT FALSE)"
     };
 }
 

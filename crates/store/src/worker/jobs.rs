@@ -53,6 +53,8 @@ pub enum Task {
     MergeTags,
     /// Removes the rows of a space that has been erased.
     Erase,
+    /// Retires the memories that are past their end.
+    Expire,
     /// A scheduled lifecycle pass.
     Lifecycle,
     /// Carries a connection's run to its end, or removes what has left a folder or been disconnected.
@@ -79,8 +81,16 @@ impl Task {
     pub const JUDGE: &str = "judge";
     pub const INDEX_VECTORS: &str = "index_vectors";
     /// The kinds that wait for neither the embedder nor the owner role.
-    pub const PLAIN: [&str; 7] =
-        ["reindex", "reconcile", "extract", "analyse", "merge_tags", "lifecycle", "erase"];
+    pub const PLAIN: [&str; 8] = [
+        "reindex",
+        "reconcile",
+        "extract",
+        "analyse",
+        "merge_tags",
+        "expire",
+        "lifecycle",
+        "erase",
+    ];
     /// The kinds that wait for other people's servers.
     pub const REMOTE: [&str; 4] = ["sync", "timer", "announce", "deliver"];
 

@@ -9,7 +9,7 @@ use crate::{
 };
 
 impl Tx {
-    /// From the audit log, oldest first. An event's id starts with its time, which bounds the scan.
+    /// From the audit log, oldest first.
     pub async fn daily_use(&mut self, days: i32) -> Result<Vec<DailyUse>> {
         let counted = rows!(
             self,
@@ -19,9 +19,9 @@ impl Tx {
                         count(*) FILTER (WHERE action = ANY($3)) AS recalls,
                         sum((detail ->> 'count')::int) FILTER (WHERE action = ANY($4)) AS stored,
                         count(*) FILTER (WHERE action = 'source.store') AS captured,
-                        count(DISTINCT member_id) AS active_members
+                        count(DISTINCT member_id) FILTER (WHERE member_id IN (SELECT id FROM members WHERE org_id = $1)) AS active_members
                  FROM events WHERE org_id = $1 AND action = ANY($3 || $4 || '{source.store}')
-                    AND id >= (SELECT rpad(lpad(to_hex(extract(epoch FROM now() - make_interval(days => $2))::bigint * 1000), 12, '0'), 32, '0')::uuid)
+                    AND id >= (SELECT first_id_at(now() - make_interval(days => $2)))
                  GROUP BY 1
              )
              SELECT day AS "day!", coalesce(recalls, 0) AS "recalls!", coalesce(stored, 0) AS "stored!", coalesce(captured, 0) AS "captured!",

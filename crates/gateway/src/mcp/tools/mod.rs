@@ -51,7 +51,7 @@ pub fn named(name: &str) -> Option<&'static Entry> {
     ALL.iter().find(|entry| entry.definition.name == name)
 }
 
-/// private (the default), or runtime for this agent's own memory.
+/// Leave it out for the usual memory. runtime is this agent's own, if it also has the user's private one.
 #[derive(Default, Deserialize, JsonSchema)]
 struct Space(#[schemars(with = "String")] SpaceName);
 

@@ -1,7 +1,7 @@
 use cairn_core::{
     Caller, Error, LocalTime, Result,
     directory::ToolGroup,
-    memory::{NewMemory, NewObservation},
+    memory::{NewMemory, NewObservation, Updated},
     recall::RecallItem,
     source::{Message, NewConversation, Speaker},
 };
@@ -40,6 +40,8 @@ taken!(NewFields: NewMemory, AllBut [observations, status, confidence, salience]
     metadata: "Searchable fields of your own.",
     workspace: "The project it belongs to.",
     thread: "A key shared by memories that belong in sequence.",
+    key: "A name for a fact that changes, such as home_city. Storing under it again replaces the fact.",
+    expires_at: "The RFC 3339 time from which it no longer holds.",
     observed_at: "When it happened, as an RFC 3339 time. Default: now.",
     trace_id: "The reasoning trace that this concludes.",
 );
@@ -77,10 +79,14 @@ impl Tool for Remember {
         if self.extract {
             return submit(app, caller, self.space, new).await;
         }
-        let memory = app.features.memories.store(caller, &self.space.0, new).await?;
+        let Updated { memory, proposal_id } =
+            app.features.memories.store(caller, &self.space.0, new).await?;
         let similar = app.features.searcher.similar_to(caller, &self.space.0, &memory).await;
         let advice = "It is stored. If it belongs with a similar memory, add it there with update_memory and forget this one.";
-        let advice = (!similar.is_empty()).then_some(advice);
+        let waits = proposal_id.map(
+            |_| "The user has reviewed the memory with this key, so the change waits for them.",
+        );
+        let advice = waits.or((!similar.is_empty()).then_some(advice));
         let similar = similar
             .into_iter()
             .map(|item| Similar::from(&RecallItem { text: bounds::opening(&item.text), ..item }));
@@ -94,7 +100,8 @@ impl Tool for Remember {
 }
 
 async fn submit(app: &App, caller: &Caller, space: Space, new: NewMemory) -> Result<Remembered> {
-    let described = new.title.or(new.kind).or(new.thread).is_some()
+    let described = new.title.or(new.kind).or(new.thread).or(new.key).is_some()
+        || new.expires_at.is_some()
         || new.layer.is_some()
         || new.tags.is_some()
         || new.observations.is_some();

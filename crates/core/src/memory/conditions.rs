@@ -1,0 +1,127 @@
+//! What a filter asks of metadata, as tests that Postgres can make.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::{Error, Result};
+
+const OPERATORS: &str = "$eq, $ne, $gt, $gte, $lt, $lte, $in, $nin and $exists";
+
+/// Metadata matches if it contains one of the objects, or has something at the JSON path.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Condition {
+    objects: Vec<Value>,
+    path: Option<String>,
+    /// Whether it must match, or must not.
+    wanted: bool,
+}
+
+impl Condition {
+    /// All that a filter's `metadata` asks.
+    pub fn all_in(filter: &Map<String, Value>) -> Result<Vec<Self>> {
+        Field(Vec::new()).conditions_in(filter)
+    }
+}
+
+/// The names that lead to a field.
+struct Field<'a>(Vec<&'a str>);
+
+impl<'a> Field<'a> {
+    fn conditions_in(&self, asked: &'a Map<String, Value>) -> Result<Vec<Condition>> {
+        let mut all = Vec::new();
+        for (name, value) in asked {
+            let inner = Field([&self.0[..], &[name]].concat());
+            match value {
+                _ if name.starts_with('$') => all
+                    .extend(self.compared(name, value).map_err(|problem| inner.invalid(problem))?),
+                Value::Object(fields) if !fields.is_empty() => {
+                    all.extend(inner.conditions_in(fields)?)
+                }
+                _ => all.extend(inner.equal_to(value)),
+            }
+        }
+        Ok(all)
+    }
+
+    fn compared(&self, operator: &str, operand: &Value) -> Result<Vec<Condition>, String> {
+        let condition = match (operator, operand) {
+            ("$eq", _) => return Ok(self.equal_to(operand)),
+            ("$ne", _) => self.any_of(spellings(operand), false),
+            ("$in" | "$nin", Value::Array(values)) => {
+                self.any_of(values.iter().flat_map(spellings).collect(), operator == "$in")
+            }
+            ("$in" | "$nin", _) => return Err("must be a list".into()),
+            ("$exists", &Value::Bool(wanted)) => self.at_path("", wanted),
+            ("$exists", _) => return Err("must be true or false".into()),
+            ("$gt", _) => self.bounded(">", operand)?,
+            ("$gte", _) => self.bounded(">=", operand)?,
+            ("$lt", _) => self.bounded("<", operand)?,
+            ("$lte", _) => self.bounded("<=", operand)?,
+            _ => return Err(format!("is no operator. There are {OPERATORS}")),
+        };
+        Ok(vec![condition])
+    }
+
+    /// Each value of a list must be there.
+    fn equal_to(&self, wanted: &Value) -> Vec<Condition> {
+        match wanted {
+            Value::Array(items) if !items.is_empty() && items.iter().all(is_plain) => {
+                items.iter().flat_map(|item| self.equal_to(item)).collect()
+            }
+            _ => vec![self.any_of(spellings(wanted), true)],
+        }
+    }
+
+    /// A number is also compared with a text that holds one, as a CSV file gives it.
+    fn bounded(&self, sign: &str, bound: &Value) -> Result<Condition, String> {
+        let test = match (other_spelling(bound), bound) {
+            (Some(Value::Number(ref number)), _) | (_, &Value::Number(ref number)) => {
+                format!(" ? (@.double() {sign} {number})")
+            }
+            (_, Value::String(_)) => format!(" ? (@ {sign} {bound})"),
+            _ => return Err("must be a number or a text".into()),
+        };
+        Ok(self.at_path(&test, true))
+    }
+
+    fn any_of(&self, values: Vec<Value>, wanted: bool) -> Condition {
+        let placed = |value| self.0.iter().rfold(value, |inner, &name| json!({ name: inner }));
+        Condition { objects: values.into_iter().map(placed).collect(), path: None, wanted }
+    }
+
+    /// A path quotes its texts as JSON does.
+    fn at_path(&self, test: &str, wanted: bool) -> Condition {
+        let steps = String::from_iter(self.0.iter().map(|name| format!(".{}", json!(name))));
+        Condition { objects: Vec::new(), path: Some(format!("${steps}{test}")), wanted }
+    }
+
+    fn invalid(&self, problem: String) -> Error {
+        Error::invalid(format!("metadata.{:.200}", self.0.join(".")), problem)
+    }
+}
+
+/// A value also matches in a list, and a number or a boolean as text.
+fn spellings(wanted: &Value) -> Vec<Value> {
+    if !is_plain(wanted) || wanted.is_null() {
+        return vec![wanted.clone()];
+    }
+    other_spelling(wanted)
+        .iter()
+        .chain([wanted])
+        .flat_map(|one| [one.clone(), json!([one])])
+        .collect()
+}
+
+fn other_spelling(value: &Value) -> Option<Value> {
+    match value {
+        Value::String(text) => text.parse().ok().filter(|read: &Value| {
+            (read.is_number() || read.is_boolean()) && format!("{read}") == *text
+        }),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
+        _ => None,
+    }
+}
+
+fn is_plain(value: &Value) -> bool {
+    !value.is_object() && !value.is_array()
+}
