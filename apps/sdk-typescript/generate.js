@@ -10,11 +10,8 @@ import ts from "typescript";
 /** @typedef {{ content?: Record<string, { schema: Schema }> }} Message */
 /**
  * @typedef {{ operationId: string, summary: string, tags: string[], parameters?: Parameter[],
- *   requestBody?: Message, responses: Record<string, Message> }} Operation
+ *   requestBody?: Message, responses: Record<string, Message>, "x-repeat": string }} Operation
  */
-
-/** POSTs that only read. */
-const REPEATABLE = ["bootstrap", "context_for_prompt", "recall", "search_domain", "search_graph", "search_knowledge"];
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 
@@ -42,6 +39,13 @@ function typeOf(/** @type {Schema} */ schema, /** @type {string} */ name) {
 function contentType(/** @type {Message} */ { content }, /** @type {string} */ name, /** @type {string} */ raw) {
   const json = content?.["application/json"];
   return json ? typeOf(json.schema, name) : content && raw;
+}
+
+/** One type for all of an operation's successes, since a caller is not told the status. */
+function replyType(/** @type {Operation} */ { responses }, /** @type {string} */ name) {
+  const successes = Object.entries(responses).filter(([status]) => status.startsWith("2"));
+  const distinct = new Map(successes.map(([, reply]) => [JSON.stringify(reply.content), reply]));
+  return [...distinct.values()].map((reply) => contentType(reply, name, "string") ?? "void").join(" | ") || "void";
 }
 
 function querySchema(/** @type {Parameter[]} */ query) {
@@ -75,12 +79,12 @@ function route(/** @type {string} */ method, /** @type {string} */ path, /** @ty
     inputs.push(`query${query.some((one) => one.required) ? "" : "?"}: ${typeOf(querySchema(query), `${title}Query`)}`);
     fields.push("query");
   }
-  const success = Object.entries(operation.responses).find(([status]) => status.startsWith("2"));
-  const reply = contentType(success?.[1] ?? {}, `${title}Reply`, "string") ?? "void";
+  const reply = replyType(operation, `${title}Reply`);
   if (space) fields.push("takesSpace: true");
   if (takesKey) fields.push("takesKey: true");
   if (reply === "string") fields.push("givesText: true");
-  if (method === "get" || takesKey || REPEATABLE.includes(operationId)) fields.push("repeatable: true");
+  // The compiler refuses a value that is missing or unknown.
+  fields.push(`repeat: ${JSON.stringify(operation["x-repeat"] ?? null)}`);
   return `
 /** ${operation.summary} */
 export function ${name}(${inputs.join(", ")}): ApiRequest<${reply}> {

@@ -1,5 +1,8 @@
+import { NotFoundError } from "./errors.js";
 import * as routes from "./generated/routes.js";
 import type * as types from "./generated/types.js";
+import { withoutAttachments } from "./messages.js";
+import type { ApiRequest } from "./request.js";
 import { type CallOptions, PAGE_SIZE, type PageOptions, Transport, type WriteOptions } from "./transport.js";
 
 /**
@@ -12,7 +15,10 @@ export class Client extends Transport {
     return this.call(routes.getMe(), options);
   }
 
-  /** With `similar`, the reply also has up to three earlier memories that are close to it. */
+  /**
+   * With a `key`, it revises the memory that has that key, if there is one. With `similar`, the reply also has up to
+   * three earlier memories that are close to it.
+   */
   async store(memory: types.NewMemory, options?: WriteOptions & { similar?: boolean }): Promise<types.MemoryView> {
     return this.call(routes.storeMemory(memory, { similar: options?.similar }), options);
   }
@@ -24,6 +30,16 @@ export class Client extends Transport {
 
   async get(id: string, query?: types.GetMemoryQuery, options?: CallOptions): Promise<types.MemoryView> {
     return this.call(routes.getMemory(id, query), options);
+  }
+
+  /** The memory that was stored under `key` in the workspace, or null. */
+  async getByKey(key: string, workspace?: string, options?: CallOptions): Promise<types.Memory | null> {
+    try {
+      return await this.call(routes.getMemoryByKey({ key, workspace }), options);
+    } catch (error) {
+      if (error instanceof NotFoundError) return null;
+      throw error;
+    }
   }
 
   /** The memories that match, newest first: all of them, or `limit`. */
@@ -60,9 +76,16 @@ export class Client extends Transport {
     return this.call(routes.bootstrap(request), options);
   }
 
-  /** Has facts extracted from it in the background. An `external_id` makes retries safe. */
-  async submitConversation(conversation: types.NewConversation, options?: CallOptions): Promise<types.Source> {
-    return this.call(routes.submitConversation(conversation), options);
+  /**
+   * Has facts extracted from it in the background. Messages may be as the OpenAI, Anthropic and Vercel SDKs make them.
+   * Sent again under its `external_id`, only the new ones are taken in.
+   */
+  async submitConversation<Sent extends types.SentMessage>(
+    conversation: Omit<types.NewConversation, "messages"> & { messages: readonly Sent[] },
+    options?: CallOptions,
+  ): Promise<types.Source> {
+    const messages = withoutAttachments(conversation.messages);
+    return this.call(routes.submitConversation({ ...conversation, messages }), options);
   }
 
   /** Counts the background work that waits, and that failed. */
@@ -129,17 +152,44 @@ export class Client extends Transport {
   }
 
   /** The whole space, as pages for `importPage`. */
-  async *export({ pageSize = PAGE_SIZE, signal }: PageOptions = {}): AsyncGenerator<types.ExportPage, void> {
-    let offset: number | undefined;
-    do {
-      const page = await this.call(routes.exportMemories({ limit: pageSize, offset }), { signal });
-      offset = page.next_offset ?? undefined;
-      yield page;
-    } while (offset !== undefined);
+  export(options?: PageOptions): AsyncGenerator<types.ExportPage, void> {
+    return this.#exportPages(routes.exportMemories, options);
   }
 
   /** Takes an export's pages in order. What is there already stays as it is. */
   async importPage(page: types.ExportPage, options?: CallOptions): Promise<types.Imported> {
     return this.call(routes.importMemories(page), options);
+  }
+
+  /** With a hosted agent's credential: those for whom the application has started runs, members aside. */
+  subjects(query?: types.ListSubjectsQuery, options?: PageOptions): AsyncGenerator<types.Subject, void> {
+    return this.paginate(routes.listSubjects(query), options);
+  }
+
+  /** All that the agent keeps about a subject, as pages. */
+  exportSubject(id: string, options?: PageOptions): AsyncGenerator<types.ExportPage, void> {
+    return this.#exportPages((query) => routes.exportSubject(id, query), options);
+  }
+
+  /** Removes a subject and their memory for good, and gives the receipt. Acting for them again starts afresh. */
+  async eraseSubject(id: string, options?: WriteOptions): Promise<types.Erasure> {
+    try {
+      return await this.call(routes.eraseSubject(id), options);
+    } finally {
+      // A call that failed may have erased them all the same.
+      this.dropRun({ subject: id });
+    }
+  }
+
+  async *#exportPages(
+    route: (query: { limit: number; offset?: number }) => ApiRequest<types.ExportPage>,
+    { pageSize = PAGE_SIZE, signal }: PageOptions = {},
+  ): AsyncGenerator<types.ExportPage, void> {
+    let offset: number | undefined;
+    do {
+      const page = await this.call(route({ limit: pageSize, offset }), { signal });
+      offset = page.next_offset ?? undefined;
+      yield page;
+    } while (offset !== undefined);
   }
 }

@@ -14,5 +14,6 @@ export {
 export * as routes from "./generated/routes.js";
 export type * from "./generated/types.js";
 export type { ApiRequest, Items, Page } from "./request.js";
+export type { Run } from "./runs.js";
 export type { ClientOptions } from "./settings.js";
 export type { CallOptions, PageOptions, WriteOptions } from "./transport.js";

@@ -27,7 +27,7 @@ export interface ApiRequest<Reply> {
   /** @internal */
   readonly givesText?: boolean;
   /** @internal */
-  readonly repeatable?: boolean;
+  readonly repeat?: "always" | "with-key" | "never";
 }
 
 /** A value as one part of a path, whatever it holds. */

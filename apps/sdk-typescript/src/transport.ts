@@ -1,7 +1,9 @@
+import { startRun } from "./generated/routes.js";
 import type { ApiRequest, Page } from "./request.js";
+import { type Run, Runs, type Whom } from "./runs.js";
 import { send } from "./send.js";
 import { type ClientOptions, type Settings, settingsFrom } from "./settings.js";
-import { decode, encodeBody, encodeQuery, headerWord } from "./wire.js";
+import { type Answer, decode, encodeBody, encodeQuery, headerWord } from "./wire.js";
 
 export interface CallOptions {
   /** Ends the call and its retries, which then rejects with the signal's reason. */
@@ -22,7 +24,9 @@ export const PAGE_SIZE = 100;
 
 export class Transport {
   readonly #settings: Settings;
+  #runs = new Runs();
   #space: string | undefined;
+  #whom: Whom | undefined;
 
   constructor(options: ClientOptions = {}) {
     this.#settings = settingsFrom(options);
@@ -31,33 +35,54 @@ export class Transport {
   /** The same server, with another credential. */
   withToken(token: string): this {
     // A missing token must not fall back on CAIRN_TOKEN, which may be somebody else's.
-    return this.#copy({ ...this.#settings, token: token ?? "" }, this.#space);
+    return this.#copy({ ...this.#settings, token: token ?? "" }, this.#space, undefined);
   }
 
   /** The same caller in `private`, `runtime` or `runtime:<agent name>`. */
   inSpace(space: string): this {
     if (!space) throw new TypeError("a space needs a name");
-    return this.#copy(this.#settings, space);
+    return this.#copy(this.#settings, space, this.#whom);
+  }
+
+  /** With a hosted agent's credential: a client for someone who is no member, by the application's own id for them. */
+  forSubject(id: string): this {
+    if (typeof id !== "string" || !id) throw new TypeError("a subject's id must be a string that is not empty");
+    return this.#copy(this.#settings, this.#space, { subject: id });
+  }
+
+  /** With a hosted agent's credential: a client for the member who has this address. */
+  forMember(address: string): this {
+    if (typeof address !== "string" || !address) throw new TypeError("a member needs an address");
+    return this.#copy(this.#settings, this.#space, { member: address });
+  }
+
+  /** The run that this client acts in, with at least a third of its time left. An MCP client takes its token. */
+  async run({ signal }: CallOptions = {}): Promise<Run> {
+    if (!this.#whom) throw new TypeError("only a client from forSubject or forMember has a run");
+    return { ...(await this.#runFor(this.#whom, signal)) };
   }
 
   /** Sends a request, as in `call(routes.getEntity("Ana"))`. */
   async call<Reply>(request: ApiRequest<Reply>, { idempotencyKey, signal }: WriteOptions = {}): Promise<Reply> {
-    const { method, path, query, body } = request;
+    const { method, path, query, body, repeat = "never" } = request;
     const space = request.takesSpace && !query?.domain ? this.#space : undefined;
-    const headers: Record<string, string> = { Authorization: `Bearer ${this.#settings.token}` };
-    if (request.takesKey) {
-      headers["Idempotency-Key"] = headerWord(idempotencyKey ?? crypto.randomUUID(), "an idempotency key");
-    } else if (idempotencyKey !== undefined) {
-      throw new TypeError(`${method} ${path} takes no idempotency key`);
+    const headers: Record<string, string> = {};
+    const key = idempotencyKey ?? (repeat === "with-key" ? crypto.randomUUID() : undefined);
+    if (key !== undefined) {
+      if (!request.takesKey) throw new TypeError(`${method} ${path} takes no idempotency key`);
+      headers["Idempotency-Key"] = headerWord(key, "an idempotency key");
     }
     const encoded = body === undefined ? undefined : encodeBody(body);
     if (encoded) headers["Content-Type"] = encoded.type;
-    const answer = await send(this.#settings, {
-      url: this.#settings.url + path + encodeQuery({ space, ...query }),
-      init: { method, headers, body: encoded?.content },
-      repeatable: request.repeatable ?? false,
-      signal,
-    });
+    const url = this.#settings.url + path + encodeQuery({ space, ...query });
+    const sendWith = (token: string): Promise<Answer> =>
+      send(this.#settings, {
+        url,
+        init: { method, headers: { ...headers, Authorization: `Bearer ${token}` }, body: encoded?.content },
+        repeatable: repeat !== "never",
+        signal,
+      });
+    const answer = await this.#authorized(sendWith, signal);
     return decode(answer, request.givesText ?? false, this.#settings.url) as Reply;
   }
 
@@ -81,9 +106,32 @@ export class Transport {
     }
   }
 
-  #copy(settings: Settings, space: string | undefined): this {
+  /** @internal */
+  protected dropRun(whom: Whom): void {
+    this.#runs.drop(this.#settings.token, whom);
+  }
+
+  #runFor(whom: Whom, signal: AbortSignal | undefined): Promise<Run> {
+    const start = async (signal: AbortSignal): Promise<Run> =>
+      (await this.#copy(this.#settings, undefined, undefined).call(startRun(whom), { signal })) as Run;
+    return this.#runs.current(this.#settings.token, whom, start, signal);
+  }
+
+  /** Sends with the caller's own token, or else with that of its run. */
+  async #authorized(sendWith: (token: string) => Promise<Answer>, signal: AbortSignal | undefined): Promise<Answer> {
+    if (!this.#whom) return sendWith(this.#settings.token);
+    const run = await this.#runFor(this.#whom, signal);
+    const answer = await sendWith(run.token);
+    if (answer.status !== 401) return answer;
+    this.#runs.drop(this.#settings.token, this.#whom, run);
+    return sendWith((await this.#runFor(this.#whom, signal)).token);
+  }
+
+  #copy(settings: Settings, space: string | undefined, whom: Whom | undefined): this {
     const other = new (this.constructor as new (options: ClientOptions) => this)(settings);
+    other.#runs = this.#runs;
     other.#space = space;
+    other.#whom = whom;
     return other;
   }
 }

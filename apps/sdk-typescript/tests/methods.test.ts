@@ -172,3 +172,14 @@ test("replies may gain fields and values", async (t) => {
   const me = await client.me();
   assert.ok(me.audience === "galaxy" && "mood" in me);
 });
+
+test("a key names one memory in a workspace", async () => {
+  const [workspace, key] = [unique(), `${unique()}/é &a=#b`];
+  assert.equal(await cairn.getByKey(key, workspace), null);
+  const { id } = await cairn.store({ text: "Ana is on call.", key, workspace });
+  await cairn.store({ text: "Ben is on call.", key, workspace });
+  const found = await cairn.getByKey(key, workspace);
+  assert.deepEqual([found?.id, found?.text, await cairn.getByKey(key)], [id, "Ben is on call.", null]);
+  assert.ok((await agent.store({ text: "Cy is on call.", key, workspace })).proposal_id);
+  await assert.rejects(cairn.withToken("unknown").getByKey(key), { status: 401 });
+});

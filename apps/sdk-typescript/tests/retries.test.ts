@@ -122,3 +122,17 @@ test("any request is repeated if it never left", async (t) => {
   });
   assert.ok((await client.call(request)).trace_id && sent > 1);
 });
+
+test("only a request that needs a key to be repeated is given one", async () => {
+  const keyed: boolean[] = [];
+  const client = new Client({
+    fetch: (address, init) => {
+      keyed.push(new Headers(init.headers).has("Idempotency-Key"));
+      return fetch(address, init);
+    },
+  });
+  await client.store({ text: "Keyed.", workspace: unique() });
+  await client.recall({ query: "anything" });
+  await client.call(routes.startRun({ agent: "assistant", audience: "member" }));
+  assert.deepEqual(keyed, [true, false, false]);
+});

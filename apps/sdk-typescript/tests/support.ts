@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Client } from "cairn-memory";
+import { Client, routes } from "cairn-memory";
 
 export const { CAIRN_URL = "", CAIRN_TOKEN = "", CAIRN_AGENT_TOKEN = "" } = process.env;
 export const cairn = new Client();
@@ -14,4 +14,10 @@ export async function all<Item>(items: AsyncIterable<Item>) {
   const found: Item[] = [];
   for await (const item of items) found.push(item);
   return found;
+}
+
+/** The credential of a new hosted agent. */
+export async function hostedAgent() {
+  const { id } = await cairn.call(routes.registerAgent({ name: unique(), hosted: true }));
+  return cairn.call(routes.issueAgentCredential(id, {}));
 }
