@@ -273,9 +273,10 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
     await expect(dialog.getByRole("alert")).toContainText("The name must");
     await dialog.getByLabel("Name").fill("support-bot");
     await confirm(page, "Register");
-    for (const name of ["Only chosen members", "Mía", "Give it a separate space"])
-      await page.getByRole("checkbox", { name }).check();
-    for (const name of ["Scratchpad", "Let it write there"]) await page.getByRole("checkbox", { name }).uncheck();
+    await page.getByRole("radio", { name: "Both" }).check();
+    for (const name of ["Only chosen members", "Mía"]) await page.getByRole("checkbox", { name }).check();
+    for (const name of ["Scratchpad", "Let it write to its own memory"])
+      await page.getByRole("checkbox", { name }).uncheck();
     await save(page);
     await choose(page, "More actions", "Register an OAuth client");
     await dialog.getByLabel("Client’s name").fill("Help desk");
@@ -288,6 +289,7 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
       allowed_members: [mia.id],
       allowed_clients: [client],
       disabled_tools: ["scratchpad"],
+      private_memory: true,
       memory: { write: "disabled" },
     });
     await inspect(page, "admin-agent");
@@ -298,7 +300,7 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
     await button(page, "Enable").click();
     await expect.poll(() => statusWith(bot.token)).toBe(200);
     await link(page, "← Agents").click();
-    await expect(rows(page, "Agents").last()).toHaveText(/support-bot.*Enabled.*1 member.*4 of 5.*Read-only/);
+    await expect(rows(page, "Agents").last()).toHaveText(/support-bot.*Enabled.*1 member.*4 of 5.*Both.*read-only/);
     await inspect(page, "admin-agents");
   });
 

@@ -215,8 +215,17 @@ test("an OAuth client is denied, allowed to read, and revoked", async ({ page, o
   await expect(heading(page, "This request cannot be allowed")).toBeVisible();
   await inspect(page, "consent-refused");
 
+  const memory = { store: "managed", read: "tool", write: "disabled" };
+  await org.owner().api("POST", "/v1/agents", { name: "desk", memory, allowed_clients: [client_id] });
   await authorize();
+  const offer = page.getByText(`You are ${mia.email}`);
+  await field(page, "It acts as the agent").selectOption("desk");
+  await expect(offer).toContainText("It gets no private memory. It can read a memory of its own about you.");
+  await inspect(page, "consent-own-memory");
+  await field(page, "It acts as the agent").selectOption("mcp");
+  await expect(offer).toContainText("It can read, add to, change and forget your private memory.");
   await field(page, "Let it read only").check();
+  await expect(offer).toContainText("It can read your private memory.");
   const { code } = await decide("Allow");
   const exchange = new URLSearchParams({ ...client, grant_type: "authorization_code", code, code_verifier });
   const bearer = `Bearer ${(await post(`${oauth}/token`, exchange)).access_token}`;

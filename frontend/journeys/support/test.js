@@ -13,7 +13,7 @@ export const admin = (...words) =>
   execFileSync(process.env.CAIRN_TEST_PROGRAM, ["admin", ...words], { encoding: "utf8" }).trim();
 
 /** Calls the API with a token, to set a scene or to check what a screen did. */
-function caller(token) {
+export function caller(token) {
   const api = async (method, path, body) => {
     const request = { method, headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
     const response = await fetch(process.env.CAIRN_TEST_URL + path, request);

@@ -13,6 +13,7 @@ export default function Account(): ReactElement {
           ["Credentials", "/account"],
           ["Password", "/account/password"],
           ["Notes", "/account/notes"],
+          ["Agents’ memory", "/account/agents"],
           ["Workspaces", "/account/workspaces"],
           ["Export and import", "/account/export"],
         ]}

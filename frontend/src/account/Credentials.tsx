@@ -3,12 +3,14 @@ import { api, queries, SESSION_KEY } from "../api";
 import { Badge, Button, Checkbox, day, Loaded, Section, Table, Time, useDialog, useParam, words } from "../ui";
 import type { Question } from "../ui";
 import { isLive, useCredentials, useUsableAgents, type Credential } from "./access";
-import { issuingOwn } from "./issuing";
+import { issuing } from "./issuing";
+import { Limits } from "./Limits";
 
 const KINDS: Partial<Record<Credential["kind"], string>> = {
   session: "Browser session",
   consent: "Connected program",
   run: "Agent’s run",
+  host: "Application’s credential",
   recovery: "Sign-in link",
 };
 
@@ -41,7 +43,7 @@ export default function Credentials(): ReactElement {
       title="Credentials"
       description="The tokens, programs and browsers that can reach your memory."
       actions={
-        <Button look="primary" disabled={!agents} onClick={() => agents && ask(issuingOwn(agents))}>
+        <Button look="primary" disabled={!agents} onClick={() => agents && ask(issuing(agents))}>
           New token
         </Button>
       }
@@ -56,7 +58,7 @@ export default function Credentials(): ReactElement {
               columns={{
                 Name: (one) => (
                   <>
-                    <bdi>{labelOf(one)}</bdi> {one.read_only && <Badge>Read-only</Badge>}
+                    <bdi>{labelOf(one)}</bdi> <Limits of={one} />
                     <small>
                       {one.name ? `${kindOf(one)}, created` : "Created"} <Time at={one.created_at} />
                     </small>

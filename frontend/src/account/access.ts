@@ -1,6 +1,7 @@
 // What may act for the person who is signed in.
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { allPages, api, useGet, useMe, type Schema } from "../api";
+import type { Agent } from "../directory/agents";
 
 export type Credential = Schema<"Credential">;
 
@@ -13,10 +14,11 @@ export function useCredentials(refetchInterval?: number): UseQueryResult<Credent
   return useQuery({ queryKey: ["credentials"], queryFn, refetchInterval });
 }
 
-/** The names of the agents that the person may issue a token for, once they are known. */
-export function useUsableAgents(): string[] | undefined {
+/** The agents that a token can be issued for, once they are known: for a service account, or else for the person. */
+export function useUsableAgents(account?: string): Agent[] | undefined {
   const { member } = useMe();
-  return useGet("get", "/v1/agents")
-    .data?.items.filter(({ disabled, allowed_members }) => !disabled && (allowed_members?.includes(member.id) ?? true))
-    .map(({ name }) => name);
+  return useGet("get", "/v1/agents").data?.items.filter(
+    ({ disabled, hosted, allowed_members }) =>
+      !disabled && !hosted && (allowed_members?.includes(account ?? member.id) ?? true),
+  );
 }

@@ -10,6 +10,7 @@ export const routes: RouteObject[] = [
       { index: true, lazy: screen(() => import("./Credentials")) },
       { path: "password", lazy: screen(() => import("./Password")) },
       { path: "notes", lazy: screen(() => import("./Notes")) },
+      { path: "agents", lazy: screen(() => import("./AgentMemory")) },
       { path: "workspaces", lazy: screen(() => import("./Workspaces")) },
       { path: "export", lazy: screen(() => import("./Transfer")) },
     ],

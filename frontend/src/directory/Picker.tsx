@@ -1,5 +1,5 @@
 import "./directory.css";
-import { useState, type ReactElement } from "react";
+import { useState, type ReactElement, type ReactNode } from "react";
 import { refresh } from "../api";
 import { Checkbox, counted, type Values } from "../ui";
 import { matching } from "./matching";
@@ -20,8 +20,10 @@ export async function forEachChosen({ all }: Values, act: (id: string) => Promis
   }
 }
 
+type PickerProps = { among: Candidate[]; initial?: string[]; note?: (chosen: string[]) => ReactNode };
+
 /** A form's field, which gives the ticked ids as `chosen`. Those that were ticked at the start come first. */
-export function Picker({ among, initial = [] }: { among: Candidate[]; initial?: string[] }): ReactElement {
+export function Picker({ among, initial = [], note }: PickerProps): ReactElement {
   const [search, setSearch] = useState("");
   const [first] = useState(() => new Set(initial));
   const [chosen, choose] = useState(initial);
@@ -47,6 +49,7 @@ export function Picker({ among, initial = [] }: { among: Candidate[]; initial?: 
         {found.length > MOST_SHOWN && <small>Type to find the {counted(found.length - MOST_SHOWN, "other")}.</small>}
       </div>
       <small aria-live="polite">{chosen.length} chosen</small>
+      {note?.(chosen)}
       {chosen.map((id) => (
         <input key={id} type="hidden" name="chosen" value={id} />
       ))}

@@ -5,6 +5,8 @@ export type Agent = Schema<"Agent">;
 /** It stands for any MCP client, and so can hold no grant. */
 export const BUILT_IN = "mcp";
 
+export const HOSTED_MEMORY = "Whoever runs its application can read this memory.";
+
 export const TOOL_GROUPS: [group: Schema<"ToolGroup">, label: string, hint: string][] = [
   ["memory", "Memory", "Recall, remember, edit and forget."],
   ["graph", "Graph", "Explore entities and the paths between them."],

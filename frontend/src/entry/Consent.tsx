@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactElement } from "react";
 import { useParams } from "react-router";
-import { api, ApiError, data, type Schema } from "../api";
+import { api, ApiError, data, useGet, type Schema } from "../api";
+import type { Agent } from "../directory/agents";
+import { Reach } from "../directory/Reach";
 import { Checkbox, Loaded, Notice, Select, useParam } from "../ui";
 import { Card, Heading } from "./Card";
 import { AnotherAccount, Decision } from "./Decision";
@@ -36,6 +38,7 @@ function Request({ me }: { me: Schema<"Me"> }): ReactElement {
     queryFn: () => data(api.POST("/v1/consents/inspect", { body: { url } })),
     refetchOnWindowFocus: false,
   });
+  const agents = useGet("get", "/v1/agents", {}, { enabled: offer.isSuccess });
   const refusal = offer.error instanceof ApiError && offer.error.status >= 400 ? offer.error : undefined;
   if (refusal?.code === "other_organization") return <SignInFirst refusal={refusal.message} />;
   if (refusal)
@@ -46,12 +49,21 @@ function Request({ me }: { me: Schema<"Me"> }): ReactElement {
         <AnotherAccount />
       </>
     );
-  return <Loaded query={offer}>{(asked) => <Offer me={me} offer={asked} url={url} />}</Loaded>;
+  return (
+    <Loaded query={offer}>
+      {(asked) => (
+        <Loaded query={agents}>{({ items }) => <Offer me={me} offer={asked} agents={items} url={url} />}</Loaded>
+      )}
+    </Loaded>
+  );
 }
 
-function Offer({ me, offer, url }: { me: Schema<"Me">; offer: Schema<"ConsentOffer">; url: string }): ReactElement {
+type OfferProps = { me: Schema<"Me">; offer: Schema<"ConsentOffer">; agents: Agent[]; url: string };
+
+function Offer({ me, offer, agents, url }: OfferProps): ReactElement {
   const [agent, setAgent] = useState(offer.agents[0]);
   const [readOnly, setReadOnly] = useState(offer.read_only);
+  const chosen = agents.find(({ name }) => name === agent);
   const client = <bdi>{offer.client_name}</bdi>;
   const decide = async (approve: boolean) => {
     const redirect = await data(api.POST("/v1/consents", { body: { url, approve, agent, read_only: readOnly } }));
@@ -68,9 +80,7 @@ function Offer({ me, offer, url }: { me: Schema<"Me">; offer: Schema<"ConsentOff
         Access goes to <strong>{offer.redirect_host ?? "a program on this computer"}</strong>.
       </Heading>
       <p aria-live="polite">
-        It can <strong>{readOnly ? "read" : "read, add to, change and forget"}</strong> the private memory of{" "}
-        {me.member.email} in {me.organization.slug}, and read the knowledge that both you and the agent{" "}
-        <strong>{agent}</strong> may read.
+        You are {me.member.email} in {me.organization.slug}. {chosen && <Reach agent={chosen} readOnly={readOnly} />}
       </p>
       {offer.agents.length > 1 && (
         <Select

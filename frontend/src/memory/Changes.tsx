@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { words } from "../ui";
+import { moment, words } from "../ui";
 import { Diff } from "../ui/Diff";
 import { dayObserved } from "./days";
 import { kindName, percent, withBasis, type Memory } from "./labels";
@@ -14,6 +14,7 @@ const FIELDS: Record<string, (memory: Memory) => string | null | undefined> = {
   Layer: ({ layer }) => words(layer),
   Commit: ({ commit }) => commit?.slice(0, 7),
   "True since": dayObserved,
+  Expires: ({ expires_at }) => (expires_at ? moment(expires_at) : "Never"),
   Details: ({ metadata }) => (Object.keys(metadata).length ? JSON.stringify(metadata) : ""),
 };
 

@@ -1,10 +1,19 @@
-import { useId, type ReactElement } from "react";
+import { useId, useState, type ReactElement } from "react";
 import { useGet } from "../api";
-import { Input, options, Select, TextArea, type Values } from "../ui";
+import { Checkbox, Input, options, Select, TextArea, type Values } from "../ui";
+import { clockOf } from "./days";
 import { kindChoices, type Memory } from "./labels";
 import { useSpace } from "./space";
 
-export type Written = Pick<Memory, "text" | "title" | "kind" | "workspace" | "tags">;
+export type Written = Pick<Memory, "text" | "title" | "kind" | "workspace" | "tags" | "expires_at">;
+
+const expiryAt = (clock?: string | null) => (clock ? new Date(clock).toISOString() : null);
+
+/** What the fields give if they are left alone. They hold an expiry only to the minute. */
+export const untouched = (memory: Written): Written => ({
+  ...memory,
+  expires_at: expiryAt(memory.expires_at && clockOf(memory.expires_at)),
+});
 
 export const written = (values: Values): Written => ({
   text: values.raw("text"),
@@ -12,11 +21,36 @@ export const written = (values: Values): Written => ({
   kind: values.text("kind"),
   workspace: values.optional("workspace"),
   tags: values.list("tags"),
+  expires_at: expiryAt(values.optional("expires_at")),
 });
 
 export function useWorkspaces(): string[] {
   const { space } = useSpace();
   return useGet("get", "/v1/workspaces", { params: { query: { space } } }).data?.items.map(({ name }) => name) ?? [];
+}
+
+function ExpiryField({ initial }: { initial?: string | null }): ReactElement {
+  const [expires, setExpires] = useState(Boolean(initial));
+  const [now] = useState(Date.now);
+  return (
+    <>
+      <Checkbox label="Let it expire" checked={expires} onChange={() => setExpires(!expires)} />
+      {expires && (
+        <div className="columns">
+          <Input
+            label="Expires"
+            name="expires_at"
+            type="datetime-local"
+            required
+            min={clockOf(now)}
+            max="9999-01-01T00:00"
+            defaultValue={initial ? clockOf(initial) : ""}
+            hint="In your time zone. It is then forgotten, and can be restored."
+          />
+        </div>
+      )}
+    </>
+  );
 }
 
 export function MemoryFields({ from }: { from?: Written }): ReactElement {
@@ -39,6 +73,7 @@ export function MemoryFields({ from }: { from?: Written }): ReactElement {
         />
         <Input label="Tags" name="tags" placeholder="With commas between" defaultValue={from?.tags.join(", ")} />
       </div>
+      <ExpiryField initial={from?.expires_at} />
       <datalist id={suggestions}>{options(workspaces)}</datalist>
     </>
   );

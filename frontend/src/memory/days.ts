@@ -5,6 +5,9 @@ type Observed = { observed_at: string; utc_offset?: number };
 /** As a date field holds it, in the local time zone. */
 export const dateOf = (time: number | string): string => new Date(time).toLocaleDateString("sv");
 
+/** As a field for a date and a time holds it, in the local time zone. */
+export const clockOf = (time: number | string): string => withOffset(time).slice(0, 16);
+
 function momentOn(date: string, time: string): string | undefined {
   const moment = new Date(`${date}T${time}`);
   return /^[1-9]\d{3}-\d\d-\d\d$/.test(date) && !isNaN(moment.getTime()) ? moment.toISOString() : undefined;

@@ -33,6 +33,7 @@ export const REASONS: Record<Schema<"Reason">, string> = {
   survivor_gone: "what replaced it is gone",
   withdrawn: "it was withdrawn with its source",
   outdated: "code that it names had gone or changed",
+  expired: "it expired",
   idle: "it went unused",
   low_confidence: "its confidence faded",
   grace_over: "its time in the archive ran out",
@@ -82,13 +83,19 @@ export function localFiles({ metadata }: { metadata: object }): string[] {
   return Array.isArray(files) ? files.filter((file) => typeof file === "string") : [];
 }
 
-type Standings = Pick<Memory, "review" | "status" | "valid_until" | "closed_as" | "archived_at" | "forgotten_at">;
+export const hadExpired = ({ expires_at }: Pick<Memory, "expires_at">, by: string): boolean =>
+  Boolean(expires_at && Date.parse(expires_at) <= Date.parse(by));
+
+type Standings = Pick<
+  Memory,
+  "expires_at" | "review" | "status" | "valid_until" | "closed_as" | "archived_at" | "forgotten_at"
+>;
 
 /** Only what sets a memory apart from an ordinary, reviewed one. */
 export function Standing({ of }: { of: Standings }): ReactElement {
   return (
     <>
-      {of.forgotten_at && <Badge tone="bad">Forgotten</Badge>}
+      {of.forgotten_at && <Badge tone="bad">{hadExpired(of, of.forgotten_at) ? "Expired" : "Forgotten"}</Badge>}
       {of.archived_at && <Badge>Archived</Badge>}
       {of.valid_until && <Badge>{closing(of.closed_as)}</Badge>}
       {of.review !== "reviewed" && <Badge tone={of.review === "rejected" ? "bad" : "warn"}>{words(of.review)}</Badge>}

@@ -8,6 +8,8 @@ const fullFormat = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyl
 export const day = (time: string | number): string =>
   dayFormat.format(new Date(/^\d{4}-\d\d-\d\d$/.test(String(time)) ? `${time}T12:00` : time));
 
+export const moment = (time: string): string => fullFormat.format(new Date(time));
+
 /** From now if it is within a week, and otherwise its day. */
 export function Time({ at }: { at: string }): ReactElement {
   const minutes = Math.trunc((Date.parse(at) - Date.now()) / 60_000);
@@ -17,7 +19,7 @@ export function Time({ at }: { at: string }): ReactElement {
   const text =
     distance === 0 ? "just now" : distance < 7 * 1440 ? relative.format(Math.round(minutes / size), unit) : day(at);
   return (
-    <time dateTime={at} title={fullFormat.format(new Date(at))}>
+    <time dateTime={at} title={moment(at)}>
       {text}
     </time>
   );

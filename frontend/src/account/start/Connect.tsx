@@ -6,12 +6,12 @@ import { Button, Snippet, Tabs } from "../../ui";
 import { isLive, useCredentials, useUsableAgents } from "../access";
 import { CLIENTS, type Client } from "./clients";
 import { Step, WATCH_INTERVAL } from "./Step";
-import { useMcpUrl } from "./useMcpUrl";
+import { useMcpUrl, useServerUrl } from "./useMcpUrl";
 
 export function Connect({ client }: { client: Client }): ReactElement {
-  const mcp = useMcpUrl();
+  const [mcp, origin] = [useMcpUrl(), useServerUrl()];
   const [credentials, agents] = [useCredentials(WATCH_INTERVAL), useUsableAgents()];
-  const agent = [client.agent, BUILT_IN].find((name) => name && agents?.includes(name));
+  const agent = [client.agent, BUILT_IN].find((name) => agents?.some((one) => one.name === name));
   const [tokens, setTokens] = useState<Record<string, string>>({});
   const token = tokens[client.slug];
   const issue = useAction(async () => {
@@ -20,7 +20,7 @@ export function Connect({ client }: { client: Client }): ReactElement {
   });
 
   const connected = credentials.data
-    ?.filter((one) => one.agent && isLive(one) && (one.last_used_at || one.kind === "consent"))
+    ?.filter((one) => one.agent && one.kind !== "host" && isLive(one) && (one.last_used_at || one.kind === "consent"))
     .map((one) => one.name ?? one.agent);
   const offer = (
     <div className="row">
@@ -39,7 +39,7 @@ export function Connect({ client }: { client: Client }): ReactElement {
       error={credentials.error}
     >
       <Tabs label="Clients" tabs={CLIENTS.map(({ name, slug }) => [name, slug ? `/start/${slug}` : "/start"])} />
-      {client.instructions({ origin: mcp.replace(/\/mcp\/[^/]+$/, ""), mcp, token }).map(([what, snippet], place) => (
+      {client.instructions({ origin, mcp, token }).map(([what, snippet], place) => (
         <div className="field" key={place}>
           <p>{what}</p>
           <Snippet label={`${client.name}, step ${place + 1}`}>{snippet}</Snippet>

@@ -12,3 +12,5 @@ export function useMcpUrl(): string {
   });
   return published.data?.resource ?? location.origin + path;
 }
+
+export const useServerUrl = (): string => useMcpUrl().replace(/\/mcp\/[^/]+$/, "");

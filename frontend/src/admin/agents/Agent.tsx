@@ -1,9 +1,11 @@
 import type { ReactElement } from "react";
 import { useNavigate, useParams } from "react-router";
 import { api, useAction, useGet, type Schema } from "../../api";
-import { Button, Form, Menu, Notice, Page, useDialog, type Question } from "../../ui";
+import { Button, Form, Menu, Notice, Page, Section, useDialog, type Question } from "../../ui";
 import { Missing } from "../Missing";
 import { AgentFields, patchOf } from "./AgentFields";
+import { HostCredentials } from "./HostCredentials";
+import { HostedUse } from "./HostedUse";
 import { registeringClient } from "./registeringClient";
 import { BUILT_IN, describe, type Agent } from "../../directory/agents";
 
@@ -28,14 +30,16 @@ function Found({ agent }: { agent: Agent }): ReactElement {
     description:
       agent.name === BUILT_IN
         ? "Personal tokens and unlisted OAuth clients stop working over MCP, until you enable it again."
-        : "Its tokens stop working for every member, until you enable it again. What it stored is kept.",
+        : agent.hosted
+          ? "Its application’s credentials and runs stop working, until you enable it again. What it stored is kept."
+          : "Its tokens stop working for every member, until you enable it again. What it stored is kept.",
     submit: "Disable",
     done: "Disabled.",
     danger: true,
     onSubmit: () => change({ disabled: true }),
   };
   const menu = [
-    { label: "Register an OAuth client", onSelect: () => ask(registeringClient(agent, allowClient)) },
+    !agent.hosted && { label: "Register an OAuth client", onSelect: () => ask(registeringClient(agent, allowClient)) },
     { label: "See in the audit log", onSelect: () => navigate(`/admin/audit?agent=${agent.id}`) },
   ];
   const actions = (
@@ -46,14 +50,30 @@ function Found({ agent }: { agent: Agent }): ReactElement {
       <Menu label="More actions" items={menu} />
     </>
   );
+  const settings = (
+    <div className="admin-form">
+      <Form submit="Save" done="Saved." onSubmit={(values) => change(patchOf(values))}>
+        <AgentFields agent={agent} />
+      </Form>
+    </div>
+  );
   return (
     <Page title={agent.name} parent={PARENT} description={describe(agent)} actions={actions}>
       {agent.disabled && <Notice tone="warn">This agent is disabled, so nobody can act through it.</Notice>}
-      <div className="admin-form">
-        <Form submit="Save" done="Saved." onSubmit={(values) => change(patchOf(values))}>
-          <AgentFields agent={agent} />
-        </Form>
-      </div>
+      {agent.hosted ? (
+        <div className="admin-sections">
+          <HostCredentials agent={agent} />
+          <HostedUse agent={agent} />
+          <Section
+            title="Settings"
+            description="This agent is hosted: only its application acts as it, and it never gets private memory."
+          >
+            {settings}
+          </Section>
+        </div>
+      ) : (
+        settings
+      )}
       {dialog}
     </Page>
   );

@@ -5,16 +5,16 @@ import { candidatesOf, useEveryone } from "../../directory/members";
 import { Fields, Reveal } from "../fields";
 import { Picker } from "../../directory/Picker";
 import { BUILT_IN, TOOL_GROUPS, type Agent } from "../../directory/agents";
+import { MemoryChoice, memoryOf } from "./MemoryChoice";
 
-export function patchOf({ optional, checked, all, list }: Values): Schema<"AgentPatch"> {
+export function patchOf(values: Values): Schema<"AgentPatch"> {
+  const { optional, checked, all, list } = values;
   return {
     description: optional("description"),
     allowed_members: checked("limit_members") ? all("chosen") : null,
     allowed_clients: checked("limit_clients") ? list("clients") : null,
     disabled_tools: TOOL_GROUPS.map(([group]) => group).filter((group) => !all("tools").includes(group)),
-    memory: checked("memory")
-      ? { store: "managed", read: "tool", write: checked("writes") ? "tool" : "disabled" }
-      : null,
+    ...memoryOf(values),
   };
 }
 
@@ -32,27 +32,30 @@ export function AgentFields({ agent }: { agent: Agent }): ReactElement {
         <Reveal
           name="limit_members"
           label="Only chosen members"
-          hint="Otherwise every member may."
+          hint={`Otherwise every member may.${agent.hosted ? " This sets no limit on subjects." : ""}`}
           initially={Boolean(allowed)}
         >
           <Picker among={candidatesOf(candidates)} initial={allowed ?? []} />
         </Reveal>
-        <Reveal
-          key={clients?.join()}
-          name="limit_clients"
-          label="List the OAuth clients that may act as it"
-          hint={unlisted}
-          initially={Boolean(clients)}
-        >
-          <TextArea
-            label="Client ids"
-            name="clients"
-            rows={3}
-            defaultValue={clients?.join("\n")}
-            hint="One on each line. Where a client has a metadata URL, that is its id."
-          />
-        </Reveal>
+        {!agent.hosted && (
+          <Reveal
+            key={clients?.join()}
+            name="limit_clients"
+            label="List the OAuth clients that may act as it"
+            hint={unlisted}
+            initially={Boolean(clients)}
+          >
+            <TextArea
+              label="Client ids"
+              name="clients"
+              rows={3}
+              defaultValue={clients?.join("\n")}
+              hint="One on each line. Where a client has a metadata URL, that is its id."
+            />
+          </Reveal>
+        )}
       </Fields>
+      <MemoryChoice agent={agent} />
       <Fields legend="Tools">
         {TOOL_GROUPS.map(([group, label, hint]) => (
           <Checkbox
@@ -64,16 +67,6 @@ export function AgentFields({ agent }: { agent: Agent }): ReactElement {
             defaultChecked={!agent.disabled_tools.includes(group)}
           />
         ))}
-      </Fields>
-      <Fields legend="Its own memory">
-        <Reveal
-          name="memory"
-          label="Give it a separate space for each member"
-          hint="Cairn keeps it apart from the member’s memory, and the agent reads it through its tools."
-          initially={Boolean(agent.memory)}
-        >
-          <Checkbox name="writes" label="Let it write there" defaultChecked={agent.memory?.write !== "disabled"} />
-        </Reveal>
       </Fields>
     </>
   );

@@ -1,38 +1,19 @@
 import type { ReactElement } from "react";
 import { Link, useNavigate } from "react-router";
-import { api, data, refresh, useGet } from "../../api";
-import { Badge, Button, counted, Empty, Input, Loaded, Page, useDialog } from "../../ui";
-import { NameInput } from "../fields";
+import { useGet } from "../../api";
+import { Badge, Button, counted, Empty, Loaded, Page, useDialog } from "../../ui";
 import { SearchableTable } from "../../directory/SearchableTable";
 import { describe, TOOL_GROUPS } from "../../directory/agents";
+import { memoryLabel } from "./MemoryChoice";
+import { registering } from "./registering";
 
 export default function Agents(): ReactElement {
   const navigate = useNavigate();
   const [dialog, ask] = useDialog();
-  const register = () =>
-    ask({
-      title: "Register an agent",
-      description:
-        "Members can then issue tokens for it, and domain owners can grant it access. Its name cannot be changed.",
-      submit: "Register",
-      children: (
-        <>
-          <NameInput placeholder="support-bot" />
-          <Input label="Description" name="description" maxLength={1000} placeholder="Optional" />
-        </>
-      ),
-      async onSubmit({ text, optional }) {
-        const { id } = await data(
-          api.POST("/v1/agents", { body: { name: text("name"), description: optional("description") } }),
-        );
-        await refresh();
-        await navigate(id);
-      },
-    });
   return (
     <Page
       title="Agents"
-      description="The programs that act for members. An agent never reaches more than its member does."
+      description="The programs that act for members. An agent never reaches more than its member does, but a hosted one also serves people who are not members."
     >
       <Loaded query={useGet("get", "/v1/agents")}>
         {({ items }) => (
@@ -42,7 +23,7 @@ export default function Agents(): ReactElement {
             rows={items}
             text={(agent) => `${agent.name} ${describe(agent) ?? ""}`}
             action={
-              <Button look="primary" onClick={register}>
+              <Button look="primary" onClick={() => ask(registering(navigate))}>
                 Register an agent
               </Button>
             }
@@ -51,19 +32,25 @@ export default function Agents(): ReactElement {
             columns={{
               Agent: (agent) => (
                 <>
-                  <Link to={agent.id}>{agent.name}</Link>
+                  <Link to={agent.id}>{agent.name}</Link> {agent.hosted && <Badge tone="accent">Hosted</Badge>}
                   <small>{describe(agent)}</small>
                 </>
               ),
               Status: ({ disabled }) => (
                 <Badge tone={disabled ? "warn" : "good"}>{disabled ? "Disabled" : "Enabled"}</Badge>
               ),
-              "Open to": ({ allowed_members }) =>
-                allowed_members ? counted(allowed_members.length, "member") : "Everyone",
+              "Open to": ({ allowed_members, hosted }) =>
+                allowed_members
+                  ? `${counted(allowed_members.length, "member")}${hosted ? ", and subjects" : ""}`
+                  : "Everyone",
               Tools: ({ disabled_tools: { length } }) =>
                 length ? `${TOOL_GROUPS.length - length} of ${TOOL_GROUPS.length}` : "All",
-              "Own memory": ({ memory }) =>
-                !memory ? "None" : memory.write === "disabled" ? "Read-only" : "Read and write",
+              Memory: (agent) => (
+                <>
+                  {memoryLabel(agent)}
+                  {agent.memory?.write === "disabled" && <small>Its own is read-only</small>}
+                </>
+              ),
             }}
           />
         )}

@@ -3,7 +3,9 @@ import { words } from "../../ui";
 const NOUNS =
   `agent audit capture connection credential device document domain entity feedback grant graph group identity jobs
   journal keys legal_hold lifecycle member memory migration oauth organization password proposal provider questions
-  quota relation run scim_token search session source tag trace vocabulary webhook workspace`.split(/\s+/);
+  quota relation run runtime scim_token search session source subject tag trace vocabulary webhook workspace`.split(
+    /\s+/,
+  );
 
 const NOUN_LABELS: Record<string, string> = {
   audit: "Audit log",
@@ -12,6 +14,7 @@ const NOUN_LABELS: Record<string, string> = {
   oauth: "OAuth",
   provider: "Single sign-on",
   questions: "Unanswered questions",
+  runtime: "Agent’s own memory",
   scim_token: "SCIM token",
 };
 
@@ -51,6 +54,7 @@ const PHRASES: Record<string, string> = {
   "oauth.reuse": "OAuth token reused",
   "oauth.set": "OAuth clients set",
   "questions.clear": "Unanswered questions cleared",
+  "runtime.erase": "What an agent kept about a member erased",
   "search.set": "Search defaults set",
   "session.end": "Signed out",
   "session.refuse": "Sign-in refused",

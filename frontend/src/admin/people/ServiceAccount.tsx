@@ -1,7 +1,9 @@
 import type { ReactElement } from "react";
 import { useParams } from "react-router";
+import { isLive, useUsableAgents } from "../../account/access";
 import { issuing } from "../../account/issuing";
-import { api, useGet, useMembers, usePages, type Schema } from "../../api";
+import { Limits } from "../../account/Limits";
+import { api, useMembers, usePages, type Schema } from "../../api";
 import {
   Badge,
   Button,
@@ -12,7 +14,6 @@ import {
   More,
   Notice,
   Page,
-  Select,
   Table,
   Time,
   useDialog,
@@ -26,19 +27,6 @@ type Token = Schema<"Credential">;
 const PARENT: [string, string] = ["Service accounts", "/admin/people/service-accounts"];
 
 const labelOf = (token: Token) => token.name ?? "Unnamed token";
-const isLive = (token: Token) => !token.revoked_at && Date.parse(token.expires_at) > Date.now();
-
-function AgentField({ account }: { account: Member }): ReactElement {
-  const usable = (useGet("get", "/v1/agents").data?.items ?? []).filter(
-    ({ disabled, allowed_members }) => !disabled && (allowed_members?.includes(account.id) ?? true),
-  );
-  return (
-    <Select label="Acts as" name="agent" choices={[["", "The account itself"], ...usable.map(({ name }) => name)]} />
-  );
-}
-
-const issuingFor = (account: Member) =>
-  issuing({ member: account.id, example: "Build server", agentField: <AgentField account={account} /> });
 
 function revoking(token: Token): Question {
   return {
@@ -63,6 +51,7 @@ function Tokens({ account }: { account: Member }): ReactElement {
   const tokens = usePages(["service tokens", account.id], (cursor) =>
     api.GET("/v1/credentials", { params: { query: { member: account.id, cursor } } }),
   );
+  const agents = useUsableAgents(account.id);
   const active = account.status === "active";
   return (
     <Page
@@ -71,7 +60,7 @@ function Tokens({ account }: { account: Member }): ReactElement {
       description="Every admin can issue its tokens, and so can reach whatever is granted to it."
       actions={
         active && (
-          <Button look="primary" onClick={() => ask(issuingFor(account))}>
+          <Button look="primary" disabled={!agents} onClick={() => agents && ask(issuing(agents, account.id))}>
             New token
           </Button>
         )
@@ -87,7 +76,7 @@ function Tokens({ account }: { account: Member }): ReactElement {
             columns={{
               Token: (token) => (
                 <>
-                  {labelOf(token)} {token.read_only && <Badge>Read-only</Badge>}
+                  {labelOf(token)} <Limits of={token} />
                 </>
               ),
               "Acts as": ({ agent }) => agent ?? "The account",

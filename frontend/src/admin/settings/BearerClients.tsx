@@ -16,7 +16,9 @@ export function BearerClients({
   initial: Record<string, string>;
   audience: string;
 }): ReactElement {
-  const agents = useGet("get", "/v1/agents").data?.items.map(({ name }) => name);
+  const agents = useGet("get", "/v1/agents")
+    .data?.items.filter(({ hosted }) => !hosted)
+    .map(({ name }) => name);
   const [rows, setRows] = useState(() =>
     Object.entries(initial).map(([client, agent], key) => ({ key, client, agent })),
   );

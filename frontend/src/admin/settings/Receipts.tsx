@@ -8,6 +8,8 @@ const ERASED: Record<Schema<"Erased">, string> = {
   source: "A source",
   trace: "A reasoning trace",
   domain: "A domain",
+  runtime: "What an agent kept about a member",
+  subject: "An application’s subject",
   member: "A member",
   organization: "The organization",
 };

@@ -121,11 +121,13 @@ export function Grants({ grants, directory }: { grants: Grant[]; directory: Dire
 function Holder({ grant, directory }: { grant: Grant; directory: Directory }): ReactElement {
   const holds = ({ id }: { id: string }) => id === grant.id;
   const [member, group] = [directory.members.find(holds), directory.groups.find(holds)];
-  const standing = directory.agents.find(holds)?.disabled ? "disabled" : (member?.status ?? "active");
+  const agent = directory.agents.find(holds);
+  const standing = agent?.disabled ? "disabled" : (member?.status ?? "active");
   return (
     <>
       {grant.name} {standing !== "active" && <Badge tone="warn">{words(standing)}</Badge>}
       {member && addressOf(member) && <small>{addressOf(member)}</small>}
+      {agent?.hosted && <small>Hosted, so its application, its subjects and every admin can read this domain.</small>}
       {group && <small>{counted(group.members.length, "member")}</small>}
     </>
   );

@@ -1,6 +1,6 @@
 import type { ReactElement, ReactNode } from "react";
 import { Link } from "react-router";
-import { api, useActorName, useGet, usePages, type Schema } from "../../api";
+import { api, useActorName, useGet, useMembers, usePages, type Schema } from "../../api";
 import { Empty, Loaded, More, options, Table, Time, useParam, words } from "../../ui";
 import { documentAddress, useDomain } from "./domain";
 
@@ -55,7 +55,15 @@ export default function Activity(): ReactElement {
   );
   const nameOf = useActorName();
   const groups = useGet("get", "/v1/groups").data?.items;
+  const agents = useGet("get", "/v1/agents").data?.items;
+  const members = useMembers().data;
 
+  const who = ({ member_id, agent_id }: Schema<"Event">) => {
+    const hosted = agents?.find(({ id }) => id === agent_id)?.hosted;
+    const isUnlisted = members?.every(({ id }) => id !== member_id);
+    const person = hosted && isUnlisted ? "A subject or a former member" : nameOf(member_id);
+    return agent_id ? `${person}, through ${nameOf(null, agent_id)}` : person;
+  };
   const describe = ({ action, target_id, detail }: Schema<"Event">): ReactNode => {
     const { kind, role, member, decision } = detail as Record<string, string | undefined>;
     const group = `the group ${groups?.find(({ id }) => id === target_id)?.name ?? "that was deleted"}`;
@@ -94,8 +102,7 @@ export default function Activity(): ReactElement {
             rowKey={({ id }) => id}
             columns={{
               What: describe,
-              Who: ({ member_id, agent_id }) =>
-                nameOf(member_id) + (agent_id ? `, through ${nameOf(null, agent_id)}` : ""),
+              Who: who,
               When: ({ occurred_at }) => <Time at={occurred_at} />,
             }}
           />

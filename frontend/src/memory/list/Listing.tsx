@@ -3,7 +3,7 @@ import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import { memo, useEffect, useMemo, useState, type ReactElement, type ReactNode } from "react";
 import { Link } from "react-router";
 import { api, data, queries } from "../../api";
-import { Button, Loaded, Notice, Time } from "../../ui";
+import { Button, day, Loaded, Notice, Time } from "../../ui";
 import { kindName, opening, Standing, type Memory } from "../labels";
 import { useSpace } from "../space";
 import type { Filters } from "./useFilters";
@@ -90,7 +90,8 @@ function Rows({ memories, complete, loadMore }: { memories: Memory[]; complete: 
 
 const Row = memo(function Row({ memory, index, count }: { memory: Memory; index: number; count: number }) {
   const { within } = useSpace();
-  const about = [kindName(memory.kind), memory.workspace, ...memory.tags.map((tag) => `#${tag}`)];
+  const expiry = memory.expires_at && !memory.forgotten_at && `expires ${day(memory.expires_at)}`;
+  const about = [kindName(memory.kind), expiry, memory.workspace, ...memory.tags.map((tag) => `#${tag}`)];
   return (
     <li aria-posinset={index + 1} aria-setsize={count} style={{ top: index * ROW_HEIGHT, height: ROW_HEIGHT }}>
       <Link className="memory-row" to={within(`/memories/${memory.id}`)}>

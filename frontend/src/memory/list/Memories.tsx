@@ -35,7 +35,7 @@ export default function Memories(): ReactElement {
   const create = () =>
     ask({
       title: "New memory",
-      description: "Your agents can recall it at once.",
+      description: `${space ? "This agent" : "Your agents"} can recall it at once.`,
       submit: "Remember",
       children: <MemoryFields />,
       onSubmit: async (values) => {

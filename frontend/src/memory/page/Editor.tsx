@@ -3,7 +3,7 @@ import { api, ApiError } from "../../api";
 import { Button, Form, type Values } from "../../ui";
 import { Changes } from "../Changes";
 import type { Memory } from "../labels";
-import { MemoryFields, written, type Written } from "../MemoryFields";
+import { MemoryFields, untouched, written, type Written } from "../MemoryFields";
 import { readMemory } from "../reading";
 import { useTarget } from "./target";
 
@@ -15,7 +15,7 @@ export function Editor({ memory, onClose }: { memory: Memory; onClose: () => voi
   const save = async (values: Values) => {
     // Only what was changed here is sent, so that another's changes to the rest stand.
     const changed = Object.entries(written(values)).filter(
-      ([field, value]) => String(value ?? "") !== String(opened[field as keyof Written] ?? ""),
+      ([field, value]) => String(value ?? "") !== String(untouched(opened)[field as keyof Written] ?? ""),
     );
     const body = { ...Object.fromEntries(changed), revision: (newer ?? opened).revision };
     try {

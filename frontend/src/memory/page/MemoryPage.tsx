@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { Link, useParams } from "react-router";
 import { useActorName } from "../../api";
-import { counted, day, Facts, Loaded, Page, Time, useParam, words } from "../../ui";
+import { counted, day, Facts, Loaded, moment, Page, Time, useParam, words } from "../../ui";
 import { Markdown } from "../../ui/Markdown";
 import { dayObserved } from "../days";
 import { Commit, kindName, localFiles, Standing, type Memory } from "../labels";
@@ -94,11 +94,13 @@ function About({ memory }: { memory: Memory }) {
       <Facts
         facts={{
           Kind: kindName(memory.kind),
+          Key: memory.key && <code className="text">{memory.key}</code>,
           Workspace: memory.workspace && filtered("workspace", memory.workspace),
           Commit: memory.commit && <Commit id={memory.commit} />,
           Tags: tags.length > 0 && <span className="row">{tags.map((tag) => filtered("tag", tag))}</span>,
           "True since": dayObserved(memory),
           "True until": memory.valid_until && day(memory.valid_until),
+          Expires: memory.expires_at && moment(memory.expires_at),
           Stored: (
             <>
               <Time at={memory.created_at} /> by {actorName(memory.created_by_member, memory.created_by_agent)}

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import { Link } from "react-router";
 import { api, useAction, type Schema } from "../../api";
-import { Button, day, Notice } from "../../ui";
-import { closing, REASONS, type Memory } from "../labels";
+import { Button, day, moment, Notice } from "../../ui";
+import { closing, hadExpired, REASONS, type Memory } from "../labels";
 import { useSpace } from "../space";
 import { useTarget } from "./target";
 
@@ -15,7 +15,9 @@ export function Notices({ memory }: { memory: Memory }): ReactElement {
   );
   const { forgotten_at, archived_at, valid_until, superseded_by, closed_as } = memory;
   const absence = forgotten_at
-    ? `Forgotten on ${day(forgotten_at)}. Agents no longer recall it.`
+    ? hadExpired(memory, forgotten_at)
+      ? `Expired on ${moment(memory.expires_at!)}. Agents no longer recall it. Restoring it clears the expiry.`
+      : `Forgotten on ${day(forgotten_at)}. Agents no longer recall it.`
     : archived_at
       ? `Archived on ${day(archived_at)}. Agents no longer recall it.`
       : valid_until && `${closing(closed_as)} on ${day(valid_until)}: ${REASONS[closed_as ?? "contradicted"]}.`;

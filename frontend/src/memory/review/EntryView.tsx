@@ -10,7 +10,7 @@ const FATES: Record<Schema<"Fate">, string> = { gone: "is gone", changed: "has c
 
 function patched(memory: Memory, patch: Schema<"MemoryPatch">): Memory {
   const { add_observations = [], remove_observations = [], ...fields } = patch;
-  const clearable = ["title", "workspace", "thread"];
+  const clearable = ["title", "workspace", "thread", "expires_at"];
   const set = Object.entries(fields).filter(([field, value]) => value !== null || clearable.includes(field));
   const observations = [
     ...memory.observations.filter(({ id }) => !remove_observations.includes(id)),

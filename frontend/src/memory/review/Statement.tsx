@@ -1,7 +1,7 @@
 import type { ReactElement, ReactNode } from "react";
 import { Link } from "react-router";
 import { useActorName } from "../../api";
-import { counted } from "../../ui";
+import { counted, moment } from "../../ui";
 import { dayObserved } from "../days";
 import { basis, kindName, Standing, type Memory } from "../labels";
 import { useSpace } from "../space";
@@ -42,6 +42,12 @@ export function Statement({
           <small>{dayObserved(observation)}</small> {observation.text} <small>{basis(observation)}</small>
         </p>
       ))}
+      {memory.key && (
+        <small className="text">
+          Key: <code>{memory.key}</code>
+        </small>
+      )}
+      {memory.expires_at && <small>Expires: {moment(memory.expires_at)}</small>}
       <div className="row">
         <small className="grow">
           {about.filter(Boolean).join(" · ")} · <Link to={within(`/memories/${memory.id}`)}>Open</Link>
