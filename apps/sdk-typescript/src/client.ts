@@ -1,4 +1,3 @@
-import { NotFoundError } from "./errors.js";
 import * as routes from "./generated/routes.js";
 import type * as types from "./generated/types.js";
 import { withoutAttachments } from "./messages.js";
@@ -34,12 +33,7 @@ export class Client extends Transport {
 
   /** The memory that was stored under `key` in the workspace, or null. */
   async getByKey(key: string, workspace?: string, options?: CallOptions): Promise<types.Memory | null> {
-    try {
-      return await this.call(routes.getMemoryByKey({ key, workspace }), options);
-    } catch (error) {
-      if (error instanceof NotFoundError) return null;
-      throw error;
-    }
+    return this.find(routes.getMemoryByKey({ key, workspace }), options);
   }
 
   /** The memories that match, newest first: all of them, or `limit`. */

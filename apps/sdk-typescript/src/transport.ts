@@ -1,3 +1,4 @@
+import { NotFoundError } from "./errors.js";
 import { startRun } from "./generated/routes.js";
 import type { ApiRequest, Page } from "./request.js";
 import { type Run, Runs, type Whom } from "./runs.js";
@@ -63,7 +64,22 @@ export class Transport {
   }
 
   /** Sends a request, as in `call(routes.getEntity("Ana"))`. */
-  async call<Reply>(request: ApiRequest<Reply>, { idempotencyKey, signal }: WriteOptions = {}): Promise<Reply> {
+  async call<Reply>(request: ApiRequest<Reply>, options?: WriteOptions): Promise<Reply> {
+    return decode(await this.#answer(request, options), request.givesText ?? false, this.#settings.url) as Reply;
+  }
+
+  /** @internal Null if the route finds nothing. A run that finds no member is still an error. */
+  protected async find<Reply>(request: ApiRequest<Reply>, options?: CallOptions): Promise<Reply | null> {
+    const answer = await this.#answer(request, options);
+    try {
+      return decode(answer, false, this.#settings.url) as Reply;
+    } catch (error) {
+      if (error instanceof NotFoundError) return null;
+      throw error;
+    }
+  }
+
+  async #answer(request: ApiRequest<unknown>, { idempotencyKey, signal }: WriteOptions = {}): Promise<Answer> {
     const { method, path, query, body, repeat = "never" } = request;
     const space = request.takesSpace && !query?.domain ? this.#space : undefined;
     const headers: Record<string, string> = {};
@@ -82,8 +98,7 @@ export class Transport {
         repeatable: repeat !== "never",
         signal,
       });
-    const answer = await this.#authorized(sendWith, signal);
-    return decode(answer, request.givesText ?? false, this.#settings.url) as Reply;
+    return this.#authorized(sendWith, signal);
   }
 
   /**

@@ -193,4 +193,5 @@ test("a missing or bad name is explained", async () => {
   await assert.rejects(app.eraseSubject(""), /cannot be an id/);
   assert.deepEqual(sent(), []);
   await assert.rejects(app.forSubject("two\nlines").run(), { name: "InvalidRequestError", field: "subject" });
+  await assert.rejects(app.forMember("nobody@example.com").getByKey("on-call"), /no such member/);
 });
