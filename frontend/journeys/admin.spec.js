@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { button, choose, confirm, link, region, rows, snippet } from "./support/controls.js";
+import { button, choose, confirm, field, link, region, rows, snippet } from "./support/controls.js";
 import { admin, expect, inspect, test as base } from "./support/test.js";
 
 const PRIVATE = "quokka";
@@ -267,11 +267,11 @@ test("an admin manages members, groups, service accounts and agents", async ({ p
     const stored = async () => (await adam.api("GET", "/v1/agents")).items.find(({ name }) => name === "support-bot");
     await go(page, "Agents");
     await button(page, "Register an agent").click();
-    await dialog.getByLabel("Name").fill("support bot");
+    await field(dialog, "Name").fill("support bot");
     await dialog.getByLabel("Description").fill("Answers tickets from the help desk.");
     await button(dialog, "Register").click();
     await expect(dialog.getByRole("alert")).toContainText("The name must");
-    await dialog.getByLabel("Name").fill("support-bot");
+    await field(dialog, "Name").fill("support-bot");
     await confirm(page, "Register");
     await page.getByRole("radio", { name: "Both" }).check();
     for (const name of ["Only chosen members", "Mía"]) await page.getByRole("checkbox", { name }).check();

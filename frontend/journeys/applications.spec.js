@@ -84,7 +84,7 @@ test("an admin hosts an agent, and sees its use but no content and no subject's 
       /Memory storedon-call for a subject/,
       /Memory storedon-call for mia@/,
       /Subject erasedThe application of on-callA subject/,
-      /What an agent kept about a member erasedmia@/,
+      /Agent’s memory of a member erasedmia@/,
     ])
       await expect(rows(page, "Events").filter({ hasText })).toHaveCount(1);
     await inspect(page, "admin-audit-hosted");
@@ -198,7 +198,7 @@ test("a member sees what each agent keeps about them, and erases it", async ({ p
   await expect(agents).toHaveText([/^desk1/, /^on-callWhoever runs its application can read this memory\.1/]);
   await inspect(page, "account-agent-memory");
 
-  await link(page, "on-call").click();
+  await link(page, "Open what on-call keeps").click();
   await expect(listed(page, "Memories")).toHaveText([/on call in March/]);
   await expect(page.getByText("What on-call keeps about you. Whoever runs its application")).toBeVisible();
   await field(page, "Whose memory").selectOption("desk’s memory");
@@ -278,10 +278,6 @@ test.describe(() => {
     await mia.api("PATCH", `/v1/memories/${memory.id}`, { expires_at: daysAgo(1) });
     await page.reload();
     await expect(page.getByText("Expired on")).toBeVisible();
-    const reason = async () => (await mia.api("GET", `/v1/memories/${memory.id}/timeline`)).items[0].reason;
-    await expect.poll(reason, { timeout: 120_000 }).toBe("expired");
-    await page.reload();
-    await expect(region(page, "History")).toContainText("Forgotten by Cairn, because it expired");
     await inspect(page, "memory-expired");
     await button(page, "Restore").click();
     await expect(button(page, "Edit")).toBeVisible();

@@ -56,16 +56,25 @@ export default function AgentMemory(): ReactElement {
             columns={{
               Agent: ({ agent, hosted }) => (
                 <>
-                  <Link to={`/memories?${new URLSearchParams({ space: `runtime:${agent}` })}`}>{agent}</Link>
+                  {agent}
                   {hosted && <small>{HOSTED_MEMORY}</small>}
                 </>
               ),
               Memories: ({ memories }) => memories.toLocaleString("en"),
               Storage: ({ stored_bytes }) => bytes(stored_bytes),
               Actions: (one) => (
-                <Button aria-label={`Erase all that ${one.agent} keeps`} onClick={() => ask(erasing(one))}>
-                  Erase all
-                </Button>
+                <>
+                  <Link
+                    className="button"
+                    aria-label={`Open what ${one.agent} keeps`}
+                    to={`/memories?${new URLSearchParams({ space: `runtime:${one.agent}` })}`}
+                  >
+                    Open
+                  </Link>{" "}
+                  <Button aria-label={`Erase all that ${one.agent} keeps`} onClick={() => ask(erasing(one))}>
+                    Erase all
+                  </Button>
+                </>
               ),
             }}
           />

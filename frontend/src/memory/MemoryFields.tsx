@@ -36,18 +36,16 @@ function ExpiryField({ initial }: { initial?: string | null }): ReactElement {
     <>
       <Checkbox label="Let it expire" checked={expires} onChange={() => setExpires(!expires)} />
       {expires && (
-        <div className="columns">
-          <Input
-            label="Expires"
-            name="expires_at"
-            type="datetime-local"
-            required
-            min={clockOf(now)}
-            max="9999-01-01T00:00"
-            defaultValue={initial ? clockOf(initial) : ""}
-            hint="In your time zone. It is then forgotten, and can be restored."
-          />
-        </div>
+        <Input
+          label="Expires"
+          name="expires_at"
+          type="datetime-local"
+          required
+          min={clockOf(now)}
+          max="9999-01-01T00:00"
+          defaultValue={initial ? clockOf(initial) : ""}
+          hint="In your time zone. It is then forgotten, and can be restored."
+        />
       )}
     </>
   );

@@ -54,7 +54,7 @@ const PHRASES: Record<string, string> = {
   "oauth.reuse": "OAuth token reused",
   "oauth.set": "OAuth clients set",
   "questions.clear": "Unanswered questions cleared",
-  "runtime.erase": "What an agent kept about a member erased",
+  "runtime.erase": "Agent’s memory of a member erased",
   "search.set": "Search defaults set",
   "session.end": "Signed out",
   "session.refuse": "Sign-in refused",
