@@ -1,7 +1,9 @@
 //! casbin, row-level security alone and a reference rule agree on random organizations.
 
+use std::collections::HashSet;
+
 use cairn_core::{
-    Acting, Actor, Audience, Caller, OrgId,
+    Acting, Actor, Audience, Caller, OrgId, Reach,
     directory::{Agent, Member, MemberStatus},
     space::Space,
 };
@@ -18,7 +20,7 @@ struct World {
     agents: Vec<Agent>,
     /// Each with whether it is organization-visible.
     domains: Vec<(Uuid, bool)>,
-    /// Private and runtime spaces, each with its member and agent.
+    /// Private, runtime and subjects' spaces, each with its member or subject, and its agent.
     own_spaces: Vec<(Uuid, Uuid, Option<Uuid>)>,
     /// Group and member.
     memberships: Vec<(Uuid, Uuid)>,
@@ -49,6 +51,9 @@ impl World {
             (Some(keeper), Some(agent)) => {
                 let memory = &serde_json::json!(agent)["memory"];
                 (keeper == agent.id.0 && !memory.is_null(), memory["write"] == "tool")
+            }
+            (None, Some(agent)) => {
+                (agent.private_memory && !agent.hosted && acting.reach != Reach::Runtime, true)
             }
             _ => (true, true),
         };
@@ -87,6 +92,15 @@ impl World {
         ]
     }
 
+    /// Whether a subject's run may read and write a space. It is nobody's person, and manages nothing.
+    fn subject_reference(&self, subject: Uuid, agent: &Agent, space: Uuid) -> [bool; 3] {
+        let memory = &serde_json::json!(agent)["memory"];
+        let is_named = self.grants.iter().any(|grant| (grant.0, grant.1) == (space, agent.id.0));
+        let is_own = space == subject && !memory.is_null();
+        [is_named || is_own, is_own && memory["write"] == "tool", false]
+            .map(|may| may && !agent.disabled)
+    }
+
     async fn load(database: &mut PgConnection, org: Uuid) -> Self {
         macro_rules! all {
             ($sql:literal) => {
@@ -105,7 +119,7 @@ impl World {
                 "SELECT id, visibility = 'organization' FROM domains WHERE org_id = $1 ORDER BY slug"
             ),
             own_spaces: all!(
-                "SELECT id, member_id, agent_id FROM spaces WHERE org_id = $1 AND member_id IS NOT NULL"
+                "SELECT id, coalesce(member_id, id), agent_id FROM spaces WHERE org_id = $1 AND kind <> 'domain' ORDER BY id"
             ),
             memberships: all!("SELECT group_id, member_id FROM group_members WHERE org_id = $1"),
             grants: all!(
@@ -123,11 +137,13 @@ fn id(kind: u8, number: u8) -> Uuid {
 fn population(org: Uuid, rng: &mut StdRng) -> Vec<String> {
     let per_number = |n| {
         let (member, agent, group, domain) = (id(1, n), id(2, n), id(3, n), id(4, n));
+        let (subject, hosted) = (id(5, n), id(2, 0));
         let role = ["member", "admin", "owner"].choose(rng).unwrap();
         format!(
             "INSERT INTO members (org_id, id, email, role, status, service_account, joined, deprovisioned)
                  VALUES ('{org}', '{member}', '{n}@x', '{role}', 'active', false, true, false);
-             INSERT INTO agents (org_id, id, name, disabled) VALUES ('{org}', '{agent}', 'a{n}', false);
+             INSERT INTO agents (org_id, id, name, disabled, hosted, private_memory) VALUES ('{org}', '{agent}', 'a{n}', false, {n} = 0, {n} <> 0);
+             INSERT INTO spaces (org_id, id, kind, agent_id, subject) VALUES ('{org}', '{subject}', 'subject', '{hosted}', 's{n}');
              INSERT INTO groups (org_id, id, name) VALUES ('{org}', '{group}', 'g{n}');
              INSERT INTO spaces (org_id, id, kind) VALUES ('{org}', '{domain}', 'domain');
              INSERT INTO domains (org_id, id, slug, name, visibility, labels) VALUES ('{org}', '{domain}', 'd{n}', 'd', 'restricted', '{{}}');
@@ -152,7 +168,10 @@ fn change(org: Uuid, rng: &mut StdRng) -> String {
         )
     };
     let rarely = rng.random_bool(0.3);
-    let change = match rng.random_range(0..17) {
+    let change = match rng.random_range(0..19) {
+        13 | 14 => format!(
+            "UPDATE agents SET private_memory = NOT ({rarely} OR hosted) WHERE id = '{agent}'"
+        ),
         0 | 1 => return grant("member_id", member, role),
         2 | 3 => return grant("group_id", group, role),
         4 | 5 => return grant("agent_id", agent, "reader"),
@@ -174,7 +193,7 @@ fn change(org: Uuid, rng: &mut StdRng) -> String {
         12 => format!(
             "UPDATE agents SET allowed_members = CASE WHEN {rarely} THEN ARRAY['{member}'::uuid] END WHERE id = '{agent}'"
         ),
-        13..16 => format!(
+        15..=17 => format!(
             "UPDATE agents SET memory = {} WHERE id = '{agent}'",
             ["NULL", r#"'{"write": "tool"}'"#, r#"'{"write": "disabled"}'"#].choose(rng).unwrap()
         ),
@@ -190,7 +209,7 @@ fn change(org: Uuid, rng: &mut StdRng) -> String {
 async fn row_security(runtime: &mut PgConnection, caller: &Caller, space: &Space) -> [bool; 3] {
     let (acting, id) = (caller.acting().unwrap(), space.id);
     let attempts = format!(
-        "BEGIN; SELECT enter_organization('{}', '{}', '{}', nullif('{}', '')::uuid, '{}', '{}'), enter_space('{id}', true);
+        "BEGIN; SELECT enter_organization('{}', '{}', '{}', nullif('{}', '')::uuid, '{}', '{}', '{}'), enter_space('{id}', true);
          WITH written AS (UPDATE terms SET passages = 2 RETURNING 1),
               managed AS (UPDATE domains SET name = 'x' WHERE id = '{id}' RETURNING 1)
          SELECT EXISTS (SELECT FROM terms), EXISTS (SELECT FROM written), {};
@@ -201,18 +220,20 @@ async fn row_security(runtime: &mut PgConnection, caller: &Caller, space: &Space
         acting.agent.map(|id| id.to_string()).unwrap_or_default(),
         acting.audience,
         if acting.read_only { "read" } else { "write" },
+        acting.reach,
         space.member_id.map_or("EXISTS (SELECT FROM managed)", |_| "owned_space() IS NOT NULL"),
     );
     let rows = sqlx::raw_sql(AssertSqlSafe(attempts)).fetch_all(runtime).await.unwrap();
     [0, 1, 2].map(|column| sqlx::Row::get(&rows[1], column))
 }
 
-/// The domains, and the spaces of this member and of another. An operator sees them all, so
+/// The domains, and the spaces of this caller, of a member and of a subject. An operator sees them all, so
 /// row-level security has no part in casbin's facts.
 async fn facts(store: &Store, org: Uuid, acting: Acting, other: &Member) -> Vec<Space> {
     let operator = Caller::new(OrgId(org), Actor::Operator);
     let load = store.transaction(&operator, Intent::Read, async |tx| {
-        let others = tx.spaces(&Acting { member: other.id, ..acting }).await?;
+        let mut others = tx.spaces(&Acting { member: other.id, ..acting }).await?;
+        others.extend(tx.spaces(&Acting { member: id(5, 0).into(), ..acting }).await?);
         Ok(tx
             .spaces(&acting)
             .await?
@@ -230,7 +251,7 @@ async fn casbin_row_security_and_the_reference_rule_agree() {
     let store = Store::connect(&runtime_url, 2).await.unwrap();
     let (mut database, mut runtime) =
         (shared().superuser().await, PgConnection::connect(&runtime_url).await.unwrap());
-    let mut seen = std::collections::HashSet::new();
+    let (mut seen, mut seen_by_subjects) = (HashSet::new(), HashSet::new());
 
     for seed in 0..5 {
         let rng = &mut StdRng::seed_from_u64(seed);
@@ -244,6 +265,22 @@ async fn casbin_row_security_and_the_reference_rule_agree() {
                 .unwrap();
             let world = World::load(&mut database, org).await;
 
+            let (subject, hosted) = (id(5, rng.random_range(0..3)), &world.agents[0]);
+            let acting = Acting::subject(subject.into(), hosted);
+            let caller = Caller::new(OrgId(org), Actor::Member(acting));
+            for space in facts(&store, org, acting, &world.members[0]).await {
+                let reference = world.subject_reference(subject, hosted, space.id.0);
+                let casbin = [Action::Read, Action::Write, Action::Inspect]
+                    .map(|action| policy.allows(&caller, action, &space).unwrap());
+                let postgres = row_security(&mut runtime, &caller, &space).await;
+                assert_eq!(
+                    (casbin, postgres),
+                    (reference, reference),
+                    "seed {seed}: {acting:?} on {space:?}"
+                );
+                seen_by_subjects.insert((space.kind.to_string(), reference));
+            }
+
             for member in &world.members[..3] {
                 for agent in [None].into_iter().chain(world.agents.iter().map(Some)) {
                     let audience = if agent.is_some() && rng.random_bool(0.25) {
@@ -251,11 +288,15 @@ async fn casbin_row_security_and_the_reference_rule_agree() {
                     } else {
                         Audience::Member
                     };
-                    let acting = Acting {
+                    let mut acting = Acting {
                         audience,
                         read_only: rng.random_bool(0.2),
                         ..Acting::new(member, agent)
                     };
+                    // As for a token that was issued without private memory.
+                    if agent.is_some_and(|agent| !agent.hosted) && rng.random_bool(0.2) {
+                        acting.reach = Reach::Runtime;
+                    }
                     let caller = Caller::new(OrgId(org), Actor::Member(acting));
                     for space in
                         facts(&store, org, acting, world.members[..3].choose(rng).unwrap()).await
@@ -286,8 +327,8 @@ async fn casbin_row_security_and_the_reference_rule_agree() {
         }
     }
     assert_eq!(
-        seen.len(),
-        24,
-        "every possible outcome came up, for people and agents, in every kind of space"
+        (seen.len(), seen_by_subjects.len()),
+        (26, 9),
+        "every possible outcome came up, for people, agents and subjects, in every kind of space"
     );
 }

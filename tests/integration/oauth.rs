@@ -293,6 +293,28 @@ async fn a_name_gains_a_client_no_grants_and_a_listed_id_does() {
 }
 
 #[tokio::test]
+async fn a_consent_says_whether_it_opens_private_memory_and_is_never_widened() {
+    let org = Org::new();
+    let admin = org.with_role("admin");
+    let client = Client::register(&org, "bot").await;
+    let new = |name, hosted| json!({ "name": name, "hosted": hosted, "memory": {}, "allowed_clients": [client.id] });
+    let bot = id(&admin.post("/v1/agents", new("bot", false)).await.ok());
+    admin.post("/v1/agents", new("application", true)).await.ok();
+    let offer = admin.post("/v1/consents/inspect", json!({ "url": client.url(&[]) })).await.ok();
+    assert_eq!(
+        [&offer["agents"], &offer["without_private_memory"]],
+        [&json!(["bot", "mcp"]), &json!(["bot"])]
+    );
+
+    let tokens = client.connect(&admin, &[]).await;
+    admin.patch(&format!("/v1/agents/{bot}"), json!({ "private_memory": true })).await.ok();
+    let renewed = bearer(&client.refresh(&tokens).await.ok());
+    let refusal =
+        renewed.tool(&org.slug, "list_memories", json!({ "space": "private" })).await.unwrap_err();
+    assert!(refusal.contains("not given private memory"), "{refusal}");
+}
+
+#[tokio::test]
 async fn admins_turn_registration_off_for_all_but_listed_clients() {
     let org = Org::new();
     let (admin, client) = (org.with_role("admin"), Client::register(&org, "Editor").await);

@@ -7,7 +7,8 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Api, Browser, Launch, Org, PASSWORD, Server, contents, each, eventually, id, mock::Embeddings,
+    Api, Application, Browser, Launch, Org, PASSWORD, Server, contents, each, eventually, id,
+    mock::Embeddings,
 };
 
 /// The one backup that a server has taken by itself.
@@ -159,9 +160,23 @@ async fn every_kind_of_access_that_was_taken_away_stays_away() {
         owner.as_issued(&owner.as_issued(&parent).post("/v1/credentials", json!({})).await.ok());
     let scim = owner.post("/v1/organization/scim-tokens", json!({ "name": "Okta" })).await.ok();
     editor.put("/v1/me/password", json!({ "password": PASSWORD })).await.ok();
+    let (application, narrowed) =
+        (Application::of(&owner, "support").await, org.agent(&editor, "narrowed"));
+    for run in [application.for_subject("u1").await, application.for_member(&editor).await] {
+        run.remember("To be erased.").await;
+    }
     let backup = server.launch.path("backup");
     server.launch.printed(&["backup", &backup, "--with-master-key"]);
 
+    application.delete("/v1/subjects/u1").await.ok();
+    editor.delete("/v1/runtime-memory/support").await.ok();
+    owner
+        .patch(
+            &format!("/v1/agents/{}", narrowed.agent_id().await),
+            json!({ "private_memory": false }),
+        )
+        .await
+        .ok();
     owner.patch(&admin.path(), json!({ "role": "member" })).await.ok();
     server.launch.admin(&["update-member", &org.slug, &suspended.email, "--status", "suspended"]);
     owner.delete(&erased.path()).await.ok();
@@ -209,6 +224,9 @@ async fn every_kind_of_access_that_was_taken_away_stays_away() {
         ["closed", "open"]
     );
     assert_eq!(at(&editor).get("/v1/domains/closed").await.ok()["can_write"], false);
+    assert_eq!(at(&application).get("/v1/subjects").await.ok()["items"], json!([]));
+    assert_eq!(at(&editor).get("/v1/runtime-memory").await.ok()["items"], json!([]));
+    at(&narrowed).get("/v1/memories?space=private").await.refused(403, "no_private_memory");
     at(&codex).get("/v1/memories").await.refused(403, "tools_disabled");
     let old = json!({ "organization": org.slug, "email": editor.email, "password": PASSWORD });
     Browser::at(&copy.url).post("/v1/session", old).await.refused(401, "unauthenticated");

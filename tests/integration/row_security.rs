@@ -3,13 +3,13 @@
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use crate::support::{Org, Person, id, shared};
+use crate::support::{Application, Org, Person, id, shared};
 
 /// Needed before there is a caller. None holds memory text.
 const GLOBAL_TABLES: [&str; 4] = ["_sqlx_migrations", "installation", "jobs", "organizations"];
 /// They name a space, and have readers outside it.
-const ABOUT_SPACES: [&str; 5] =
-    ["domain_proposals", "erasures", "events", "replies", "storage_usage"];
+const ABOUT_SPACES: [&str; 6] =
+    ["domain_proposals", "erasures", "events", "expiries", "replies", "storage_usage"];
 
 /// Only a domain has rows in them.
 const OF_DOMAINS: [&str; 6] = [
@@ -279,6 +279,71 @@ async fn an_agent_neither_reviews_nor_rewrites_what_is_reviewed_nor_erases() {
         attempt(&mut tx, &format!("{rewrite} 'unreviewed' AND text = 'Unreviewed.'")).await,
         Ok(1)
     );
+}
+
+#[tokio::test]
+async fn neither_an_application_nor_its_admin_nor_its_runs_reach_beyond_their_own() {
+    let org = Org::new();
+    let (admin, ana) = (org.with_role("admin"), org.member());
+    let private = fill(&ana).await;
+    let (bot, other) =
+        (Application::of(&admin, "bot").await, Application::of(&admin, "other").await);
+    let mut subjects = Vec::new();
+    for (application, name) in [(&bot, "u1"), (&bot, "u2"), (&other, "u1")] {
+        let run = application.post("/v1/runs", json!({ "subject": name })).await.ok();
+        application.as_issued(&run).remember("A fact.").await;
+        subjects.push(run["member_id"].as_str().unwrap().to_owned());
+    }
+
+    // Each with the spaces whose memories it sees, of the three subjects' and Ana's, and how many subjects' names.
+    let (agent, mut connection) = (&bot.agent, shared().runtime_role().await);
+    for (caller, reads, names) in [
+        (format!("'host', NULL, '{agent}', NULL, NULL, NULL"), [true, true, false, false], 2),
+        (format!("'person', '{}', NULL, 'member', 'write', 'private'", admin.id), [false; 4], 0),
+        (
+            format!("'agent', '{}', '{agent}', 'member', 'write', 'subject'", subjects[0]),
+            [true, false, false, false],
+            1,
+        ),
+        (
+            format!("'agent', '{}', '{agent}', 'member', 'write', 'subject'", subjects[2]),
+            [false; 4],
+            1,
+        ),
+        (format!("'agent', '{}', '{agent}', 'member', 'write', 'hosted'", ana.id), [false; 4], 0),
+        (format!("'agent', '{}', '{agent}', 'member', 'write', 'private'", ana.id), [false; 4], 0),
+    ] {
+        let mut tx = connection.begin().await.unwrap();
+        for (space, reads) in subjects.iter().chain([&private]).zip(reads) {
+            let enter = format!(
+                "SELECT enter_organization('{}', {caller}), enter_space('{space}', true)",
+                org.id
+            );
+            sqlx::raw_sql(AssertSqlSafe(enter)).execute(&mut *tx).await.unwrap();
+            assert_eq!(
+                attempt(&mut tx, "SELECT FROM memories LIMIT 1").await,
+                Ok(reads.into()),
+                "{caller}"
+            );
+        }
+        assert_eq!(
+            attempt(&mut tx, "SELECT FROM spaces WHERE subject IS NOT NULL").await,
+            Ok(names),
+            "{caller}"
+        );
+    }
+
+    let mut tx = connection.begin().await.unwrap();
+    claim_to_be(&mut tx, &org, &admin, &private).await;
+    let take_over =
+        attempt(&mut tx, "UPDATE agents SET hosted = true, private_memory = false").await;
+    assert!(take_over.unwrap_err().contains("row-level security"));
+    claim_to_be(&mut tx, &org, &ana, &private).await;
+    let forge = format!(
+        "INSERT INTO credentials (org_id, id, kind, member_id, agent_id, secret_hash, audience, read_only, expires_at)
+         VALUES (caller_org(), gen_random_uuid(), 'host', caller_member(), '{agent}', '', 'member', false, 'infinity')"
+    );
+    assert!(attempt(&mut tx, &forge).await.unwrap_err().contains("row-level security"));
 }
 
 #[tokio::test]

@@ -26,6 +26,11 @@ fn python() {
 }
 
 #[test]
+fn dotnet() {
+    check("sdk-dotnet");
+}
+
+#[test]
 fn typescript() {
     check("sdk-typescript");
 }

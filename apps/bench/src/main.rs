@@ -22,6 +22,7 @@ mod quality;
 mod scale;
 mod soak;
 mod speed;
+mod subjects;
 mod tenant;
 mod upkeep;
 
@@ -49,6 +50,8 @@ enum Command {
     Flood(flood::Options),
     /// Fill one large space in bulk, and print recall latency and how well its index matches an exact scan
     Scale(scale::Options),
+    /// Serve many subjects through one hosted agent, and print what a subject costs and how recall keeps up
+    Subjects(subjects::Options),
     /// Fill one space's graph, and print how long searches of three hops take
     Graph(graph::Options),
     /// Replay labelled conversations through the hooks, and print the precision and recall of what is kept
@@ -75,6 +78,7 @@ async fn main() -> Result<()> {
         Command::Speed(options) => speed::run(&server, &options).await,
         Command::Flood(options) => flood::run(&server, &options).await,
         Command::Scale(options) => scale::run(&server, &options).await,
+        Command::Subjects(options) => subjects::run(&server, &options).await,
         Command::Graph(options) => graph::run(&server, &options).await,
         Command::Capture(options) => capture::run(&server, &options).await,
         Command::Context(options) => context::run(&server, &options).await,

@@ -4,7 +4,9 @@ use serde_json::json;
 
 use super::{
     scene::{Request, SECRET, Scene, agent_with_calls},
-    table::Reach::{Admin, AdminOf, Boss, BossOf, Closed, Governed, Hidden, Own, Owned, Public},
+    table::Reach::{
+        Admin, AdminOf, Boss, BossOf, Closed, Governed, Hidden, Host, Own, Owned, Public,
+    },
 };
 use crate::support::{Api, Org, shared};
 
@@ -35,6 +37,7 @@ async fn no_operation_gives_anything_to_another_caller() {
             Admin | Boss => [&[403], SUCCESS, &[403], SUCCESS],
             // The admin's success is the control below.
             AdminOf | BossOf => [&[403], &[], &[403], &[404]],
+            Host => [&[403]; 4],
             Closed | Public => [&[403, 404, 422]; 4],
         };
         for (other, expected) in
@@ -67,6 +70,32 @@ async fn no_operation_gives_anything_to_another_caller() {
             "{operation} as its owner: {}",
             control.text
         );
+    }
+}
+
+/// Not even a run in the owner's own name.
+#[tokio::test]
+async fn no_operation_gives_an_application_or_its_runs_anything_of_the_owners() {
+    let scene = Scene::new().await;
+    let application = &scene.application;
+    let runs = [application.for_member(&scene.owner).await, application.for_subject("u2").await];
+    for request in scene.requests().iter().filter(|request| request.reach != Public) {
+        let Request { operation, reach, .. } = *request;
+        if reach != Host && operation != "POST /v1/runs" {
+            assert_eq!(request.by(application).await.body["code"], "runs_only", "{operation}");
+        }
+        for run in &runs {
+            let reply = request.afresh().by(run).await;
+            let is_allowed =
+                matches!(reply.status, 403 | 404 | 422) || (reach == Own && reply.status < 300);
+            assert!(
+                is_allowed && !reply.text.contains("Heron"),
+                "{operation}: {} {}",
+                reply.status,
+                reply.text
+            );
+            assert!(!reply.text.contains(&scene.colleague.email), "{operation}");
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::table::{Reach, operations, tools};
-use crate::support::{Api, Org, Person, Reply, id, node::Provider, shared, unique};
+use crate::support::{Api, Application, Org, Person, Reply, id, node::Provider, shared, unique};
 
 pub const SECRET: &str = "Heron launches on the ninth.";
 
@@ -12,6 +12,8 @@ pub struct Scene {
     pub colleague: Person,
     pub boss: Person,
     pub bosses_agent: Api,
+    /// The boss has issued its credential, and it keeps something about the owner and a subject.
+    pub application: Application,
     /// The owner of another organization.
     pub stranger: Api,
     pub org: Org,
@@ -102,6 +104,10 @@ impl Scene {
             id(&boss.post("/v1/organization/scim-tokens", json!({ "name": "x" })).await.ok());
         let bosses_agent = ours.agent(&boss, "codex");
         let agent = bosses_agent.agent_id().await;
+        let application = Application::of(&boss, "bot").await;
+        application.for_subject("u1").await.remember(SECRET).await;
+        application.for_member(&owner).await.remember("On call.").await;
+        owner.store(json!({ "text": SECRET, "key": "launch" })).await;
         owner.indexed().await;
         // The same address in another organization is another member.
         shared().launch.admin(&["add-member", &theirs.slug, &owner.email, "--role", "owner"]);
@@ -133,6 +139,9 @@ impl Scene {
             ("scim-tokens/{id}", format!("scim-tokens/{scim_token}")),
             ("groups/{id}", format!("groups/{group}")),
             ("{kind}/{id}", format!("groups/{group}")),
+            ("subjects/{subject}", "subjects/u1".into()),
+            ("{agent}", "bot".into()),
+            ("agents/{id}/", format!("{}/", application.grantee())),
             ("agents/{id}", format!("agents/{agent}")),
             ("members/{id}", leaver.grantee()),
             ("{member}", leaver.id.clone()),
@@ -142,7 +151,18 @@ impl Scene {
             ("{target}", second.clone()),
             ("{revision}", "1".into()),
         ];
-        Self { owner, colleague, boss, bosses_agent, stranger, org: ours, memory, provider, names }
+        Self {
+            owner,
+            colleague,
+            boss,
+            bosses_agent,
+            application,
+            stranger,
+            org: ours,
+            memory,
+            provider,
+            names,
+        }
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -152,6 +172,7 @@ impl Scene {
         let request = |(operation, body, reach): (&'static str, Value, Reach)| {
             let (method, path) = operation.split_once(' ').unwrap();
             let query = match operation {
+                "GET /v1/memories/by-key" => "?key=launch",
                 "POST /v1/files" => "?name=note.txt",
                 "GET /v1/domains/{slug}/page" => "?path=plan.md",
                 "DELETE /v1/connections/{id}" => "?content=keep",
@@ -170,7 +191,11 @@ impl Scene {
     }
 
     pub fn who_may(&self, request: &Request) -> &Api {
-        if matches!(request.reach, Reach::Boss | Reach::BossOf) { &self.boss } else { &self.owner }
+        match request.reach {
+            Reach::Boss | Reach::BossOf => &self.boss,
+            Reach::Host => &self.application,
+            _ => &self.owner,
+        }
     }
 }
 

@@ -25,10 +25,12 @@ pub enum Reach {
     /// The same two, for the organization's owners alone.
     Boss,
     BossOf,
+    /// Is for a hosted agent's credential.
+    Host,
     /// Is refused to everyone on a server with the default settings, without a cookie, or unconfirmed.
     Closed,
 }
-use Reach::{Admin, AdminOf, Boss, BossOf, Closed, Governed, Hidden, Own, Owned, Public};
+use Reach::{Admin, AdminOf, Boss, BossOf, Closed, Governed, Hidden, Host, Own, Owned, Public};
 
 /// In an order in which the owner can run them all. Braces in a body are filled in as in a path,
 /// and `fresh` is a name that is new each time.
@@ -170,6 +172,12 @@ pub fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("DELETE /v1/memories/{id}", none(), Hidden),
         ("POST /v1/memories/{id}/restore", none(), Hidden),
         ("POST /v1/memories/{id}/withdraw", none(), Hidden),
+        ("GET /v1/memories/by-key", none(), Hidden),
+        ("GET /v1/runtime-memory", none(), Own),
+        ("DELETE /v1/runtime-memory/{agent}", none(), Hidden),
+        ("GET /v1/subjects", none(), Host),
+        ("GET /v1/subjects/{subject}/export", none(), Host),
+        ("DELETE /v1/subjects/{subject}", none(), Host),
         ("GET /v1/credentials", none(), Own),
         ("POST /v1/credentials", json!({}), Own),
         ("DELETE /v1/credentials/{id}", none(), Hidden),
@@ -203,6 +211,9 @@ pub fn operations(provider: &Value) -> Vec<(&'static str, Value, Reach)> {
         ("POST /v1/domains", json!({ "slug": "fresh", "name": "x", "visibility": "restricted" }), Admin),
         ("GET /v1/domain-suggestions", none(), Admin),
         ("PATCH /v1/agents/{id}", json!({ "description": "x" }), AdminOf),
+        ("POST /v1/agents/{id}/credentials", json!({}), AdminOf),
+        ("GET /v1/agents/{id}/credentials", none(), AdminOf),
+        ("GET /v1/agents/{id}/usage", none(), AdminOf),
         ("PATCH /v1/groups/{id}", json!({ "name": "renamed" }), AdminOf),
         ("PUT /v1/groups/{id}/members/{member}", none(), AdminOf),
         ("DELETE /v1/groups/{id}/members/{member}", none(), AdminOf),

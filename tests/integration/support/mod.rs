@@ -1,4 +1,5 @@
 mod api;
+mod application;
 mod browser;
 pub mod confluence;
 mod laptop;
@@ -13,6 +14,7 @@ mod server;
 use std::time::{Duration, Instant};
 
 pub use api::{Api, Reply, sentence};
+pub use application::Application;
 pub use browser::{Browser, PASSWORD, token_of};
 pub use laptop::{Laptop, Ran};
 pub use org::{Org, Person};

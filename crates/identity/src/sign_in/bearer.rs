@@ -9,10 +9,10 @@ use openidconnect::{
 };
 
 use super::{
-    authenticate::in_good_standing,
     claims::{text_claim, unverified_claims},
     discovery::{RETRY_AGE, USUAL_AGE},
     service::SignIn,
+    standing::in_good_standing,
 };
 
 const CLOCK_SKEW_SECONDS: f64 = 60.0;

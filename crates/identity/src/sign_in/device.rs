@@ -14,7 +14,7 @@ use cairn_policy::Action;
 use cairn_store::CredentialRow;
 use serde_json::json;
 
-use super::{authenticate::in_good_standing, service::SignIn};
+use super::{service::SignIn, standing::in_good_standing};
 use crate::{
     directory::{check_room, issue},
     token::Token,

@@ -8,8 +8,8 @@ use cairn_store::Holder;
 use chrono::Utc;
 
 use super::{
-    authenticate::{check_standing, still_valid, unknown},
     service::SignIn,
+    standing::{check_standing, still_valid, unknown},
 };
 use crate::hosted_run::{HostedRun, Whom};
 

@@ -9,10 +9,11 @@ use cairn_core::{
 use cairn_store::{Holder, Tx};
 
 use super::{
-    authenticate::{look_up, unknown},
+    authenticate::look_up,
     passwords::{attempt_key, set_password},
     service::SignIn,
     sessions::{SignedIn, no_passwords, takes_passwords},
+    standing::unknown,
 };
 use crate::token::Token;
 

@@ -12,10 +12,11 @@ mod provider;
 mod service;
 mod sessions;
 mod sso;
+mod standing;
 
 pub use authenticate::McpCaller;
-pub(crate) use authenticate::{acting_of, still_valid};
 pub(crate) use provider::reencrypt_client_secret;
 pub use service::SignIn;
 pub use sessions::{SignedIn, csrf_token};
 pub use sso::SsoFlow;
+pub(crate) use standing::{acting_of, still_valid};

@@ -12,10 +12,7 @@ use cairn_store::{CredentialRow, Tx};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{
-    authenticate::{describe, in_good_standing},
-    service::SignIn,
-};
+use super::{authenticate::describe, service::SignIn, standing::in_good_standing};
 use crate::token;
 
 const SESSION_LIFETIME: Duration = Duration::from_hours(7 * 24);

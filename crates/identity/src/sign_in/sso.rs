@@ -26,13 +26,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    authenticate::still_valid,
     claims::{text_claim, unverified_claims},
     discovery::{USUAL_AGE, cause},
     links::{self, LINKS},
     provider::client_secret,
     service::SignIn,
     sessions::{SignedIn, refuse},
+    standing::still_valid,
 };
 
 const FLOW_CONTEXT: &str = "sign-in flow";

@@ -103,11 +103,14 @@ impl Conversations {
         let Author { member, agent, at, .. } = space.author;
         let observed = new.observed_at.unwrap_or(at.into());
         match space.tx.source(id).await? {
-            Some(source) if may_grow => {
-                let source = Source { redacted, ..source };
-                return take_in_news(&self.keyring, space, source, messages, observed).await;
+            Some(mut source) => {
+                let has_grown = may_grow
+                    && take_in_news(&self.keyring, space, &mut source, messages, observed).await?;
+                return Ok(Received {
+                    source: Source { redacted, ..source },
+                    is_repeated: !has_grown,
+                });
             }
-            Some(source) => return Ok(Received { source, is_repeated: true }),
             None => {
                 context.marks = (may_grow && external_id.is_some()).then(|| marks(id, &messages))
             }

@@ -12,10 +12,7 @@ use cairn_core::{
 use cairn_keys::Keyring;
 use cairn_store::{Heard, Task};
 
-use super::{
-    conversations::Received,
-    transcripts::{encrypted, unseal},
-};
+use super::transcripts::{encrypted, unseal};
 use crate::space::{Writing, digest};
 
 /// Four times what one request can hold.
@@ -28,19 +25,20 @@ pub(super) fn marks(id: SourceId, messages: &[Message]) -> Vec<i32> {
     messages.iter().map(|message| mark(message).as_fields().0.cast_signed()).collect()
 }
 
+/// Returns whether there was any.
 pub(super) async fn take_in_news(
     keyring: &Keyring,
     space: &mut Writing<'_>,
-    source: Source,
+    source: &mut Source,
     sent: Vec<Message>,
     observed: LocalTime,
-) -> Result<Received> {
+) -> Result<bool> {
     let (id, heard) = (source.id, space.tx.heard(source.id).await?);
     let mut text = unseal(keyring, space.tx, id).await?.unwrap_or_default();
     let mut known = heard.marks.unwrap_or_else(|| marks(id, &text));
     let news = beyond(&known, id, sent);
     if news.is_empty() {
-        return Ok(Received { source, is_repeated: true });
+        return Ok(false);
     }
     known.extend(marks(id, &news));
     known.drain(..known.len().saturating_sub(MARKS_KEPT));
@@ -51,17 +49,13 @@ pub(super) async fn take_in_news(
     let heard = Heard { marks: Some(known), unread: Some(waiting + news.len() as i32) };
     text.extend(news);
     let sealed = encrypted(keyring, space.tx, id, &checked_messages(text)?).await?;
-    let source = Source {
-        state: SourceState::Pending,
-        observed_at: observed.to_utc(),
-        utc_offset: UtcOffset::of(observed),
-        ..source
-    };
-    space.tx.extend_source(&source, &sealed, &heard).await?;
+    source.state = SourceState::Pending;
+    (source.observed_at, source.utc_offset) = (observed.to_utc(), UtcOffset::of(observed));
+    space.tx.extend_source(source, &sealed, &heard).await?;
     space.charge(sealed.len()).await?;
     space.tx.enqueue(&[Task::Extract { source: id }]).await?;
     space.record(space.event("source.store").on(id.0));
-    Ok(Received { source, is_repeated: false })
+    Ok(true)
 }
 
 /// A third "yes" is new if only two have come.

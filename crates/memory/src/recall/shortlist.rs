@@ -206,17 +206,16 @@ fn also_shown(query: &Query, channels: &Channels, one: &Scored, is_best: bool) -
 }
 
 /// What two passages share if they differ only in spacing, a final full stop, or capitals that begin
-/// words. Any other may matter, as in `-d` and `-D`.
+/// words. Any other may matter, as in `-d` and `-D`, and so does a key.
 fn wording(shown: &Shown) -> String {
     let text = shown.text.trim_end_matches(['.', '!']);
-    let headings = shown.heading.iter().filter(|_| shown.metadata.is_some());
-    let above = shown.key.iter().chain(&shown.title).chain(headings);
+    let above = shown.title.iter().chain(shown.heading.iter().filter(|_| shown.metadata.is_some()));
     let words = above.flat_map(|line| line.split_whitespace()).chain(text.split_whitespace());
     let is_plain = |word: &str| {
         word.starts_with(char::is_alphabetic)
             && word.chars().count() > 1
             && !word.chars().skip(1).any(char::is_uppercase)
     };
-    Vec::from_iter(words.map(|word| if is_plain(word) { word.to_lowercase() } else { word.into() }))
-        .join(" ")
+    let words = words.map(|word| if is_plain(word) { word.to_lowercase() } else { word.into() });
+    Vec::from_iter(words.chain(shown.key.iter().map(|key| format!("\n{key}")))).join(" ")
 }

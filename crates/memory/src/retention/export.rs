@@ -63,6 +63,7 @@ impl Exports {
         offset: Option<i64>,
         limit: Option<u32>,
     ) -> Result<ExportPage> {
+        self.spaces.require_of_organization(caller, Action::Host)?;
         self.export(caller, Locator::Subject(&Subject::checked_name(name)?), offset, limit).await
     }
 

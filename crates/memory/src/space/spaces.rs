@@ -121,6 +121,11 @@ impl Spaces {
         self.policy.require(tx.caller(), action, Resource::Space(tx.policy_facts()))
     }
 
+    /// For a caller who should be told why, before any space is looked for.
+    pub fn require_of_organization(&self, caller: &Caller, action: Action) -> Result<()> {
+        self.policy.require(caller, action, Resource::Organization)
+    }
+
     pub fn decide(
         &self,
         caller: &Caller,

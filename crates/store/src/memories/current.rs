@@ -182,7 +182,9 @@ impl SpaceTx {
             fields!(),
             ", octet_length(text) + octet_length(observations::text) AS bytes FROM memories m
                        WHERE org_id = $1 AND space_id = $2 AND position < $18
-                         AND (forgotten_at IS NOT NULL) = $19 AND ",
+                         AND ",
+            is_forgotten!(),
+            " = $19 AND ",
             passes_filter!(),
             "
                        ORDER BY position DESC LIMIT $20 + 1) found

@@ -14,6 +14,13 @@ macro_rules! filtered {
     };
 }
 
+/// The condition that a memory `m` is forgotten, or has expired by the time `$15`.
+macro_rules! is_forgotten {
+    () => {
+        "(m.forgotten_at IS NOT NULL OR (m.expires_at <= coalesce($15::timestamptz, now())) IS TRUE)"
+    };
+}
+
 /// The condition that a memory `m` passes a [`Filter`] at a [`Moment`]. It takes `$3` to `$17`.
 macro_rules! passes_filter {
     () => {
@@ -32,7 +39,6 @@ macro_rules! passes_filter {
                  SELECT FROM jsonb_array_elements(objects) AS one (object) WHERE m.metadata @> object))))
          AND ($11::timestamptz IS NULL OR m.observed_at >= $11)
          AND ($12::timestamptz IS NULL OR m.observed_at < $12)
-         AND ((m.expires_at > coalesce($15::timestamptz, now())) IS NOT FALSE OR m.forgotten_at IS NOT NULL)
          AND ((m.archived_at IS NOT NULL) = $13 OR m.forgotten_at IS NOT NULL)
          AND ($14::timestamptz IS NULL OR (m.observed_at <= $14 AND (m.valid_until IS NULL OR m.valid_until > $14)))"
     };

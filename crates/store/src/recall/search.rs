@@ -41,7 +41,9 @@ macro_rules! in_scope {
     () => {
         concat!(
             in_revision!(),
-            " AND m.forgotten_at IS NULL AND (m.valid_until IS NULL OR m.valid_until > $19)
+            " AND NOT ",
+            is_forgotten!(),
+            " AND (m.valid_until IS NULL OR m.valid_until > $19)
              AND (p.last_revision IS NULL OR editable_space() IS NOT NULL
                   OR (SELECT kind <> 'domain' FROM spaces WHERE org_id = $1 AND id = $2))
              AND ($18::text IS NULL OR m.workspace IS NULL OR m.workspace = $18) AND ",
