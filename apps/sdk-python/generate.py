@@ -24,15 +24,6 @@ BLOCKING_NAMES = {
     "aclose": "close",
     "asyncio": "time",
 }
-# POSTs that only read.
-REPEATABLE = {
-    "bootstrap",
-    "context_for_prompt",
-    "recall",
-    "search_domain",
-    "search_graph",
-    "search_knowledge",
-}
 ROUTES_HEADER = '''"""A function for each route of the API. Generated.
 
 Each takes the values in its path, then its body, then its query as keywords. Pass what it gives to
@@ -105,8 +96,7 @@ def route(method: str, path: str, operation: Json, schemas: Json) -> str:
     takes_space = "space" in parameters and "$ref" not in parameters["space"]["schema"]
     if takes_space:
         del parameters["space"]
-    takes_key = "Idempotency-Key" in parameters
-    success = next(reply for status, reply in operation["responses"].items() if status[0] == "2")
+    success = success_of(operation)
 
     def type_of(schema: Json, part: str) -> str:
         found: str = named(schema, title + part, schemas)["$ref"].rpartition("/")[2]
@@ -135,16 +125,24 @@ def route(method: str, path: str, operation: Json, schemas: Json) -> str:
     reply = content_type(success, "Reply", raw="str")
     facts = {
         "_takes_space": takes_space,
-        "_takes_key": takes_key,
+        "_takes_key": "Idempotency-Key" in parameters,
         "_gives_text": reply == "str",
-        "_repeatable": method == "get" or takes_key or name in REPEATABLE,
     }
     fields += [f"{fact}=True" for fact, holds in facts.items() if holds]
+    fields.append(f"_repeat={operation['x-repeat']!r}")
     return (
         f"\n\ndef {name}({', '.join(arguments)}) -> ApiRequest[{reply}]:\n"
         f"    {operation['summary']!r}\n"
         f"    return ApiRequest({', '.join(fields)})\n"
     )
+
+
+def success_of(operation: Json) -> Json:
+    """A route has one type of reply, although 200, 201 and 202 may each bring it."""
+    replies: list[Json] = [one for code, one in operation["responses"].items() if code[0] == "2"]
+    if any(one.get("content") != replies[0].get("content") for one in replies):
+        raise ValueError(f"{operation['operationId']} succeeds with replies of several types")
+    return replies[0]
 
 
 def query_schema(parameters: Json) -> Json:
@@ -177,7 +175,11 @@ def write_types(schemas: Json) -> None:
         use_schema_description=True,
     )
     # Enumerations are open: a later server may know more values.
-    file.write_text(re.sub(r"Literal\[[^]]*]", r"\g<0> | str", file.read_text("utf-8")), "utf-8")
+    text = re.sub(r"Literal\[[^]]*]", r"\g<0> | str", file.read_text("utf-8"))
+    # A list of `Message`, or of another SDK's typed dictionaries, is no `list[SentMessage]`.
+    text = text.replace("list[SentMessage]", "Sequence[SentMessage | Mapping[str, object]]")
+    imports = "from collections.abc import Mapping, Sequence\nfrom typing import"
+    file.write_text(text.replace("from typing import", imports, 1), "utf-8")
 
 
 def write_blocking_client() -> None:

@@ -9,7 +9,14 @@ from contextlib import ExitStack
 import pytest
 from proxy import Proxy
 
-from cairn_memory import AsyncClient, Client
+from cairn_memory import AsyncClient, Client, routes
+
+# Nothing that the frameworks do may leave this machine, whatever the environment says.
+os.environ.update(
+    LANGSMITH_TRACING_V2="false",
+    OPENAI_AGENTS_DISABLE_TRACING="true",
+    OTEL_SDK_DISABLED="true",
+)
 
 
 class Driven:
@@ -61,6 +68,14 @@ def agent(cairn):
 def unique():
     """A workspace, slug or key that no other test has."""
     return f"t{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def hosted(unique):
+    """The credential of a new hosted agent."""
+    with Client() as owner:
+        agent = owner.call(routes.register_agent({"name": unique, "hosted": True}))
+        return owner.call(routes.issue_agent_credential(agent["id"], {}))
 
 
 @pytest.fixture

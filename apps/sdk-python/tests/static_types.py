@@ -20,6 +20,18 @@ def blocking(cairn: Client) -> None:
     routes.put_note("key", {})  # type: ignore[typeddict-item]
 
 
+def hosted(cairn: Client, messages: list[types.Message], sent: list[types.SentMessage]) -> None:
+    ana = cairn.for_subject("ana")
+    assert_type(ana.run()["mcp_url"], str)
+    assert_type(ana.get_by_key("plan"), types.Memory | None)
+    assert_type(next(cairn.subjects()), types.Subject)
+    ana.submit_conversation(messages=messages)
+    ana.submit_conversation(messages=sent)
+    ana.submit_conversation(messages=[{"role": "user", "content": [{"type": "text", "text": "x"}]}])
+    routes.submit_conversation({"messages": messages})
+    ana.submit_conversation(messages=["x"])  # type: ignore[list-item]
+
+
 async def concurrent(cairn: AsyncClient) -> None:
     assert_type(await cairn.in_space("runtime").recall(query="x"), types.Recall)
     async for memory in cairn.list():

@@ -33,3 +33,16 @@ def test_the_second_brain(tmp_path, unique):
     brain("backup", tmp_path / "brain.jsonl")
     pages = map(json.loads, (tmp_path / "brain.jsonl").read_text().splitlines())
     assert birthday in [memory["text"] for page in pages for memory in page["memories"]]
+
+
+def test_the_bot_remembers_each_user_apart(hosted, monkeypatch):
+    monkeypatch.setenv("CAIRN_TOKEN", hosted["token"])
+    bot = EXAMPLE.with_name("bot.py")
+
+    def say(user, message):
+        return subprocess.check_output([sys.executable, bot, user, message], text=True, timeout=120)
+
+    assert "nothing" in say("ana", "My bicycle is a green Brompton.")
+    assert "Brompton" in say("ana", "Which bicycle do I have?")
+    assert "Brompton" not in say("ben", "Which bicycle do I have?")
+    assert len(bot.read_text().splitlines()) <= 12

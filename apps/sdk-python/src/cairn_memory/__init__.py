@@ -22,6 +22,7 @@ from ._errors import (
     UnauthenticatedError,
 )
 from ._request import ApiRequest, Items, Page
+from ._runs import Run
 from ._sync.client import Client
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "Items",
     "NotFoundError",
     "Page",
+    "Run",
     "ServerError",
     "ThrottledError",
     "TransportError",

@@ -1,6 +1,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, NotRequired, TypedDict, TypeVar
+from typing import Any, Generic, Literal, NotRequired, TypedDict, TypeVar
 from urllib.parse import quote
 
 Reply_co = TypeVar("Reply_co", covariant=True)
@@ -31,7 +31,7 @@ class ApiRequest(Generic[Reply_co]):
     _takes_space: bool = field(default=False, repr=False)
     _takes_key: bool = field(default=False, repr=False)
     _gives_text: bool = field(default=False, repr=False)
-    _repeatable: bool = field(default=False, repr=False)
+    _repeat: Literal["always", "with-key", "never"] = field(default="never", repr=False)
 
 
 def segment(value: str | int) -> str:

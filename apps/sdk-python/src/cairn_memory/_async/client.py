@@ -1,8 +1,12 @@
 import builtins
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from functools import partial
 from typing import Unpack
 
 from .. import routes, types
+from .._errors import NotFoundError
+from .._request import ApiRequest
+from .._runs import Whom
 from .transport import PAGE_SIZE, Transport
 
 
@@ -34,6 +38,15 @@ class AsyncClient(Transport):
 
     async def get(self, id: str, /, **query: Unpack[types.GetMemoryQuery]) -> types.MemoryView:
         return await self.call(routes.get_memory(id, **query))
+
+    async def get_by_key(self, key: str, /, workspace: str | None = None) -> types.Memory | None:
+        """The memory that was stored under this key in the workspace, if there is one."""
+        try:
+            return await self.call(routes.get_memory_by_key(key=key, workspace=workspace))
+        except NotFoundError:
+            if self._whom is not None:
+                await self.run()  # Raises if it is the member who was not found.
+            return None
 
     def list(
         self, *, page_size: int = PAGE_SIZE, **query: Unpack[types.ListMemoriesQuery]
@@ -121,16 +134,39 @@ class AsyncClient(Transport):
         """Tells its editors that it is wrong or outdated. They see the member's name."""
         return await self.call(routes.give_feedback(domain, id, feedback))
 
-    async def export(self, *, page_size: int = PAGE_SIZE) -> AsyncIterator[types.ExportPage]:
+    def export(self, *, page_size: int = PAGE_SIZE) -> AsyncIterator[types.ExportPage]:
         """The whole space, as pages for `import_page`."""
-        offset = None
-        while True:
-            page = await self.call(routes.export_memories(limit=page_size, offset=offset))
-            offset = page.get("next_offset")
-            yield page
-            if offset is None:
-                return
+        return self._export_pages(partial(routes.export_memories, limit=page_size))
 
     async def import_page(self, page: types.ExportPage, /) -> types.Imported:
         """Takes an export's pages in order. What is there already stays as it is."""
         return await self.call(routes.import_memories(page))
+
+    def subjects(
+        self, *, page_size: int = PAGE_SIZE, **query: Unpack[types.ListSubjectsQuery]
+    ) -> AsyncIterator[types.Subject]:
+        """With a hosted agent's credential: the subjects for whom it has started a run."""
+        return self.paginate(routes.list_subjects(**query), page_size=page_size)
+
+    def export_subject(
+        self, id: str, /, *, page_size: int = PAGE_SIZE
+    ) -> AsyncIterator[types.ExportPage]:
+        """All that the agent keeps about a subject, as pages."""
+        return self._export_pages(partial(routes.export_subject, id, limit=page_size))
+
+    async def erase_subject(self, id: str, /) -> types.Erasure:
+        """Removes a subject and their memories for good, and gives the receipt."""
+        receipt = await self.call(routes.erase_subject(id))
+        self._runs.forget(self._credential, Whom("subject", id))
+        return receipt
+
+    async def _export_pages(
+        self, route: Callable[..., ApiRequest[types.ExportPage]]
+    ) -> AsyncIterator[types.ExportPage]:
+        offset = None
+        while True:
+            page = await self.call(route(offset=offset))
+            offset = page.get("next_offset")
+            yield page
+            if offset is None:
+                return

@@ -3,13 +3,14 @@ import copy
 import uuid
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
 import httpx
 
-from .. import _retry, _settings, _wire
+from .. import _retry, _settings, _wire, routes
 from .._errors import TransportError
 from .._request import ApiRequest, Item, Page
+from .._runs import AsyncLock, Run, Runs, Whom
 
 Reply = TypeVar("Reply")
 
@@ -43,6 +44,8 @@ class Transport:
         self._url = _settings.base_url(url)
         self._credential = _settings.credential(token)
         self._space: str | None = None
+        self._whom: Whom | None = None
+        self._runs = Runs(AsyncLock)
         self._attempts = attempts
         self._timeout = timeout
         self._http = http or _http_for(self._url)
@@ -58,7 +61,7 @@ class Transport:
         await self.aclose()
 
     async def aclose(self) -> None:
-        """Closes the connections, which clients made by `with_token` and `in_space` borrow."""
+        """Closes the connections, which the clients that were made from this one borrow."""
         if self._owns_http:
             await self._http.aclose()
 
@@ -67,6 +70,7 @@ class Transport:
         other = self._borrow()
         # A missing token must not fall back on CAIRN_TOKEN, which may be somebody else's.
         other._credential = _settings.credential(token or "")
+        other._whom = None
         return other
 
     def in_space(self, space: str, /) -> Self:
@@ -77,6 +81,22 @@ class Transport:
         other._space = space
         return other
 
+    def for_subject(self, id: str, /) -> Self:
+        """With a hosted agent's credential: a client for someone who is no member, by the
+        application's own id for them. It starts and renews their runs as it needs them."""
+        return self._acting_for(Whom.checked("subject", id))
+
+    def for_member(self, address: str, /) -> Self:
+        """As `for_subject`, for the member who has this address."""
+        return self._acting_for(Whom.checked("member", address))
+
+    async def run(self) -> Run:
+        """The run that this client acts in, with a third of its time left or more. An MCP client
+        takes its `token` to its `mcp_url`."""
+        if self._whom is None:
+            raise ValueError("only a client from for_subject or for_member has a run")
+        return (await self._run_for(self._whom)).copy()
+
     async def call(
         self, request: ApiRequest[Reply], /, *, idempotency_key: str | None = None
     ) -> Reply:
@@ -84,12 +104,13 @@ class Transport:
         query = dict(request._query)
         if request._takes_space and not query.get("domain"):
             query.setdefault("space", self._space)
-        headers = self._credential.copy()
-        if request._takes_key:
-            key = str(uuid.uuid4()) if idempotency_key is None else idempotency_key
-            headers["Idempotency-Key"] = _wire.header_word(key, "an idempotency key")
-        elif idempotency_key is not None:
-            raise ValueError(f"{request.method} {request.path} takes no idempotency key")
+        headers = httpx.Headers()
+        if idempotency_key is None and request._repeat == "with-key":
+            idempotency_key = str(uuid.uuid4())
+        if idempotency_key is not None:
+            if not request._takes_key:
+                raise ValueError(f"{request.method} {request.path} takes no idempotency key")
+            headers["Idempotency-Key"] = _wire.header_word(idempotency_key, "an idempotency key")
         content = None
         if request._body is not None:
             content, headers["Content-Type"] = _wire.encode_body(request._body)
@@ -101,7 +122,7 @@ class Transport:
             headers=headers,
             timeout=self._timeout,
         )
-        response = await self._send(outgoing, request._repeatable)
+        response = await self._send_as_caller(outgoing, request._repeat != "never")
         reply: Reply = _wire.decode(response, request._gives_text)
         return reply
 
@@ -122,6 +143,31 @@ class Transport:
             if query["cursor"] is None:
                 return
 
+    async def _send_as_caller(self, request: httpx.Request, repeatable: bool) -> httpx.Response:
+        if self._whom is None:
+            request.headers.update(self._credential)
+            return await self._send(request, repeatable)
+        run = None
+        # A run can end early: it is revoked, its subject is erased, or this machine has slept.
+        for _ in range(2):
+            run = await self._run_for(self._whom, refused=run)
+            request.headers.update(_settings.credential(run["token"]))
+            response = await self._send(request, repeatable)
+            if response.status_code != 401:
+                break
+        return response
+
+    async def _run_for(self, whom: Whom, refused: Run | None = None) -> Run:
+        slot = self._runs.slot(self._credential, whom)
+        async with slot.lock:
+            run = slot.fresh()
+            if run is None or run is refused:
+                slot.clear()
+                request = routes.start_run(whom.new_run())
+                run = cast(Run, await self._acting_for(None).call(request))
+                slot.keep(run)
+            return run
+
     async def _send(self, request: httpx.Request, repeatable: bool) -> httpx.Response:
         attempt = 1
         while True:
@@ -139,6 +185,11 @@ class Transport:
             cause = str(outcome) or type(outcome).__name__
             raise TransportError(f"cannot talk to Cairn at {self._url}: {cause}") from outcome
         return outcome
+
+    def _acting_for(self, whom: Whom | None) -> Self:
+        other = self._borrow()
+        other._whom = whom
+        return other
 
     def _borrow(self) -> Self:
         other = copy.copy(self)
