@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
-import { alert, button, confirm, field, link, listed, region, rows, snippet } from "./support/controls.js";
+import { alert, button, choose, confirm, field, link, listed, region, rows, snippet } from "./support/controls.js";
 import { daysAgo, read, remember } from "./support/memories.js";
 import { caller, expect, inspect, test } from "./support/test.js";
 
@@ -59,9 +59,12 @@ test("an admin hosts an agent, and sees its use but no content and no subject's 
   );
 
   const staging = await adam.api("POST", `/v1/agents/${agent.id}/credentials`, { name: "Staging" });
+  await page.goto("/admin/people");
+  await choose(page, `Actions for ${adam.email}`, "Remove");
+  await expect(dialog).toContainText("They issued a credential of the hosted agent on-call.");
   await olga.api("PATCH", `/v1/members/${adam.id}`, { role: "member" });
   expect(await statusOfRun(staging.token)).toBe(401);
-  await page.reload();
+  await page.goto(`/admin/agents/${agent.id}`);
   await expect(rows(page, "Credentials")).toHaveText([
     /Staging.*adam@.*Stopped.*no longer an active admin/,
     /Live <bot>olga@acme.example(?!.*(Never|Stopped))/,

@@ -104,11 +104,12 @@ impl Background {
         intent: Intent,
         work: impl AsyncFnOnce(&mut SpaceTx) -> Result<T>,
     ) -> Result<T> {
-        self.spaces
-            .store
-            .transaction(&self.caller, intent, async |session| {
-                work(session.enter_any(self.space).await?.ok_or(Error::NotFound(GONE))?).await
-            })
-            .await
+        let inside = self.spaces.store.transaction(&self.caller, intent, async |session| {
+            work(session.enter_any(self.space).await?.ok_or(Error::NotFound(GONE))?).await
+        });
+        match inside.await {
+            Err(Error::NotFound(SpaceTx::JUST_GONE)) => Err(Error::NotFound(GONE)),
+            outcome => outcome,
+        }
     }
 }

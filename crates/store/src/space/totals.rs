@@ -18,11 +18,14 @@ pub struct Totals {
 }
 
 impl SpaceTx {
+    /// What [`Self::lock`] does not find, once it has waited.
+    pub const JUST_GONE: &str = "resource: it has just been deleted, or access to it has ended";
+
     /// Waits for the space's other writers, and keeps later ones waiting until this transaction
     /// ends. Returns the time by the database's clock, which all servers share.
     pub async fn lock(&mut self) -> Result<Timestamp> {
         let now = values!(self, "SELECT lock_space($1, $2)").await?.pop().flatten();
-        now.ok_or(Error::NotFound("resource: it has just been deleted, or access to it has ended"))
+        now.ok_or(Error::NotFound(Self::JUST_GONE))
     }
 
     /// Whether [`Self::lock`] will not have to wait.

@@ -3,6 +3,7 @@ import { useNavigate } from "react-router";
 import { api, data, queries, SESSION_KEY, useAction, useMe, useMembers, type Schema } from "../../api";
 import { counted, Input, Menu, Select, toast, type Question } from "../../ui";
 import { choicesOf, isErased, nameOf, type Member } from "../../directory/members";
+import { DependentApplications } from "./DependentApplications";
 import { RoleField } from "./parts";
 
 const at = ({ id }: Member) => ({ params: { path: { id } } });
@@ -24,6 +25,7 @@ function editing(member: Member, roleIsFixed: boolean): Question {
           required={member.service_account}
         />
         {!roleIsFixed && <RoleField role={member.role} />}
+        {!roleIsFixed && <DependentApplications member={member} />}
       </>
     ),
     async onSubmit({ optional }) {
@@ -40,6 +42,7 @@ function suspending(member: Member): Question {
     description: "Their sessions, tokens and agents stop working until you lift the suspension. Their memory is kept.",
     submit: "Suspend",
     done: "Suspended.",
+    children: <DependentApplications member={member} />,
     danger: true,
     onSubmit: () => change(member, { status: "suspended" }),
   };
@@ -52,6 +55,7 @@ function removing(member: Member): Question {
       "All their access ends for good, and they leave their groups. Their memory stays, unread, until it is erased. You can still hand over their domains afterwards.",
     submit: "Remove",
     done: "Removed.",
+    children: <DependentApplications member={member} />,
     danger: true,
     onSubmit: () => api.DELETE("/v1/members/{id}", at(member)),
   };
