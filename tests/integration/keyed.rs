@@ -15,7 +15,9 @@ async fn a_key_makes_a_revision_of_its_workspaces_memory() {
     let first = json!({ "key": "city", "text": "I live in Berlin.", "tags": ["home"], "metadata": { "a": 1 } });
     let first = agent.post("/v1/memories", first).await;
     let second = put(&agent, "city", "I live in Paris.").await;
-    assert_eq!([first.status, second.status], [201, 200]);
+    let same =
+        [put(&agent, "same", "Same.").await.status, put(&agent, "same", "Same.").await.status];
+    assert_eq!([[first.status, second.status], same], [[201, 200]; 2]);
     let fields = |memory: &Value| {
         json!([memory["id"], memory["revision"], memory["tags"], memory["metadata"]])
     };
@@ -29,7 +31,7 @@ async fn a_key_makes_a_revision_of_its_workspaces_memory() {
     agent.indexed().await;
     let found = agent.recall("Do I live in Paris?").await;
     let keys = found["items"].as_array().unwrap().iter().filter_map(|item| item["key"].as_str());
-    assert_eq!(keys.count(), 3, "{found}");
+    assert_eq!(keys.filter(|key| key.ends_with("ity")).count(), 3, "{found}");
     assert!(!found["context"].as_str().unwrap().contains("Berlin"));
     assert_eq!(agent.get("/v1/memories/by-key?key=city").await.ok()["text"], "I live in Paris.");
     assert_eq!(
@@ -81,6 +83,10 @@ async fn an_agents_write_under_a_reviewed_key_waits_and_a_rejected_key_is_free()
     );
     ana.decide(&waiting.body["proposal_id"], "approve").await.ok();
     assert_eq!(each(&json!(ana.listed("").await), "text"), ["I live in Paris."]);
+
+    assert_eq!(put(&agent, "city", "I live in Oslo.").await.status, 202);
+    assert_eq!(put(&agent, "city", "I live in Paris.").await.status, 200);
+    assert_eq!(ana.queue().await.len(), 0);
 
     ana.review(&id(&put(&agent, "flag", "yes").await.ok()), "reject").await.ok();
     let anew = put(&agent, "flag", "yes").await;

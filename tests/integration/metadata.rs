@@ -15,7 +15,7 @@ async fn a_filter_compares_and_never_ignores_an_operator() {
         ),
         ("b", json!({ "sev": "2", "day": "2026-03-01", "env": "dev", odd: odd })),
         ("c", json!({ "sev": 10, "day": null, "$schema": "s" })),
-        ("d", json!({ "sev": "high" })),
+        ("d", json!({ "sev": "high", "ends": [1, 9] })),
         ("e", json!({})),
     ];
     let items = items.map(
@@ -31,6 +31,8 @@ async fn a_filter_compares_and_never_ignores_an_operator() {
         (json!({ "sev": { "$gte": -1 }, "env": "eu" }), "a"),
         (json!({ "sev": { "$ne": 2 } }), "acde"),
         (json!({ "sev": { "$eq": 2 } }), "b"),
+        (json!({ "ends": { "$gt": 2, "$lt": 5 } }), ""),
+        (json!({ "ends": { "$gt": 2, "$lt": 10 } }), "d"),
         (json!({ "day": { "$lt": "2026-02-01" } }), "a"),
         (json!({ "day": { "$exists": true } }), "abc"),
         (json!({ "day": { "$exists": false } }), "de"),
@@ -56,6 +58,8 @@ async fn a_filter_compares_and_never_ignores_an_operator() {
     for (wanted, field) in [
         (json!({ "sev": { "$le": 2 } }), "metadata.sev.$le"),
         (json!({ "$or": [{ "sev": 1 }] }), "metadata.$or"),
+        (json!({ "$gt": 1 }), "metadata.$gt"),
+        (json!({ "sev": [{ "$gt": 1 }] }), "metadata.sev"),
         (json!({ "sev": { "$in": 2 } }), "metadata.sev.$in"),
         (json!({ "sev": { "$lt": [2] } }), "metadata.sev.$lt"),
     ] {

@@ -72,8 +72,33 @@ async fn a_thread_that_grows_gives_each_message_once() {
         assert_eq!(sorted(&facts, "text"), [rules[2], rules[3], rules[1]]);
         assert_eq!(each(&facts, "source_id"), [&source; 3]);
         let kept = ana.get(&format!("/v1/sources/{source}")).await.ok();
-        assert_eq!(kept["messages"].as_array().map(Vec::len), retain.then_some(8));
+        assert_eq!(kept["messages"].as_array().map(Vec::len), retain.then_some(9));
     }
+}
+
+#[tokio::test]
+async fn a_window_on_a_thread_keeps_a_repeated_statement_and_tools_results_weigh_nothing() {
+    let ana = Org::new().member();
+    let agent = |on: &str| {
+        [
+            json!({ "role": "user", "content": format!("Remember that I am {on} call.") }),
+            json!({ "role": "assistant", "content": "Noted." }),
+        ]
+    };
+    let result = json!({ "role": "tool", "content": "x".repeat(1_100_000) });
+    for window in [
+        vec![json!({ "role": "user", "content": [{ "type": "image", "image": "x" }] })],
+        agent("on").into(),
+        [agent("on"), agent("not on")].concat(),
+        [&agent("not on")[..], &[result], &agent("on")].concat(),
+    ] {
+        ana.post("/v1/conversations", json!({ "external_id": "t", "messages": window })).await.ok();
+        ana.indexed().await;
+    }
+    assert_eq!(
+        each(&ana.recall("Am I on call?").await["items"], "text"),
+        ["Remember that I am on call."]
+    );
 }
 
 #[tokio::test]
@@ -88,6 +113,8 @@ async fn messages_are_read_as_the_models_sdks_make_them() {
         { "role": "user", "content": [{ "type": "tool_result", "tool_use_id": "1", "content": planted }, { "type": "text", "text": "Three." }] },
         { "role": "assistant", "content": [{ "type": "thinking", "thinking": "Hm." }, { "type": "reasoning", "text": "Hm." }, { "type": "text", "text": "Four." }] },
         { "id": "m5", "role": "user", "parts": [{ "type": "step-start" }, { "type": "text", "text": "Five." }, { "type": "text", "text": "Six." }] },
+        { "role": "tool", "content": null },
+        { "role": "user", "content": "", "parts": [] },
         { "type": "function_call", "call_id": "2", "name": "x", "arguments": "{}" },
         { "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "Seven.", "annotations": [] }] },
     ]);

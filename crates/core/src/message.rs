@@ -1,7 +1,7 @@
 //! A conversation's messages, as Cairn keeps them and as models' own SDKs send them.
 
 use serde::{Deserialize, Deserializer, Serialize, de};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{Error, Result, input, limits, text_enum::text_enum};
 
@@ -22,8 +22,8 @@ pub struct Message {
     pub text: String,
 }
 
-/// A message as the OpenAI, Anthropic and Vercel SDKs make one. Other fields are passed over, and
-/// so is an item with a `type` and no `role`, such as a function call.
+/// A message as the OpenAI, Anthropic and Vercel SDKs make one. Other fields are passed over. An
+/// item with a `type` and no `role`, such as a function call, counts as a tool's.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SentMessage {
@@ -38,29 +38,36 @@ pub struct SentMessage {
     kind: Option<String>,
 }
 
+impl Message {
+    pub fn is_read_for_facts(&self) -> bool {
+        matches!(self.role, Speaker::User | Speaker::Assistant)
+    }
+}
+
 impl SentMessage {
-    fn read(self) -> Result<Option<Message>, String> {
+    fn read(self) -> Result<Message, String> {
         let role = match (self.role.as_deref(), self.kind.as_deref()) {
             (None, None | Some("message")) => return Err("missing field `role`".into()),
             // LangChain gives the role as the type.
             (Some("human"), _) | (None, Some("human")) => Speaker::User,
             (Some("ai"), _) | (None, Some("ai")) => Speaker::Assistant,
-            (None, _) => return Ok(None),
-            (Some("developer"), _) => Speaker::System,
-            (Some("function"), _) => Speaker::Tool,
+            (Some("developer"), _) | (None, Some("system")) => Speaker::System,
+            (Some("function"), _) | (None, _) => Speaker::Tool,
             (Some(role), _) => role.parse().map_err(|problem| format!("its role {problem}"))?,
         };
-        let text = match self.text.map(Value::String).or(self.parts).or(self.content) {
-            Some(Value::String(text)) => text,
-            Some(Value::Array(parts)) => {
+        let parts = self.parts.filter(|parts| self.content.is_none() || *parts != json!([]));
+        let text = match (self.text.map(Value::String).or(parts).or(self.content), role) {
+            (Some(Value::String(text)), _) => text,
+            (Some(result), Speaker::Tool) => result.to_string(),
+            (Some(Value::Array(parts)), _) => {
                 parts.iter().filter_map(spoken).collect::<Result<Vec<_>, _>>()?.join("\n\n")
             }
-            // It only calls a tool.
-            None if role == Speaker::Assistant => return Ok(None),
-            None => return Err("missing field `text`".into()),
-            Some(_) => return Err("its content must be a text or a list of parts".into()),
+            // It only calls a tool, or returns nothing.
+            (None, Speaker::Assistant | Speaker::Tool) => String::new(),
+            (None, _) => return Err("missing field `text`".into()),
+            (Some(_), _) => return Err("its content must be a text or a list of parts".into()),
         };
-        Ok(Some(Message { role, text }))
+        Ok(Message { role, text })
     }
 }
 
@@ -76,14 +83,14 @@ fn spoken(part: &Value) -> Option<Result<&str, &'static str>> {
 pub(crate) fn as_sent<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Vec<Message>, D::Error> {
-    struct Read(Option<Message>);
+    struct Read(Message);
 
     impl<'de> Deserialize<'de> for Read {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
             SentMessage::deserialize(deserializer)?.read().map(Self).map_err(de::Error::custom)
         }
     }
-    Ok(Vec::<Read>::deserialize(deserializer)?.into_iter().filter_map(|read| read.0).collect())
+    Ok(Vec::<Read>::deserialize(deserializer)?.into_iter().map(|read| read.0).collect())
 }
 
 /// Cleans each text, and leaves out the empty ones.
@@ -91,15 +98,9 @@ pub fn checked_messages(messages: Vec<Message>) -> Result<Vec<Message>> {
     if messages.iter().map(|message| message.text.len()).sum::<usize>() > limits::TEXT_BYTES {
         return Err(Error::TooLarge { field: "messages".into(), limit: limits::TEXT_BYTES });
     }
-    let count = messages.len();
+    input::at_most("messages", &messages, limits::CONVERSATION_MESSAGES)?;
     let clean = |Message { role, text }| {
         input::text("text", &text, limits::TEXT_BYTES).ok().map(|text| Message { role, text })
     };
-    let cleaned: Vec<Message> = messages.into_iter().filter_map(clean).collect();
-    if cleaned.is_empty() || count > limits::CONVERSATION_MESSAGES {
-        let problem =
-            format!("must hold 1 to {} messages with text", limits::CONVERSATION_MESSAGES);
-        return Err(Error::invalid("messages", problem));
-    }
-    Ok(cleaned)
+    Ok(messages.into_iter().filter_map(clean).collect())
 }

@@ -49,7 +49,7 @@ pub use graph::Graph;
 pub use health::Health;
 pub use intake::{Connections, Conversations, Migrations, Received, Uploads};
 pub use lifecycle::{Lifecycle, Uses};
-pub use memories::{Amendment, Between, Memories, Outcome, Span};
+pub use memories::{Amendment, Between, Memories, Outcome, Span, Stored};
 pub use models::{LanguageModel, Models};
 pub use oversight::{Courier, Oversight, Webhooks};
 pub use recall::{Embedding, LargeSpaces, Searcher};

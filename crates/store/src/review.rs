@@ -137,6 +137,13 @@ impl SpaceTx {
         Ok(inserted.await?.rows_affected() == 1)
     }
 
+    pub async fn withdraw_own_edit(&mut self, memory: MemoryId) -> Result<()> {
+        execute!(self,
+            "DELETE FROM proposals WHERE org_id = $1 AND space_id = $2 AND memory_id = $3 AND kind = 'edit'
+                AND created_by_agent = caller_agent() AND decided_by IS NULL", memory.0).await?;
+        Ok(())
+    }
+
     /// One for each question, those of the most used memories first.
     pub async fn open_proposals(&mut self, limit: i64) -> Result<Vec<Proposal>> {
         let all = self.query_as(composed!(

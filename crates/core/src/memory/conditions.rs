@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use crate::{Error, Result};
 
 const OPERATORS: &str = "$eq, $ne, $gt, $gte, $lt, $lte, $in, $nin and $exists";
+const SIGNS: [(&str, &str); 4] = [("$gt", ">"), ("$gte", ">="), ("$lt", "<"), ("$lte", "<=")];
 
 /// Metadata matches if it contains one of the objects, or has something at the JSON path.
 #[derive(Debug, PartialEq, Serialize)]
@@ -28,17 +29,35 @@ struct Field<'a>(Vec<&'a str>);
 
 impl<'a> Field<'a> {
     fn conditions_in(&self, asked: &'a Map<String, Value>) -> Result<Vec<Condition>> {
-        let mut all = Vec::new();
+        let (mut all, mut bounds) = (Vec::new(), Vec::new());
         for (name, value) in asked {
             let inner = Field([&self.0[..], &[name]].concat());
-            match value {
-                _ if name.starts_with('$') => all
-                    .extend(self.compared(name, value).map_err(|problem| inner.invalid(problem))?),
-                Value::Object(fields) if !fields.is_empty() => {
+            let invalid = |problem| inner.invalid(problem);
+            let sign = SIGNS.iter().find(|(operator, _)| operator == name);
+            match (sign, value) {
+                _ if self.0.is_empty() && name.starts_with('$') && name != "$eq" => {
+                    return Err(invalid(format!(
+                        "is no field. A field is compared by {OPERATORS}"
+                    )));
+                }
+                (Some((_, sign)), bound) => bounds.push(bounded(sign, bound).map_err(invalid)?),
+                _ if name.starts_with('$') => {
+                    all.extend(self.compared(name, value).map_err(invalid)?)
+                }
+                (_, Value::Object(fields)) if !fields.is_empty() => {
                     all.extend(inner.conditions_in(fields)?)
+                }
+                _ if holds_an_operator(value) => {
+                    return Err(invalid(
+                        "cannot compare inside a list; compare the field itself".into(),
+                    ));
                 }
                 _ => all.extend(inner.equal_to(value)),
             }
+        }
+        // Together, so that of a list one value must be within them all.
+        if !bounds.is_empty() {
+            all.push(self.at_path(&format!(" ? ({})", bounds.join(" && ")), true));
         }
         Ok(all)
     }
@@ -53,10 +72,6 @@ impl<'a> Field<'a> {
             ("$in" | "$nin", _) => return Err("must be a list".into()),
             ("$exists", &Value::Bool(wanted)) => self.at_path("", wanted),
             ("$exists", _) => return Err("must be true or false".into()),
-            ("$gt", _) => self.bounded(">", operand)?,
-            ("$gte", _) => self.bounded(">=", operand)?,
-            ("$lt", _) => self.bounded("<", operand)?,
-            ("$lte", _) => self.bounded("<=", operand)?,
             _ => return Err(format!("is no operator. There are {OPERATORS}")),
         };
         Ok(vec![condition])
@@ -72,18 +87,6 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// A number is also compared with a text that holds one, as a CSV file gives it.
-    fn bounded(&self, sign: &str, bound: &Value) -> Result<Condition, String> {
-        let test = match (other_spelling(bound), bound) {
-            (Some(Value::Number(ref number)), _) | (_, &Value::Number(ref number)) => {
-                format!(" ? (@.double() {sign} {number})")
-            }
-            (_, Value::String(_)) => format!(" ? (@ {sign} {bound})"),
-            _ => return Err("must be a number or a text".into()),
-        };
-        Ok(self.at_path(&test, true))
-    }
-
     fn any_of(&self, values: Vec<Value>, wanted: bool) -> Condition {
         let placed = |value| self.0.iter().rfold(value, |inner, &name| json!({ name: inner }));
         Condition { objects: values.into_iter().map(placed).collect(), path: None, wanted }
@@ -97,6 +100,27 @@ impl<'a> Field<'a> {
 
     fn invalid(&self, problem: String) -> Error {
         Error::invalid(format!("metadata.{:.200}", self.0.join(".")), problem)
+    }
+}
+
+/// A number is also compared with a text that holds one, as a CSV file gives it.
+fn bounded(sign: &str, bound: &Value) -> Result<String, String> {
+    match (&other_spelling(bound), bound) {
+        (Some(Value::Number(number)), _) | (_, Value::Number(number)) => {
+            Ok(format!("@.double() {sign} {number}"))
+        }
+        (_, Value::String(_)) => Ok(format!("@ {sign} {bound}")),
+        _ => Err("must be a number or a text".into()),
+    }
+}
+
+fn holds_an_operator(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(holds_an_operator),
+        Value::Object(fields) => {
+            fields.iter().any(|(name, inner)| name.starts_with('$') || holds_an_operator(inner))
+        }
+        _ => false,
     }
 }
 

@@ -51,13 +51,6 @@ pub struct Updated {
     pub proposal_id: Option<ProposalId>,
 }
 
-impl Updated {
-    /// Of what was stored: it did not go to a memory that had its key.
-    pub fn is_new(&self) -> bool {
-        self.memory.key.is_none() || (self.memory.revision == 1 && self.proposal_id.is_none())
-    }
-}
-
 impl MemoryPatch {
     /// Without hidden characters or secrets, for a patch that is to be kept as a proposal.
     pub fn filtered(self) -> Result<Self> {

@@ -11,6 +11,7 @@ use cairn_core::{
     space::SpaceName,
     time::{self, When},
 };
+use cairn_memory::Stored;
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -60,13 +61,13 @@ async fn store_memory(
     Query(Storing { space, similar }): Query<Storing>,
     Body(new): Body<NewMemory>,
 ) -> ApiResult<(StatusCode, Json<MemoryView>)> {
-    let stored = app.features.memories.store(&caller, &space, new).await?;
-    let status = match stored.proposal_id {
-        _ if stored.is_new() => StatusCode::CREATED,
+    let Stored { memory, is_new, proposal_id } =
+        app.features.memories.store(&caller, &space, new).await?;
+    let status = match proposal_id {
+        _ if is_new => StatusCode::CREATED,
         Some(_) => StatusCode::ACCEPTED,
         None => StatusCode::OK,
     };
-    let Updated { memory, proposal_id } = stored;
     let similar = match similar {
         true => Some(app.features.searcher.similar_to(&caller, &space, &memory).await),
         false => None,

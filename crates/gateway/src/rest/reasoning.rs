@@ -156,5 +156,5 @@ async fn conclude_trace(
     Body(new): Body<NewMemory>,
 ) -> ApiResult<Response> {
     let new = NewMemory { trace_id: Some(id), ..new };
-    Ok(created(app.features.memories.store(&caller, &space, new).await?))
+    Ok(created(app.features.memories.store(&caller, &space, new).await?.memory))
 }

@@ -10,7 +10,7 @@ use cairn_core::{
     memory::Author,
     review::Changed,
     secrets,
-    source::{NewConversation, Source, SourceState, checked_messages},
+    source::{Message, NewConversation, Source, SourceState, checked_messages},
     space::SpaceName,
 };
 use cairn_keys::Keyring;
@@ -85,36 +85,43 @@ impl Conversations {
     pub(super) async fn receive(
         &self,
         space: &mut Writing<'_>,
-        new: NewConversation,
+        mut new: NewConversation,
         turn: Option<Captured>,
     ) -> Result<Received> {
         let may_grow = turn.is_none();
         let kind = if may_grow { "conversation" } else { "turn" };
         let (conversation, commit, mut context) =
             turn.map(|turn| (turn.conversation, turn.commit, turn.context)).unwrap_or_default();
-        let redacted = secrets::fields_with_secrets(&new);
-        let messages = checked_messages(new.messages)?;
-        let external_id = input::optional_line("external_id", new.external_id, limits::KEY_CHARS)?;
-        let workspace = input::optional_line("workspace", new.workspace, limits::KEY_CHARS)?;
+        let external_id =
+            input::optional_line("external_id", new.external_id.clone(), limits::KEY_CHARS)?;
         // The same name always gives the same id, so a tombstone need not keep the name.
         let named = |name: &String| SourceId(digest(&[kind, name]));
         let id = external_id.as_ref().map_or_else(SourceId::generate, named);
+        let (earlier, is_a_thread) =
+            (space.tx.source(id).await?, may_grow && external_id.is_some());
 
+        // A step of a thread may hold only an image, or a tool's result.
+        let may_be_silent = is_a_thread && !new.messages.is_empty();
+        if !earlier.as_ref().map_or(new.retain, |source| source.retained) {
+            new.messages.retain(Message::is_read_for_facts);
+        }
+        let redacted = secrets::fields_with_secrets(&new);
+        let messages = checked_messages(new.messages)?;
+        if messages.is_empty() && !may_be_silent {
+            return Err(Error::invalid(
+                "messages",
+                "must hold a text from the user or the assistant",
+            ));
+        }
+        let workspace = input::optional_line("workspace", new.workspace, limits::KEY_CHARS)?;
         let Author { member, agent, at, .. } = space.author;
         let observed = new.observed_at.unwrap_or(at.into());
-        match space.tx.source(id).await? {
-            Some(mut source) => {
-                let has_grown = may_grow
-                    && take_in_news(&self.keyring, space, &mut source, messages, observed).await?;
-                return Ok(Received {
-                    source: Source { redacted, ..source },
-                    is_repeated: !has_grown,
-                });
-            }
-            None => {
-                context.marks = (may_grow && external_id.is_some()).then(|| marks(id, &messages))
-            }
+        if let Some(mut source) = earlier {
+            let has_grown = may_grow
+                && take_in_news(&self.keyring, space, &mut source, messages, observed).await?;
+            return Ok(Received { source: Source { redacted, ..source }, is_repeated: !has_grown });
         }
+        context.marks = is_a_thread.then(|| marks(id, &messages));
         if !space.tx.erased_among(&[id.0]).await?.is_empty() {
             return Err(Error::conflict(
                 "erased",

@@ -11,7 +11,7 @@ use cairn_store::Key;
 use super::{
     changing::{edit, remove},
     service::Memories,
-    storing::{Shape, Storing},
+    storing::{Shape, Stored, Storing},
 };
 use crate::space::{Access, Writing};
 
@@ -78,8 +78,10 @@ impl Step {
     async fn take(self, space: &mut Writing<'_>) -> Result<Outcome> {
         Ok(match self {
             Self::Create(storing) => match storing.add_one(space).await? {
-                stored if stored.is_new() => Outcome::Created(stored.memory),
-                revised => Outcome::Updated(revised),
+                Stored { memory, is_new: true, .. } => Outcome::Created(memory),
+                Stored { memory, proposal_id, .. } => {
+                    Outcome::Updated(Updated { memory, proposal_id })
+                }
             },
             Self::Update(key, id, patch) => Outcome::Updated(
                 space

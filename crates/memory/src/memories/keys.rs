@@ -84,6 +84,11 @@ pub(super) async fn add_or_revise(
         let Some(&holder) = slot(&draft).and_then(|slot| holders.get(&slot)) else { continue };
         let updated =
             edit(space, holder, |now, _| replacing(now, &draft, given[&draft.id])).await?;
+        // The agent has come back to what the person reviewed, so what it asked for meanwhile is void.
+        if updated.proposal_id.is_none() && updated.memory.is_settled() && !space.author.is_person()
+        {
+            space.tx.withdraw_own_edit(holder).await?;
+        }
         stored.insert(draft.id, Memory { redacted: draft.redacted, ..updated.memory });
     }
     Ok(order.iter().filter_map(|id| stored.remove(id)).collect())

@@ -21,6 +21,7 @@ pub use links::Between;
 pub(crate) use links::{relative_levels, relatives};
 pub(crate) use reading::{all_faded, faded, resolve};
 pub use service::Memories;
+pub use storing::Stored;
 pub(crate) use storing::{Shape, Storing};
 pub(crate) use tag_merging::merge_tags;
 pub(crate) use tags::{correct_tag, note_tags, tags_in};

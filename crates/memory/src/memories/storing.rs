@@ -1,8 +1,8 @@
 //! Storing new memories.
 
 use cairn_core::{
-    Caller, Error, Result, Timestamp, limits,
-    memory::{Author, Memory, NewMemory, Updated},
+    Caller, Error, ProposalId, Result, Timestamp, limits,
+    memory::{Author, Memory, NewMemory},
     space::SpaceName,
 };
 use cairn_policy::Action;
@@ -21,6 +21,14 @@ pub(crate) struct Storing {
     given: Vec<Given>,
 }
 
+pub struct Stored {
+    pub memory: Memory,
+    /// It did not go to a memory that had its key.
+    pub is_new: bool,
+    /// That memory is reviewed, and unchanged until the person agrees.
+    pub proposal_id: Option<ProposalId>,
+}
+
 /// Where a request has its memories, which decides how errors name their fields.
 #[derive(Clone, Copy)]
 pub(crate) enum Shape {
@@ -36,7 +44,7 @@ impl Memories {
         caller: &Caller,
         space: &SpaceName,
         new: NewMemory,
-    ) -> Result<Updated> {
+    ) -> Result<Stored> {
         let storing = Storing::prepare(caller, vec![new], Shape::One).await?;
         self.spaces
             .write_in_parts(caller, Access::own(space, Action::Write), async |space| {
@@ -93,11 +101,11 @@ impl Storing {
         .await
     }
 
-    pub async fn add_one(self, space: &mut Writing<'_>) -> Result<Updated> {
+    pub async fn add_one(self, space: &mut Writing<'_>) -> Result<Stored> {
         self.add(space).await?.pop().ok_or(space.contents.absent())
     }
 
-    async fn add(mut self, space: &mut Writing<'_>) -> Result<Vec<Updated>> {
+    async fn add(mut self, space: &mut Writing<'_>) -> Result<Vec<Stored>> {
         for (memory, given) in self.prepared.memories.iter_mut().zip(&self.given) {
             stamp(memory, space.author.at, !given.observed_at);
         }
@@ -107,14 +115,24 @@ impl Storing {
             );
             resolve_names(space.tx, names).await?;
         }
-        let store =
-            async |space: &mut Writing<'_>| add_or_revise(space, self.prepared, &self.given).await;
-        let mut stored = Vec::new();
-        for memory in space.store_once(self.key, store).await? {
+        let drafts = Vec::from_iter(self.prepared.memories.iter().map(|memory| memory.id));
+        let mut is_repeated = true;
+        let store = async |space: &mut Writing<'_>| {
+            is_repeated = false;
+            add_or_revise(space, self.prepared, &self.given).await
+        };
+        let (memories, mut stored) = (space.store_once(self.key, store).await?, Vec::new());
+        for (memory, draft) in memories.into_iter().zip(drafts) {
             // Looked up, so that a repeated request is told of it too.
             let may_wait = memory.key.is_some() && memory.is_settled() && !space.author.is_person();
             let proposal = if may_wait { space.tx.own_open_edit(memory.id).await? } else { None };
-            stored.push(Updated { memory, proposal_id: proposal.map(|proposal| proposal.id) });
+            let was_new = memory.key.is_none() || (memory.revision == 1 && proposal.is_none());
+            let is_new = if is_repeated { was_new } else { memory.id == draft };
+            stored.push(Stored {
+                memory,
+                is_new,
+                proposal_id: proposal.map(|proposal| proposal.id),
+            });
         }
         Ok(stored)
     }

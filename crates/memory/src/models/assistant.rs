@@ -77,7 +77,7 @@ impl<'a> Assistant<'a> {
         mut messages: Vec<Message>,
         reach: Reach,
     ) -> Result<Vec<NewMemory>> {
-        messages.retain(|message| matches!(message.role, Speaker::User | Speaker::Assistant));
+        messages.retain(Message::is_read_for_facts);
         let mut found: Vec<NewMemory> = Vec::new();
         let mut is_unread = false;
         for part in parts(&messages) {

@@ -1,10 +1,11 @@
 use cairn_core::{
     Caller, Error, LocalTime, Result,
     directory::ToolGroup,
-    memory::{NewMemory, NewObservation, Updated},
+    memory::{NewMemory, NewObservation},
     recall::RecallItem,
     source::{Message, NewConversation, Speaker},
 };
+use cairn_memory::Stored;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -79,7 +80,7 @@ impl Tool for Remember {
         if self.extract {
             return submit(app, caller, self.space, new).await;
         }
-        let Updated { memory, proposal_id } =
+        let Stored { memory, proposal_id, .. } =
             app.features.memories.store(caller, &self.space.0, new).await?;
         let similar = app.features.searcher.similar_to(caller, &self.space.0, &memory).await;
         let advice = "It is stored. If it belongs with a similar memory, add it there with update_memory and forget this one.";
