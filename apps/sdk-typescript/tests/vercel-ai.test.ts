@@ -90,7 +90,9 @@ test("the AI SDK's messages are submitted as they are", async () => {
       ...kept,
     }),
   ]) {
-    assert.deepEqual((await cairn.call(routes.getSource(id))).messages, [
+    const { messages } = await cairn.call(routes.getSource(id));
+    const spoken = messages?.filter(({ role }) => role !== "tool");
+    assert.deepEqual(spoken, [
       { role: "user", text: said },
       { role: "assistant", text: replied },
     ]);

@@ -26,6 +26,7 @@ mod local_time;
 pub mod memory;
 mod message;
 pub mod migration;
+pub mod news;
 pub mod oauth;
 mod page;
 pub mod reasoning;

@@ -18,7 +18,7 @@ use crate::{App, extract, mcp::part, problem::public_message};
 const BATCH_ITEMS: usize = 50;
 
 /// Extend or correct a memory. Prefer adding an observation to rewriting the text. A change to what the
-/// user has reviewed waits for their approval. Fields that are left out stay as they are.
+/// user has reviewed waits for their approval. Omitted fields stay as they are.
 #[derive(Deserialize, JsonSchema)]
 pub struct UpdateMemory {
     #[schemars(with = "String")]
@@ -181,8 +181,8 @@ impl Tool for Forget {
     }
 }
 
-/// Create, update or delete up to 50 memories in one call. Each item succeeds or fails alone, and has
-/// its own result. Deleting forgets, so the user can restore.
+/// Create, update or delete up to 50 memories in one call. Each item succeeds or fails alone.
+/// Deleting forgets, so the user can restore.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BatchMemories {

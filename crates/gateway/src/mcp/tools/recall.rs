@@ -15,7 +15,7 @@ use crate::App;
 const RELATIVES_BYTES: usize = 8000;
 
 /// Search the user's memory by meaning and by exact words. Use it before starting a task, before
-/// storing anything, and whenever the user refers to something from an earlier session.
+/// storing anything, and whenever the user refers to an earlier session.
 #[derive(Deserialize, JsonSchema)]
 pub struct Recall {
     #[serde(flatten)]
