@@ -164,14 +164,13 @@ async fn a_multilingual_model_recalls_across_languages() {
 }
 
 #[tokio::test]
-async fn a_folder_of_safetensors_scores_as_the_hubs_model_does() {
+async fn the_reranker_in_8_bits_scores_nearly_as_its_makers_export_does() {
     let model = "cross-encoder/ms-marco-MiniLM-L6-v2";
     let hub = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-    let folder = cache_dir("safetensors");
-    std::fs::create_dir_all(&folder).unwrap();
-    for file in ["config.json", "tokenizer.json", "model.safetensors"]
-        .into_iter()
-        .filter(|file| !folder.join(file).exists())
+    let folder = cache_dir("exported-reranker");
+    std::fs::create_dir_all(folder.join("onnx")).unwrap();
+    for file in
+        ["tokenizer.json", "onnx/model.onnx"].into_iter().filter(|file| !folder.join(file).exists())
     {
         let download = reqwest::get(format!("{hub}/{model}/resolve/main/{file}")).await.unwrap();
         std::fs::write(
@@ -187,13 +186,13 @@ async fn a_folder_of_safetensors_scores_as_the_hubs_model_does() {
     let from_folder = Launch::replica().set("CAIRN_RERANK_MODEL", &folder).start();
     let request =
         json!({ "query": "How many people live in Berlin?", "rerank": true, "explain": true });
-    let ours = ana.at(&from_folder.url).post("/v1/recall", request.clone()).await.ok();
-    let hubs = ana.post("/v1/recall", request).await.ok();
+    let hubs = ana.at(&from_folder.url).post("/v1/recall", request.clone()).await.ok();
+    let ours = ana.post("/v1/recall", request).await.ok();
     for place in 0..2 {
         let share = |recall: &serde_json::Value| {
             recall["items"][place]["signals"]["rerank"].as_f64().unwrap()
         };
-        assert!((share(&ours) - share(&hubs)).abs() < 0.01, "{ours} {hubs}");
+        assert!((share(&ours) - share(&hubs)).abs() < 0.1, "{ours} {hubs}");
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use ort::{
+    editor::ONNX_DOMAIN,
     operator::Attribute,
     session::{Session, builder::SessionBuilder},
     value::TensorElementType::Int64,
@@ -25,15 +26,24 @@ pub(super) fn session(folder: &Path, options: &SessionBuilder) -> Result<Session
     }
     let weights = Weights::open(folder, "bert")?;
     let mut network = Network::new(config, &weights, &INPUTS.map(|name| (name, Int64, 2)))?;
+    // A score only reorders, whereas a vector is stored.
+    let gives_a_score = weights.shape("classifier.weight").is_ok();
+    network.is_quantized = gives_a_score;
     let [mut states, lengths] = embeddings(&mut network)?;
     for number in 0..network.config.num_hidden_layers {
-        states = layer(&mut network, &format!("encoder.layer.{number}"), &states, &lengths)?;
+        let layer = format!("encoder.layer.{number}");
+        let mut attended = attention(&mut network, &layer, &states, &lengths)?;
+        // The score is read from the start mark, so the rest of the last layer is for that alone.
+        if gives_a_score && number + 1 == network.config.num_hidden_layers {
+            (attended, states) = (network.first_token(&attended)?, network.first_token(&states)?);
+            network.is_quantized = false;
+        }
+        states = network.after_attention(&layer, &attended, &states)?;
     }
-    if weights.shape("classifier.weight").is_err() {
+    if !gives_a_score {
         return network.finish(&states, 3, options);
     }
-    let start_mark = network.first_token(&states)?;
-    let pooled = network.dense("pooler.dense", &start_mark)?;
+    let pooled = network.dense("pooler.dense", &states)?;
     let pooled = network.node("Tanh", &[&pooled], vec![])?;
     let score = network.dense("classifier", &pooled)?;
     network.finish(&score, 2, options)
@@ -60,13 +70,24 @@ fn embeddings(network: &mut Network) -> Result<[String; 2]> {
     network.fused("EmbedLayerNormalization", &inputs, vec![network.epsilon()?])
 }
 
-fn layer(network: &mut Network, layer: &str, input: &str, lengths: &str) -> Result<String> {
+fn attention(network: &mut Network, layer: &str, input: &str, lengths: &str) -> Result<String> {
     let joined = |part: &str| {
         ["query", "key", "value"].map(|role| format!("{layer}.attention.self.{role}.{part}"))
     };
-    let (weight, bias) =
-        (network.stored(&joined("weight"), true)?, network.stored(&joined("bias"), false)?);
-    let heads = Attribute::new("num_heads", network.config.num_attention_heads)?;
-    let [attended] = network.fused("Attention", &[input, &weight, &bias, lengths], vec![heads])?;
-    network.after_attention(layer, &attended, input)
+    let bias = network.stored(&joined("bias"), false)?;
+    let heads = vec![Attribute::new("num_heads", network.config.num_attention_heads)?];
+    let [attended] = if network.is_quantized {
+        let [weight, scales] = network.quantized(&joined("weight"))?;
+        let [input, scale, zero] =
+            network.add("DynamicQuantizeLinear", ONNX_DOMAIN, &[input], vec![])?;
+        network.fused(
+            "QAttention",
+            &[&input, &weight, &bias, &scale, &scales, lengths, &zero],
+            heads,
+        )?
+    } else {
+        let weight = network.stored(&joined("weight"), true)?;
+        network.fused("Attention", &[input, &weight, &bias, lengths], heads)?
+    };
+    Ok(attended)
 }

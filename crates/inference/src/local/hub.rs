@@ -15,7 +15,7 @@ use tokio::{
 };
 use url::Url;
 
-use super::{LoadError, weights::WEIGHTS_FILE};
+use super::{DEFAULT_RERANKER, LoadError, weights::WEIGHTS_FILE};
 use crate::recipe::Recipe;
 
 pub const DEFAULT_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
@@ -73,6 +73,10 @@ impl Hub {
         }
         // A model that is here is not asked about again, so that it loads without the hub.
         let is_here = [WEIGHTS_FILE, ONNX_FILE].iter().any(|file| folder.join(file).is_file());
+        // Its ONNX export has 32 bits, and is far slower than what is laid out from its weights.
+        if model == DEFAULT_RERANKER && !is_here {
+            return self.fetch_weights(model).await;
+        }
         for file in Recipe::FILES.into_iter().filter(|_| !is_here) {
             match self.fetch_file(model, file).await {
                 Err(LoadError::Absent(_)) => {}

@@ -1,20 +1,25 @@
 //! Lays out a transformer that is published only as weights, for ONNX Runtime's fused operators.
 //! One runtime then serves every model.
 
-use std::{fs, path::Path};
+use std::{fmt::Debug, fs, path::Path};
 
 use ort::{
     editor::{Graph, Model, Node, ONNX_DOMAIN, Opset},
     memory::Allocator,
     operator::Attribute,
     session::{Session, builder::SessionBuilder},
-    value::{Outlet, Shape, SymbolicDimensions, Tensor, TensorElementType, ValueType},
+    value::{
+        Outlet, PrimitiveTensorElementType, Shape, SymbolicDimensions, Tensor, TensorElementType,
+        ValueType,
+    },
 };
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::weights::{Result, Weights};
 
 const FUSED_DOMAIN: &str = "com.microsoft";
+/// Half of what fits, since a processor without VNNI adds pairs of products in 16 bits.
+const LARGEST_WEIGHT: f32 = 64.0;
 
 #[derive(Deserialize)]
 pub(super) struct Config {
@@ -29,6 +34,8 @@ pub(super) struct Config {
 pub(super) struct Network<'a> {
     pub config: Config,
     pub weights: &'a Weights,
+    /// Its products are taken in 8 bits, so each text's result depends a little on the rest of its batch.
+    pub is_quantized: bool,
     graph: Graph,
     names: usize,
 }
@@ -47,7 +54,7 @@ impl<'a> Network<'a> {
         let mut graph = Graph::new()?;
         graph
             .set_inputs(inputs.iter().map(|&(name, element, rank)| outlet(name, element, rank)))?;
-        Ok(Self { config, weights, graph, names: 0 })
+        Ok(Self { config, weights, is_quantized: false, graph, names: 0 })
     }
 
     pub fn finish(
@@ -118,19 +125,33 @@ impl<'a> Network<'a> {
     /// Adds stored tensors to the graph, one after another along their first axis. PyTorch keeps a
     /// layer's weights by output, and ONNX wants them by input.
     pub fn stored(&mut self, names: &[String], transposed: bool) -> Result<String> {
-        let (mut values, mut shape) = (Vec::new(), Vec::new());
-        for name in names {
-            values.append(&mut self.weights.values(name)?);
-            shape = self.weights.shape(name)?.to_vec();
+        let (values, shape) = self.weights.joined(names)?;
+        match (transposed, &shape[..]) {
+            (true, &[rows, columns]) => self.constant(&transpose(&values, rows), &[columns, rows]),
+            _ => self.constant(&values, &shape),
         }
-        shape[0] *= names.len();
-        let mut tensor = if let (true, &[rows, columns]) = (transposed, &shape[..]) {
-            values = (0..values.len()).map(|at| values[at % rows * columns + at / rows]).collect();
-            Tensor::<f32>::new(&Allocator::default(), [columns, rows])?
-        } else {
-            Tensor::<f32>::new(&Allocator::default(), shape)?
+    }
+
+    /// The same for a layer's weights, as small integers with a scale for each output.
+    pub fn quantized(&mut self, names: &[String]) -> Result<[String; 2]> {
+        let (values, shape) = self.weights.joined(names)?;
+        let [outputs @ (1..), inputs @ (1..)] = shape[..] else {
+            return Err(format!("{names:?} is no matrix").into());
         };
-        tensor.extract_tensor_mut().1.copy_from_slice(&values);
+        let largest = |row: &[f32]| row.iter().map(|it| it.abs()).fold(f32::EPSILON, f32::max);
+        let scales = Vec::from_iter(values.chunks(inputs).map(|row| largest(row) / LARGEST_WEIGHT));
+        let small =
+            values.iter().enumerate().map(|(at, it)| (it / scales[at / inputs]).round() as i8);
+        let small = transpose(&Vec::from_iter(small), outputs);
+        Ok([self.constant(&small, &[inputs, outputs])?, self.constant(&scales, &[outputs])?])
+    }
+
+    fn constant<T>(&mut self, values: &[T], shape: &[usize]) -> Result<String>
+    where
+        T: PrimitiveTensorElementType + Copy + Debug + 'static,
+    {
+        let mut tensor = Tensor::<T>::new(&Allocator::default(), shape.to_vec())?;
+        tensor.extract_tensor_mut().1.copy_from_slice(values);
         let name = self.name();
         self.graph.add_initializer(&name, tensor, false)?;
         Ok(name)
@@ -150,12 +171,18 @@ impl<'a> Network<'a> {
     }
 
     fn product_and_bias(&mut self, name: &str, input: &str) -> Result<(String, String)> {
-        let weight = self.stored(&[format!("{name}.weight")], true)?;
-        let product = self.node("MatMul", &[input, &weight], vec![])?;
+        let weight = [format!("{name}.weight")];
+        let [product] = if self.is_quantized {
+            let [weight, scales] = self.quantized(&weight)?;
+            self.fused("DynamicQuantizeMatMul", &[input, &weight, &scales], vec![])?
+        } else {
+            let weight = self.stored(&weight, true)?;
+            self.add("MatMul", ONNX_DOMAIN, &[input, &weight], vec![])?
+        };
         Ok((product, self.stored(&[format!("{name}.bias")], false)?))
     }
 
-    fn add<const OUTPUTS: usize>(
+    pub fn add<const OUTPUTS: usize>(
         &mut self,
         operator: &str,
         domain: &str,
@@ -172,6 +199,11 @@ impl<'a> Network<'a> {
         self.names += 1;
         format!("value{}", self.names)
     }
+}
+
+fn transpose<T: Copy>(values: &[T], rows: usize) -> Vec<T> {
+    let columns = values.len() / rows.max(1);
+    (0..values.len()).map(|at| values[at % rows * columns + at / rows]).collect()
 }
 
 fn outlet(name: &str, element: TensorElementType, rank: usize) -> Outlet {

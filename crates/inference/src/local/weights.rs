@@ -38,6 +38,17 @@ impl Weights {
         self.rows(name, 0..self.shape(name)?[0])
     }
 
+    /// Tensors of one shape, one after another along their first axis, and the shape of the whole.
+    pub fn joined(&self, names: &[String]) -> Result<(Vec<f32>, Vec<usize>)> {
+        let (mut values, mut shape) = (Vec::new(), Vec::new());
+        for name in names {
+            values.append(&mut self.values(name)?);
+            shape = self.shape(name)?.to_vec();
+        }
+        shape[0] *= names.len();
+        Ok((values, shape))
+    }
+
     pub fn rows(&self, name: &str, rows: Range<usize>) -> Result<Vec<f32>> {
         let TensorInfo { shape, data_offsets, .. } = self.find(name)?;
         if rows.end > shape[0] {
