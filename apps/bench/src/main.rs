@@ -4,6 +4,7 @@ mod bare;
 mod capture;
 mod context;
 mod datasets;
+mod domains;
 mod faults;
 mod flood;
 mod graph;
@@ -48,6 +49,8 @@ enum Command {
     Speed(speed::Options),
     /// Print one organization's recall latency while a member of another floods with reranks, and with uploads
     Flood(flood::Options),
+    /// Fill many small domains, and print how much longer it takes to search all than one
+    Domains(domains::Options),
     /// Fill one large space in bulk, and print recall latency and how well its index matches an exact scan
     Scale(scale::Options),
     /// Serve many subjects through one hosted agent, and print what a subject costs and how recall keeps up
@@ -77,6 +80,7 @@ async fn main() -> Result<()> {
         Command::Knowledge(options) => knowledge::run(&server, &options).await,
         Command::Speed(options) => speed::run(&server, &options).await,
         Command::Flood(options) => flood::run(&server, &options).await,
+        Command::Domains(options) => domains::run(&server, &options).await,
         Command::Scale(options) => scale::run(&server, &options).await,
         Command::Subjects(options) => subjects::run(&server, &options).await,
         Command::Graph(options) => graph::run(&server, &options).await,

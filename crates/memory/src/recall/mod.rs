@@ -10,6 +10,7 @@ mod excerpt;
 mod found;
 mod index;
 mod meaning;
+mod part;
 mod query;
 mod ranking;
 mod reindexing;

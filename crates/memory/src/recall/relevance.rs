@@ -34,6 +34,7 @@ pub(super) enum Relevance {
     Convincing,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Bar {
     pub scale: Scale,
     /// In all that is searched.
