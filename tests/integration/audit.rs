@@ -64,6 +64,7 @@ async fn verify_finds_an_edited_or_removed_event() {
     for (tampering, fault) in [
         ("UPDATE events SET action = 'memory.recall' WHERE position = 7 AND", "event 7 ("),
         ("UPDATE events SET receipt = '[]' WHERE position = 7 AND", "event 7 ("),
+        ("UPDATE events SET given_ids = ARRAY[id] WHERE position = 7 AND", "event 7 ("),
         (
             "UPDATE events SET position = NULL, member_id = NULL WHERE position = 7 AND",
             "event 7 is missing",

@@ -365,12 +365,9 @@ async fn an_admin_reads_no_receipt_a_reader_no_token_and_only_cairn_erases() {
             attempt(&mut tx, "SELECT FROM receipts WHERE receipt IS NOT NULL LIMIT 1").await,
             Ok(seen)
         );
-        assert!(
-            attempt(&mut tx, "SELECT receipt FROM events")
-                .await
-                .unwrap_err()
-                .contains("permission denied")
-        );
+        for peek in ["SELECT receipt FROM events", "SELECT given_ids FROM events"] {
+            assert!(attempt(&mut tx, peek).await.unwrap_err().contains("permission denied"));
+        }
 
         sqlx::raw_sql("SET LOCAL cairn.access = 'erase'").execute(&mut *tx).await.unwrap();
         assert_eq!(attempt(&mut tx, "DELETE FROM members").await, Ok(0));

@@ -1,5 +1,7 @@
 //! Several processes on one database, through PgBouncer and with a streaming replica.
 
+use std::collections::HashSet;
+
 use futures::future::join_all;
 use nix::{
     sys::signal::{Signal, kill},
@@ -9,7 +11,10 @@ use serde_json::json;
 use sqlx::{Connection, PgConnection};
 use url::Url;
 
-use crate::support::{Launch, Org, Server, eventually, postgres::Service};
+use crate::support::{
+    Launch, Org, Server, eventually,
+    postgres::{Service, relay_until},
+};
 
 const ON_PRIMARY: &str = r#"cairn_searches_total{on="primary"}"#;
 const ON_REPLICA: &str = r#"cairn_searches_total{on="replica"}"#;
@@ -134,4 +139,43 @@ async fn connections_that_go_silent_are_replaced() {
     .await;
     eventually("it was indexed", async || ana.get("/v1/indexing").await.body["pending"] == 0).await;
     signal(Signal::SIGCONT);
+}
+
+#[tokio::test]
+async fn a_write_whose_connection_goes_silent_gives_up_and_frees_its_space() {
+    let (host, [runtime, ..]) = host();
+    let relayed = relay_until(&runtime, "Swallowed");
+    let server = host.launch.clone().set("CAIRN_DATABASE_URL", relayed.as_str()).start();
+    let ana = Org::on(&server).member();
+    let before = ana.remember("The otter is called Pip.").await;
+
+    let lost = ana.post("/v1/memories", json!({ "text": "Swallowed on its way back." })).await;
+    assert_eq!(lost.status, 503, "{}", lost.text);
+    assert!(lost.text.contains("the database is unavailable"), "{}", lost.text);
+    let holders = "SELECT FROM pg_stat_activity WHERE backend_xid IS NOT NULL AND state_change < now() - interval '4s'";
+    let mut database = host.superuser().await;
+    eventually("its session has ended", async || {
+        sqlx::raw_sql(holders).fetch_all(&mut database).await.unwrap().is_empty()
+    })
+    .await;
+    let after = ana.remember("The badger is called Bo.").await;
+    let kept = ana.get("/v1/memories").await.ok();
+    let kept = kept["items"].as_array().unwrap().iter().map(|item| item["id"].as_str().unwrap());
+    assert_eq!(HashSet::<&str>::from_iter(kept), HashSet::from([&*before, &*after]));
+}
+
+#[tokio::test]
+async fn a_statement_that_is_only_slow_is_waited_for_through_pgbouncer() {
+    let (host, [runtime, ..]) = host();
+    let pooler = Service::pgbouncer(&runtime).await;
+    let server = host.launch.clone().set("CAIRN_DATABASE_URL", pooler.url(&runtime)).start();
+    let ana = Org::on(&server).member();
+    host.tamper(
+        "CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(12); RETURN NEW; END';
+         CREATE TRIGGER dawdle BEFORE INSERT ON memories FOR EACH ROW EXECUTE FUNCTION dawdle()"
+            .into(),
+    )
+    .await;
+    let id = ana.remember("The otter is called Pip.").await;
+    assert_eq!(ana.recalled("otter").await, [id]);
 }

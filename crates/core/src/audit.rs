@@ -17,7 +17,7 @@ pub struct NewEvent {
     pub space: Option<SpaceId>,
     pub target: Option<Uuid>,
     pub detail: Value,
-    pub receipt: Option<Value>,
+    pub receipt: Option<Vec<Given>>,
 }
 
 impl NewEvent {
@@ -39,9 +39,9 @@ impl NewEvent {
 
     /// Lists memories, each with its revision, for the member's eyes. Others see only how many.
     pub fn listing(self, memories: impl Iterator<Item = (MemoryId, i32)>) -> Self {
-        let memories: Vec<Value> =
-            memories.map(|(id, revision)| json!({ "id": id, "revision": revision })).collect();
-        Self { detail: json!({ "count": memories.len() }), receipt: Some(memories.into()), ..self }
+        self.with_receipt(
+            memories.map(|(id, revision)| Given { id, revision, domain: None }).collect(),
+        )
     }
 
     /// The same for what was given from several spaces.
@@ -51,8 +51,11 @@ impl NewEvent {
             revision: item.revision,
             domain: item.domain.clone(),
         };
-        let receipt = json!(Vec::from_iter(items.iter().map(given)));
-        Self { detail: json!({ "count": items.len() }), receipt: Some(receipt), ..self }
+        self.with_receipt(items.iter().map(given).collect())
+    }
+
+    fn with_receipt(self, given: Vec<Given>) -> Self {
+        Self { detail: json!({ "count": given.len() }), receipt: Some(given), ..self }
     }
 }
 

@@ -1,13 +1,17 @@
 use cairn_core::{
     EventId, Result,
-    audit::{Checkpoint, Event, EventFilter},
+    audit::{Checkpoint, Event, EventFilter, NewEvent},
 };
+use serde_json::{Value, json};
 use sqlx::types::Json;
 use uuid::Uuid;
 
 use crate::{
     kernel::Tx,
-    sql::in_org::{execute, rows, values},
+    sql::{
+        each,
+        in_org::{execute, rows, values},
+    },
 };
 
 macro_rules! events {
@@ -33,7 +37,34 @@ macro_rules! events_passing {
     };
 }
 
+fn as_row(event: &NewEvent) -> Value {
+    let given = event.receipt.as_deref().unwrap_or_default();
+    let (revisions, domains) = (each(given, |it| it.revision), each(given, |it| &it.domain));
+    json!({
+        "id": EventId::generate(),
+        "action": event.action,
+        "space_id": event.space,
+        "target_id": event.target,
+        "detail": event.detail,
+        "ids": event.receipt.is_some().then(|| each(given, |it| it.id)),
+        "revisions": revisions.iter().any(|revision| *revision != 1).then_some(&revisions),
+        "domains": domains.iter().any(|domain| domain.is_some()).then_some(&domains),
+    })
+}
+
 impl Tx {
+    pub(crate) async fn insert_events(&mut self, events: &[NewEvent]) -> Result<()> {
+        execute!(self,
+            "INSERT INTO events (org_id, actor, member_id, agent_id, credential_id, request_id,
+                                 id, action, space_id, target_id, detail, given_ids, given_revisions, given_domains)
+             SELECT $1, caller_actor(), caller_member(), caller_agent(), $2, $3,
+                    id, action, space_id, target_id, detail, ids, revisions, domains
+             FROM jsonb_to_recordset($4) AS new (
+                 id uuid, action text, space_id uuid, target_id uuid, detail jsonb, ids uuid[], revisions int[], domains text[])",
+            self.caller().credential() as _, self.caller().request_id, Value::from(each(events, as_row))).await?;
+        Ok(())
+    }
+
     /// Newest first.
     pub async fn events(
         &mut self,

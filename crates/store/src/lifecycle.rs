@@ -21,14 +21,14 @@ impl SpaceTx {
         let counted = rows!(
             self,
             r#"WITH recalls AS (
-                 SELECT id, receipt, detail FROM receipts WHERE org_id = $1 AND space_id = $2 AND action = 'memory.recall'
+                 SELECT id, memory_ids, detail FROM receipts WHERE org_id = $1 AND space_id = $2 AND action = 'memory.recall'
                     AND id > (SELECT coalesce(last_use, $4) FROM space_totals WHERE org_id = $1 AND space_id = $2)
                  ORDER BY id LIMIT $3
              ), taken AS (
                  UPDATE space_totals SET last_use = coalesce((SELECT id FROM recalls ORDER BY id DESC LIMIT 1), last_use)
                  WHERE org_id = $1 AND space_id = $2
              )
-             SELECT (given ->> 'id')::uuid AS "id!", count(*)::int AS "times!" FROM recalls, jsonb_array_elements(receipt) AS given
+             SELECT given AS "id!", count(*)::int AS "times!" FROM recalls, unnest(memory_ids) AS given
              WHERE NOT detail ? 'reinforce' GROUP BY 1"#,
             most_recalls,
             Uuid::nil()

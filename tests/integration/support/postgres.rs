@@ -1,11 +1,17 @@
-//! PgBouncer and a streaming replica, for a Postgres that listens on a loopback port.
+//! PgBouncer, a streaming replica and a relay, for a Postgres that listens on a loopback port.
 
 use std::{
     fs,
-    net::TcpListener,
+    io::{Read, Write},
+    net::{Shutdown, TcpListener, TcpStream},
     os::unix::process::CommandExt,
     path::Path,
     process::{Child, Command, Stdio},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    thread,
 };
 
 use nix::{
@@ -20,6 +26,39 @@ use super::{cache_dir, eventually};
 
 /// Neither program runs as root.
 const NOBODY: u32 = 65534;
+
+/// Gives the URL of a relay. A connection that has sent `mark` stays open, and gets no more answers.
+pub fn relay_until(database: &Url, mark: &'static str) -> Url {
+    let (listener, port) = (TcpListener::bind("127.0.0.1:0").unwrap(), database.port().unwrap());
+    let mut relayed = database.clone();
+    relayed.set_port(Some(listener.local_addr().unwrap().port())).unwrap();
+    thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            let Ok(server) = TcpStream::connect(("127.0.0.1", port)) else { return };
+            let is_silent = Arc::new(AtomicBool::new(false));
+            for (from, to, asks) in [(&client, &server, true), (&server, &client, false)] {
+                let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+                let is_silent = is_silent.clone();
+                to.set_nodelay(true).unwrap();
+                thread::spawn(move || {
+                    let mut bytes = vec![0; 1 << 16];
+                    while let Ok(count @ 1..) = from.read(&mut bytes) {
+                        let has_mark = String::from_utf8_lossy(&bytes[..count]).contains(mark);
+                        if !is_silent.fetch_or(has_mark, SeqCst) || (asks && has_mark) {
+                            _ = to.write_all(&bytes[..count]);
+                        }
+                    }
+                    if !is_silent.load(SeqCst) {
+                        _ = to.shutdown(Shutdown::Both);
+                    }
+                    // Closing it would tell the other end.
+                    std::mem::forget(is_silent.load(SeqCst).then_some(to));
+                });
+            }
+        }
+    });
+    relayed
+}
 
 pub struct Service {
     port: u16,

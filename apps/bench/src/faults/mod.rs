@@ -48,6 +48,7 @@ enum Fault {
     RestartPostgres,
     KillPostgres,
     CutConnections,
+    SilenceConnections,
     HangProvider,
 }
 
@@ -133,9 +134,17 @@ async fn break_things(
 ) -> Result<BTreeMap<Fault, Recoveries>> {
     use Fault::{
         CutConnections, HangProvider, KillPostgres, KillServer, KillWorker, RestartPostgres,
+        SilenceConnections,
     };
-    let mut kinds =
-        [KillServer, KillWorker, RestartPostgres, KillPostgres, CutConnections, HangProvider];
+    let mut kinds = [
+        KillServer,
+        KillWorker,
+        RestartPostgres,
+        KillPostgres,
+        CutConnections,
+        SilenceConnections,
+        HangProvider,
+    ];
     let (mut random, mut all, mut count) =
         (StdRng::seed_from_u64(options.seed), BTreeMap::<_, Recoveries>::new(), 0);
     while count < options.faults || written.get() < options.writes {
@@ -179,6 +188,7 @@ async fn inflict(cluster: &mut Cluster, fault: Fault, random: &mut StdRng) -> Re
             sleep(length).await;
             cluster.network.mend();
         }
+        Fault::SilenceConnections => cluster.network.silence(),
         Fault::HangProvider => {
             cluster.provider.hangs.send_replace(true);
             // Longer than a recall waits for it.

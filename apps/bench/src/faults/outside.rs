@@ -22,20 +22,30 @@ pub struct Network {
     pub port: u16,
     /// Cancelled while the network is down.
     up: Arc<Mutex<CancellationToken>>,
+    silences: watch::Sender<()>,
 }
 
 impl Network {
     pub async fn to(socket: PathBuf) -> Result<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let network = Self { port: listener.local_addr()?.port(), up: Arc::default() };
-        let up = network.up.clone();
+        let network = Self {
+            port: listener.local_addr()?.port(),
+            up: Arc::default(),
+            silences: watch::Sender::new(()),
+        };
+        let (up, silences) = (network.up.clone(), network.silences.clone());
         tokio::spawn(async move {
             while let Ok((mut client, _)) = listener.accept().await {
                 let (up, socket) =
                     (up.lock().unwrap_or_else(PoisonError::into_inner).clone(), socket.clone());
+                let mut silence = silences.subscribe();
                 tokio::spawn(up.run_until_cancelled_owned(async move {
                     client.set_nodelay(true)?;
-                    copy_bidirectional(&mut client, &mut UnixStream::connect(socket).await?).await
+                    let mut server = UnixStream::connect(socket).await?;
+                    tokio::select! {
+                        copied = copy_bidirectional(&mut client, &mut server) => copied,
+                        _ = silence.changed() => std::future::pending().await,
+                    }
                 }));
             }
         });
@@ -45,6 +55,12 @@ impl Network {
     /// Ends every connection wherever it is, and each new one until [`Self::mend`].
     pub fn cut(&self) {
         self.up.lock().unwrap_or_else(PoisonError::into_inner).cancel();
+    }
+
+    /// Leaves every connection open at both ends and carries nothing more on it, as a firewall does that
+    /// has forgotten them. New ones work.
+    pub fn silence(&self) {
+        self.silences.send_replace(());
     }
 
     pub fn mend(&self) {

@@ -1,17 +1,23 @@
 //! Connections, straight to Postgres or through a pooler in transaction mode.
 
-use std::time::{Duration, Instant};
+use std::{
+    io,
+    time::{Duration, Instant},
+};
 
 use pgvector::HalfVector;
 use sqlx::{
     ConnectOptions, Connection, PgConnection, PgPool, Row,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
+use tokio::time::timeout;
 
 /// A pooler whose connections are all busy opens a new one, which passes for a direct one.
 const POOLER_PROBES: usize = 3;
 /// A connection that says nothing for this long is taken for lost, as after a fail-over.
-const LONGEST_SILENCE: Duration = Duration::from_secs(10);
+pub(crate) const LONGEST_SILENCE: Duration = Duration::from_secs(10);
+/// Replacing an idle one loses nothing, so a request gets past several of those.
+const IDLE_PING: Duration = Duration::from_millis(500);
 
 /// Outside a transaction, a pooler may send the two halves of a statement to different sessions.
 /// So every statement on these connections is either plain text or in a transaction.
@@ -57,7 +63,7 @@ pub(crate) fn open(options: PgConnectOptions, connections: u32, patience: Durati
         .before_acquire(|connection, used| {
             Box::pin(async move {
                 if used.idle_for > Duration::from_millis(250) {
-                    connection.ping().await?;
+                    timeout(IDLE_PING, connection.ping()).await.map_err(io::Error::from)??;
                 }
                 Ok(true)
             })
@@ -72,7 +78,7 @@ pub(crate) fn open(options: PgConnectOptions, connections: u32, patience: Durati
 pub(crate) async fn unless_silent<T>(
     exchange: impl Future<Output = sqlx::Result<T>>,
 ) -> sqlx::Result<T> {
-    tokio::time::timeout(LONGEST_SILENCE, exchange).await.map_err(std::io::Error::from)?
+    timeout(LONGEST_SILENCE, exchange).await.map_err(io::Error::from)?
 }
 
 /// sqlx looks a type up when it first meets it, which would discard an unnamed statement.

@@ -19,9 +19,9 @@ use crate::{
 /// person who opens a page may only be tending it.
 macro_rules! uncounted {
     () => {
-        "SELECT (given ->> 'id')::uuid AS memory_id, date_trunc('week', occurred_at AT TIME ZONE 'UTC')::date AS week,
+        "SELECT memory_id, date_trunc('week', occurred_at AT TIME ZONE 'UTC')::date AS week,
                 coalesce(agent_id, '00000000-0000-0000-0000-000000000000') AS agent_id, count(*) AS given
-         FROM receipts, jsonb_array_elements(receipt) AS given
+         FROM receipts, unnest(memory_ids) AS memory_id
          WHERE org_id = $1 AND space_id = $2 AND id < $3
            AND id >= coalesce((SELECT until FROM counted_uses WHERE org_id = $1 AND space_id = $2), '00000000-0000-0000-0000-000000000000')
            AND (action IN ('document.search', 'document.prompt', 'document.bootstrap')

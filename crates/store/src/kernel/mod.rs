@@ -9,6 +9,7 @@ mod replies;
 mod store;
 mod transaction;
 mod tx;
+mod watch;
 
 pub use journal::Copied;
 pub use journal_files::Journal;

@@ -107,7 +107,7 @@ impl Session {
             fence(&mut tx, lease).await?;
         }
         let has_withdrawn = tx.write_journal().await?;
-        tx.inner.commit().await?;
+        tx.watch.unless_silent(tx.inner.commit()).await?;
         let shared = &tx.store.shared;
         if tx.has_recorded {
             shared

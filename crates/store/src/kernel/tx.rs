@@ -4,22 +4,24 @@ use std::{
 };
 
 use cairn_core::{
-    Acting, Actor, Caller, EventId, Result, SpaceId, audit::NewEvent, journal::Entry, space::Space,
+    Acting, Actor, Caller, Result, SpaceId, audit::NewEvent, journal::Entry, space::Space,
 };
-use sqlx::{
-    AssertSqlSafe, Executor, FromRow, PgConnection, PgPool, Postgres, Transaction, postgres::PgRow,
-};
+use sqlx::{AssertSqlSafe, Executor, FromRow, PgPool, Postgres, Transaction, postgres::PgRow};
 use uuid::Uuid;
 
-use super::store::Store;
+use super::{
+    store::Store,
+    watch::{Watch, Watched},
+};
 use crate::{
     database::pool,
-    sql::{Composed, QueryAs, each, in_org::execute},
+    sql::{Composed, QueryAs},
 };
 
 /// A transaction in which Postgres knows who is asking. Only the kernel opens or ends one.
 pub struct Tx {
     pub(super) inner: Transaction<'static, Postgres>,
+    pub(super) watch: Watch,
     pub(super) store: Store,
     pub(super) caller: Caller,
     /// Written together, just before the commit.
@@ -47,9 +49,14 @@ pub(super) enum Ending {
 
 impl Tx {
     pub(super) async fn begin(store: &Store, pool: &PgPool, caller: &Caller) -> Result<Self> {
-        let begin = AssertSqlSafe(format!("BEGIN; {PLANNING}; {}", entry_of(caller)));
+        let watch = Watch::new(pool.connect_options());
+        let (name, entry) = (watch.name(), entry_of(caller));
+        let begin = AssertSqlSafe(format!(
+            "BEGIN; SET LOCAL application_name = '{name}'; {PLANNING}; {entry}"
+        ));
         Ok(Self {
             inner: pool::unless_silent(pool.begin_with(begin)).await?,
+            watch,
             store: store.clone(),
             caller: caller.clone(),
             events: Vec::new(),
@@ -113,15 +120,7 @@ impl Tx {
             return Ok(());
         }
         self.has_recorded = true;
-        execute!(self,
-            "INSERT INTO events (org_id, actor, member_id, agent_id, credential_id, request_id,
-                                 id, action, space_id, target_id, detail, receipt)
-             SELECT $1, caller_actor(), caller_member(), caller_agent(), $2, $3, unnest($4::uuid[]), unnest($5::text[]),
-                    unnest($6::uuid[]), unnest($7::uuid[]), unnest($8::jsonb[]), unnest($9::jsonb[])",
-            self.caller.credential() as _, self.caller.request_id, &each(&events, |_| EventId::generate().0),
-            each(&events, |event| event.action) as _, each(&events, |event| event.space) as _, each(&events, |event| event.target) as _,
-            each(&events, |event| &event.detail) as _, each(&events, |event| event.receipt.as_ref()) as _).await?;
-        Ok(())
+        self.insert_events(&events).await
     }
 
     async fn run(&mut self, statements: String) -> Result<()> {
@@ -133,8 +132,8 @@ impl Tx {
         self.caller.org.0
     }
 
-    pub(crate) fn connection(&mut self) -> &mut PgConnection {
-        &mut self.inner
+    pub(crate) fn connection(&mut self) -> Watched<'_> {
+        Watched { connection: &mut self.inner, watch: &self.watch }
     }
 
     /// A statement whose `$1` is the caller's organization.

@@ -194,11 +194,12 @@ impl SpaceTx {
     ) -> Result<Vec<Receipt>> {
         let page = rows!(
             self,
-            r#"SELECT id AS "id!", occurred_at AS "occurred_at!", action AS "action!", agent_id, receipt AS "memories!: Json<Vec<Given>>",
+            r#"SELECT id AS "id!", occurred_at AS "occurred_at!", action AS "action!", agent_id,
+                    (SELECT receipt FROM receipts WHERE org_id = $1 AND id = e.id) AS "memories!: Json<Vec<Given>>",
                     (SELECT name FROM agents WHERE org_id = $1 AND id = e.agent_id) AS agent
-             FROM receipts e WHERE org_id = $1 AND space_id = $2 AND id < $5 AND receipt IS NOT NULL
+             FROM receipts e WHERE org_id = $1 AND space_id = $2 AND id < $5 AND memory_ids IS NOT NULL
                AND action IN ('memory.recall', 'memory.bootstrap', 'memory.prompt', 'memory.similar', 'memory.read')
-               AND ($3::uuid IS NULL OR receipt @> jsonb_build_array(jsonb_build_object('id', $3)))
+               AND ($3::uuid IS NULL OR $3 = ANY (memory_ids))
                AND ($4::uuid IS NULL OR agent_id = $4)
              ORDER BY id DESC LIMIT $6"#,
             memory as _,

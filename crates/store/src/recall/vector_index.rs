@@ -6,7 +6,9 @@
 #![expect(clippy::disallowed_methods, reason = "the tests of large spaces run each of them")]
 
 use cairn_core::{Result, SpaceId};
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, postgres::PgConnectOptions};
+use sqlx::{
+    AssertSqlSafe, Connection, Executor, PgConnection, PgExecutor, postgres::PgConnectOptions,
+};
 
 use super::vectors::Similarities;
 use crate::{
@@ -209,7 +211,10 @@ impl IndexBuilder {
 }
 
 /// Each one's quoted name, and whether its build was finished.
-async fn indexes_of(connection: &mut PgConnection, space: SpaceId) -> Result<Vec<(String, bool)>> {
+async fn indexes_of(
+    connection: impl PgExecutor<'_>,
+    space: SpaceId,
+) -> Result<Vec<(String, bool)>> {
     let find = sqlx::query!(
         r#"SELECT quote_ident(relname) AS "name!", indisvalid FROM pg_class JOIN pg_index ON indexrelid = oid
          WHERE starts_with(relname::text, $1) AND pg_table_is_visible(oid)"#,
