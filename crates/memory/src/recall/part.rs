@@ -12,12 +12,12 @@ use super::{
     meaning::{self, Vectors},
     query::Query,
     ranking,
-    search::Searcher,
     shortlist::Ranked,
     signals::Scored,
+    vector_index::LargeSpaces,
     words::Statistics,
 };
-use crate::models::{Scale, SearchModel};
+use crate::models::{Inference, Scale, SearchModel};
 
 /// The query's vector by the model's name and the wording, or `None` where the model has failed.
 pub(super) type Embedded = HashMap<(String, String), Option<Vec<f32>>>;
@@ -47,7 +47,8 @@ pub(super) struct Part {
 impl Part {
     /// Reads all that needs no vector, and asks for the vector as soon as the wording is known.
     pub async fn look_up(
-        searcher: &Searcher,
+        models: &Inference,
+        large_spaces: &LargeSpaces,
         tx: &mut SpaceTx,
         place: usize,
         query: &Query,
@@ -55,7 +56,7 @@ impl Part {
     ) -> Result<Self> {
         let Overview { totals, model: held, centroid, frequent: speakers, languages, reranks } =
             tx.overview(&names::possible_speakers(&query.text)).await?;
-        let model = searcher.models.to_search(held.as_deref());
+        let model = models.to_search(held.as_deref());
         let lacks_model = held.filter(|held| held != model.name());
         let wording = match speakers.is_empty() || !query.uses(Signal::Entity) {
             true => query.gist.as_ref().unwrap_or(&query.text).clone(),
@@ -70,7 +71,7 @@ impl Part {
                 .send((model.clone(), wording.clone()))
                 .map_err(|_| Error::internal("nothing embeds the query"))?;
         }
-        let large = searcher.large_spaces.include(totals);
+        let large = large_spaces.include(totals);
         let channels =
             Channels::look_up(tx, &query, &languages, large, model.languages.clone()).await?;
         let vectors = Vectors::of(tx, model.name(), model.scale.stretch(), large).await?;

@@ -106,7 +106,10 @@ impl Searcher {
                 let (own, notice) = in_own_terms(tx, query).await?;
                 let (own, wordings) = (&own, &wordings);
                 let mut part = tx
-                    .search(async move |tx| Part::look_up(self, tx, place, own, wordings).await)
+                    .search(async move |tx| {
+                        Part::look_up(&self.models, &self.large_spaces, tx, place, own, wordings)
+                            .await
+                    })
                     .await?;
                 part.notice = notice;
                 parts.push(part);
