@@ -124,8 +124,6 @@ async fn requests_do_not_wait_for_the_chain_and_cannot_change_it() {
     stuck.rollback().await.unwrap();
 
     let mut runtime = shared().runtime_role().await;
-    let as_system = format!("SET cairn.tenant = '{}'; SET cairn.actor = 'system'", org.id);
-    sqlx::raw_sql(AssertSqlSafe(as_system)).execute(&mut runtime).await.unwrap();
     for forbidden in ["UPDATE events SET action = 'x'", "TRUNCATE events"] {
         assert!(
             sqlx::raw_sql(forbidden)
@@ -136,6 +134,9 @@ async fn requests_do_not_wait_for_the_chain_and_cannot_change_it() {
                 .contains("permission denied")
         );
     }
+    let as_system =
+        format!("BEGIN; SELECT enter_organization('{}', 'system', NULL, NULL, NULL, NULL)", org.id);
+    sqlx::raw_sql(AssertSqlSafe(as_system)).execute(&mut runtime).await.unwrap();
     let rechained =
         sqlx::raw_sql("UPDATE events SET mac = '' WHERE position = 1").execute(&mut runtime).await;
     assert_eq!(rechained.unwrap().rows_affected(), 0);

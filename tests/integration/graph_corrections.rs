@@ -100,7 +100,7 @@ async fn a_person_corrects_entities_and_relations_and_an_export_keeps_that() {
 
 #[tokio::test]
 async fn the_upgrade_rebuilds_every_graph_and_keeps_what_people_corrected() {
-    let server = Launch::with_own_database().await.start();
+    let server = Launch::with_plain_database().await.start();
     let ana = Org::on(&server).member();
     ana.remember_all(&["Mei uses Jira.", "Mei uses Vim.", "Mei works on Kestrel."]).await;
     ana.indexed().await;

@@ -11,6 +11,7 @@ mod bad_input;
 mod bootstrap;
 mod briefing;
 mod capture;
+mod citus;
 mod claude_mem;
 mod cli;
 mod code_checks;

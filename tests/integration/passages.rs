@@ -180,7 +180,7 @@ async fn a_domain_or_an_organization_can_rerank_by_default() {
 
 #[tokio::test]
 async fn the_upgrade_indexes_what_is_stored_again_and_keeps_earlier_revisions() {
-    let server = Launch::with_own_database().await.start();
+    let server = Launch::with_plain_database().await.start();
     let ana = Org::on(&server).member();
     let note = ana.post("/v1/memories", json!({ "text": "The retainer is small." })).await.ok();
     ana.patch(&format!("/v1/memories/{}", id(&note)), json!({ "text": "The retainer is large." }))

@@ -3,7 +3,7 @@
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use crate::support::{Application, Org, Person, id, shared};
+use crate::support::{Application, Org, Person, citus, id, shared};
 
 /// Needed before there is a caller. None holds memory text.
 const GLOBAL_TABLES: [&str; 4] = ["_sqlx_migrations", "installation", "jobs", "organizations"];
@@ -109,7 +109,7 @@ async fn every_table_has_a_retention_rule_in_the_docs() {
 #[tokio::test]
 async fn the_runtime_role_owns_nothing_and_no_function_borrows_the_owners_rights() {
     let found = names(
-        "SELECT relname::text FROM pg_class WHERE relowner = 'cairn_runtime'::regrole AND $1 IS NOT NULL
+        "SELECT relname::text FROM pg_class WHERE relowner::regrole::text LIKE '%_runtime' AND $1 IS NOT NULL
          UNION ALL SELECT proname::text FROM pg_proc WHERE prosecdef AND pronamespace = 'public'::regnamespace",
     );
     assert_eq!(found.await, [""; 0]);
@@ -366,7 +366,10 @@ async fn an_admin_reads_no_receipt_a_reader_no_token_and_only_cairn_erases() {
             Ok(seen)
         );
         for peek in ["SELECT receipt FROM events", "SELECT given_ids FROM events"] {
-            assert!(attempt(&mut tx, peek).await.unwrap_err().contains("permission denied"));
+            let is_refused =
+                attempt(&mut tx, peek).await.is_err_and(|it| it.contains("permission denied"));
+            // A shard is asked without the view, so there the role needs the columns.
+            assert_eq!(is_refused, citus::cluster().is_none());
         }
 
         sqlx::raw_sql("SET LOCAL cairn.access = 'erase'").execute(&mut *tx).await.unwrap();

@@ -21,6 +21,7 @@ mod plot;
 mod process;
 mod quality;
 mod scale;
+mod shards;
 mod soak;
 mod speed;
 mod subjects;
@@ -69,6 +70,8 @@ enum Command {
     Intake(intake::Options),
     /// Start a cluster of its own, break its parts under load, and check that no write is lost
     Faults(faults::Options),
+    /// On Citus, move an organization under load and kill a worker, and check that no write is lost
+    Shards(shards::Options),
     /// Keep a steady load on the server, and print its memory and the size of each table over time
     Soak(soak::Options),
 }
@@ -90,6 +93,7 @@ async fn main() -> Result<()> {
         Command::Hooks(options) => hooks::run(&server, &options).await,
         Command::Intake(options) => intake::run(&server, &options),
         Command::Faults(options) => faults::run(&server, &options).await,
+        Command::Shards(options) => shards::run(&server, &options).await,
         Command::Soak(options) => soak::run(&server, &options).await,
         Command::Recall(options) => quality::run(&server, &options).await,
     }

@@ -6,7 +6,10 @@ use anyhow::{Context, Result, ensure};
 use cairn_core::safeguards::{Channel, Encryption, Volume};
 use cairn_identity::Settings;
 use cairn_policy::Policy;
-use cairn_store::{Installation, Organizations, Store, inspect};
+use cairn_store::{
+    Installation, Organizations, Store,
+    inspect::{self, Shards},
+};
 use chrono::{TimeDelta, Utc};
 
 use self::Finding::{Fine, Warning};
@@ -44,6 +47,9 @@ pub async fn run(storage: &Storage, site: &Site, settings: &ServeSettings) -> Re
     match connect(storage).await {
         Ok((database, store)) => {
             report("database", versions(&database.runtime_url).await);
+            if store.is_distributed() {
+                report("citus", shards(&database.runtime_url).await);
+            }
             report("master key", master_key(&store, storage, identity).await);
             let found = database.encryption(storage).await?;
             report("volume", Ok(volume(found)));
@@ -163,6 +169,14 @@ async fn versions(url: &str) -> Result<Finding> {
         "Postgres {} with pgvector {pgvector}, and a schema that fits. Large spaces are indexed by {index}",
         facts.postgres_major
     )))
+}
+
+/// The settings have been checked on connecting.
+async fn shards(url: &str) -> Result<Finding> {
+    let Shards { workers, unreachable_workers, unprotected } = inspect::shards(url).await?;
+    ensure!(unreachable_workers == 0, "{unreachable_workers} of {workers} workers do not answer");
+    ensure!(unprotected == 0, "row-level security is switched off on {unprotected} shards");
+    Ok(Fine(format!("{workers} workers answer, and every shard applies row-level security")))
 }
 
 async fn master_key(store: &Store, storage: &Storage, identity: Settings) -> Result<Finding> {

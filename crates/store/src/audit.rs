@@ -54,13 +54,14 @@ fn as_row(event: &NewEvent) -> Value {
 
 impl Tx {
     pub(crate) async fn insert_events(&mut self, events: &[NewEvent]) -> Result<()> {
-        execute!(self,
+        rows!(self,
             "INSERT INTO events (org_id, actor, member_id, agent_id, credential_id, request_id,
                                  id, action, space_id, target_id, detail, given_ids, given_revisions, given_domains)
              SELECT $1, caller_actor(), caller_member(), caller_agent(), $2, $3,
                     id, action, space_id, target_id, detail, ids, revisions, domains
              FROM jsonb_to_recordset($4) AS new (
-                 id uuid, action text, space_id uuid, target_id uuid, detail jsonb, ids uuid[], revisions int[], domains text[])",
+                 id uuid, action text, space_id uuid, target_id uuid, detail jsonb, ids uuid[], revisions int[], domains text[])
+             RETURNING true AS done",
             self.caller().credential() as _, self.caller().request_id, Value::from(each(events, as_row))).await?;
         Ok(())
     }

@@ -1,6 +1,7 @@
 mod api;
 mod application;
 mod browser;
+pub mod citus;
 pub mod confluence;
 mod laptop;
 pub mod mock;

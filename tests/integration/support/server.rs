@@ -18,8 +18,10 @@ use nix::{
 };
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
+use tokio::runtime::Runtime;
+use url::Url;
 
-use super::{Api, unique};
+use super::{Api, citus, unique};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_cairn-server");
 
@@ -31,10 +33,12 @@ pub fn cache_dir(name: &str) -> PathBuf {
     }
 }
 
-/// The server that most tests use, with the embedded Postgres and the default model.
+/// The server that most tests use, with the default model, on the embedded Postgres or else on Citus.
 pub fn shared() -> &'static Server {
     static SHARED: LazyLock<Server> = LazyLock::new(|| {
-        let launch = Launch::new()
+        let on_citus = || Runtime::new().unwrap().block_on(Launch::with_own_database());
+        let launch = citus::cluster()
+            .map_or_else(Launch::new, |_| thread::spawn(on_citus).join().unwrap())
             .set("CAIRN_LOG", "trace,hyper=info,hyper_util=info,mio=info")
             .set("CAIRN_ALLOW_PRIVATE_NETWORKS", "127.0.0.1");
         // A static is never dropped, so a shell cleans up when this process closes its stdin.
@@ -71,8 +75,24 @@ impl Launch {
 
     /// An empty database in the shared server's Postgres, set up as docs/operations.md says.
     pub async fn with_own_database() -> Self {
+        let launch = Self::with_plain_database().await;
+        if citus::cluster().is_some() {
+            launch.join_citus().await;
+        }
+        launch
+    }
+
+    pub async fn join_citus(&self) {
+        let owner: Url = self.get("CAIRN_MIGRATION_DATABASE_URL").parse().unwrap();
+        let database = self.get("CAIRN_BACKUP_DATABASE_URL").parse().unwrap();
+        citus::join(&database, owner.username()).await;
+    }
+
+    /// The same without Citus, even on a coordinator.
+    pub async fn with_plain_database() -> Self {
         let name = unique("db");
-        let mut admin = shared().superuser().await;
+        let mut url = citus::cluster().unwrap_or_else(|| shared().superuser_url().parse().unwrap());
+        let mut admin = PgConnection::connect(url.as_str()).await.unwrap();
         for statement in [
             "SET scram_iterations = 1".into(),
             format!("CREATE ROLE {name}_owner LOGIN PASSWORD 'secret'"),
@@ -81,7 +101,6 @@ impl Launch {
         ] {
             sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut admin).await.unwrap();
         }
-        let mut url: url::Url = shared().superuser_url().parse().unwrap();
         url.set_path(&name);
         let mut inside = PgConnection::connect(url.as_str()).await.unwrap();
         sqlx::raw_sql("CREATE EXTENSION vector").execute(&mut inside).await.unwrap();

@@ -35,7 +35,8 @@ pub async fn dump(
     kept?.and(ended).map(drop)
 }
 
-/// All or nothing. Vector indexes are left to the workers, who know which kind this pgvector can keep sound.
+/// All or nothing. Vector indexes are left to the workers, who know which kind this pgvector can keep sound,
+/// and whether there is Citus is up to the database that takes the dump.
 pub async fn restore(
     storage: &Storage,
     major: i32,
@@ -44,13 +45,15 @@ pub async fn restore(
 ) -> Result<()> {
     let program = find(storage, "pg_restore", major).await?;
     let contents = feed(Command::new(&program).arg("--list"), open_dump()?).await?;
-    let is_vector_index = |line: &&str| {
-        line.contains(" INDEX ") && [" hnsw_", " near_"].iter().any(|name| line.contains(name))
+    let is_left_out = |line: &&str| {
+        line.contains(" EXTENSION - citus")
+            || (line.contains(" INDEX ")
+                && [" hnsw_", " near_"].iter().any(|name| line.contains(name)))
     };
     let mut wanted = NamedTempFile::new().context("cannot make a temporary file")?;
     contents
         .lines()
-        .filter(|line| !is_vector_index(line))
+        .filter(|line| !is_left_out(line))
         .try_for_each(|line| writeln!(wanted, "{line}"))?;
 
     let mut command = Command::new(program);

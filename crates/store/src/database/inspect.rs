@@ -34,6 +34,30 @@ pub async fn facts(url: &str) -> Result<Facts, SetupError> {
     Ok(Facts::from_row(&row.await?)?)
 }
 
+/// Of a Citus cluster.
+#[derive(FromRow)]
+pub struct Shards {
+    pub workers: i64,
+    pub unreachable_workers: i64,
+    /// Copies of tenants' tables, on the workers that answer, that lack the row-level security of their table.
+    pub unprotected: i64,
+}
+
+pub async fn shards(url: &str) -> Result<Shards, SetupError> {
+    let row = ask(
+        url,
+        "SELECT count(*) AS workers, count(*) FILTER (WHERE NOT success) AS unreachable_workers,
+                coalesce(sum(result::int) FILTER (WHERE success), 0) AS unprotected
+         FROM run_command_on_workers(format(
+             $$SELECT count(*) FROM pg_dist_shard, pg_class whole, LATERAL (
+                   SELECT relrowsecurity AND relforcerowsecurity AS is_protected FROM pg_class
+                   WHERE oid = to_regclass(shard_name(logicalrelid, shardid))) shard
+               WHERE whole.oid = logicalrelid AND whole.relname = ANY (%L) AND NOT is_protected$$,
+             ARRAY(SELECT relname FROM pg_class WHERE relforcerowsecurity)))",
+    );
+    Ok(Shards::from_row(&row.await?)?)
+}
+
 /// The fingerprints of the master keys that the organizations' keys are wrapped by.
 pub async fn master_keys_in_use(backup_url: &str) -> Result<BTreeSet<String>, SetupError> {
     let row = ask(

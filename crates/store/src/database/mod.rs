@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "these read the catalog, before there is a schema")]
 
+mod citus;
 pub mod inspect;
 pub(crate) mod pool;
 pub mod provision;

@@ -4,7 +4,7 @@ use cairn_core::Result;
 use sqlx::{AssertSqlSafe, Connection, FromRow, PgConnection, Row, migrate::Migrator};
 
 use super::{
-    pool,
+    citus, pool,
     version::{has_sound_hnsw, is_before},
 };
 
@@ -19,6 +19,8 @@ const RUNTIME_PRIVILEGES: &[(&str, &str)] = &[
          target_id, request_id, detail, position, mac), INSERT, UPDATE (position, mac), DELETE",
         "events",
     ),
+    // Citus draws from these in the caller's name.
+    ("USAGE", "SEQUENCE jobs_id_seq, journal_position_seq"),
     ("SELECT, UPDATE", "installation"),
     ("SELECT, INSERT, UPDATE", "quotas, storage_usage, audit_heads, retention"),
     (
@@ -66,6 +68,11 @@ pub enum SetupError {
          or later, and this is {RELEASE}. Upgrade, or restore a backup from before that migration"
     )]
     TooNew(String),
+    #[error(
+        "row-level security cannot work on this Citus cluster: set {setting} = '{needed}' on its \
+         coordinator (see docs/citus.md)"
+    )]
+    CitusSetting { setting: &'static str, needed: &'static str },
 }
 
 /// Not as its source, which would print the same words again.
@@ -85,13 +92,22 @@ fn migrator() -> Migrator {
 /// Brings the schema up to date as its owner, and lets the runtime role use it.
 pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
     let (mut owner, quoted_role) = prepare_to_migrate(owner_url, runtime_url).await?;
+    let is_on_citus = citus::is_in_use(&mut owner).await?;
+    if is_on_citus {
+        citus::allow_migrations(&mut owner).await?;
+    }
     migrator().run(&mut owner).await.map_err(SetupError::Migration)?;
     drop_unsound_indexes(&mut owner).await?;
+    sqlx::raw_sql("SELECT distribute_tables()").execute(&mut owner).await?;
     let grants = RUNTIME_PRIVILEGES
         .iter()
         .map(|(privileges, tables)| format!("GRANT {privileges} ON {tables} TO {quoted_role};"));
-    // A right to the whole table would include its receipts. All is one transaction.
-    let all = format!("REVOKE SELECT ON events FROM {quoted_role}; {}", String::from_iter(grants));
+    // A right to the whole table includes its receipts. A shard needs that, since it is never asked through the view.
+    let receipts = match is_on_citus {
+        true => format!("GRANT SELECT ON events TO {quoted_role}"),
+        false => format!("REVOKE SELECT ON events FROM {quoted_role}"),
+    };
+    let all = format!("{receipts}; {}", String::from_iter(grants));
     sqlx::raw_sql(AssertSqlSafe(all)).execute(&mut owner).await?;
     Ok(owner.close().await?)
 }
@@ -142,8 +158,17 @@ async fn prepare_to_migrate(
     Ok((owner, quoted_role))
 }
 
-pub(crate) async fn check_runtime(connection: &mut PgConnection) -> Result<(), SetupError> {
+/// Returns whether the tables are distributed.
+pub(crate) async fn check_runtime(connection: &mut PgConnection) -> Result<bool, SetupError> {
     check_role(connection).await?;
+    check_migrated(connection).await?;
+    match citus::is_in_use(connection).await? {
+        true if !citus::has_distributed(connection).await? => Err(SetupError::NotMigrated),
+        is_on_citus => Ok(is_on_citus),
+    }
+}
+
+async fn check_migrated(connection: &mut PgConnection) -> Result<(), SetupError> {
     check_not_too_new(connection).await?;
     let newest = migrator().iter().map(|migration| migration.version).max();
     let applied = sqlx::raw_sql("SELECT max(version) FROM _sqlx_migrations WHERE success");
@@ -201,10 +226,11 @@ async fn check_versions(owner: &mut PgConnection) -> Result<(), SetupError> {
     if major < 16 {
         return Err(SetupError::PostgresTooOld(major));
     }
-    // Works without a superuser if the extension exists already.
-    let created = sqlx::raw_sql("CREATE EXTENSION IF NOT EXISTS vector").execute(&mut *owner).await;
-    created.map_err(|_| SetupError::NoPgvector)?;
-
+    // Citus would pass even IF NOT EXISTS on to its workers, where that takes a superuser.
+    if pgvector_version(owner).await.is_err() {
+        let created = sqlx::raw_sql("CREATE EXTENSION vector").execute(&mut *owner).await;
+        created.map_err(|_| SetupError::NoPgvector)?;
+    }
     let version = pgvector_version(owner).await?;
     if is_before(&version, "0.8") {
         return Err(SetupError::PgvectorTooOld(version));

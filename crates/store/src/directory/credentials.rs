@@ -131,17 +131,20 @@ impl Tx {
         secret_hash: &[u8],
     ) -> Result<Credential> {
         let (challenge, redirect_uri) = row.bound_to.clone().unzip();
+        execute!(self,
+            "DELETE FROM credentials WHERE org_id = $1 AND member_id = $2 AND expires_at < (SELECT now() - interval '7 days')",
+            row.member.0).await?;
         let inserted = credentials!(self,
-            "WITH dropped AS (
-                 DELETE FROM credentials
-                 WHERE org_id = $1 AND member_id = $4 AND expires_at < (SELECT now() - interval '7 days')
-             )
-             INSERT INTO credentials AS c (org_id, id, kind, member_id, agent_id, parent_id, secret_hash, name, audience,
+            "WITH c AS (
+             INSERT INTO credentials (org_id, id, kind, member_id, agent_id, parent_id, secret_hash, name, audience,
                                            read_only, expires_at, client_id, challenge, redirect_uri, renews_for, makers, awaits_agent,
                                            private_memory)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14, $15, $16, $17,
+             SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, now() + $11, $12, $13, $14, $15, $16, $17,
                      NOT EXISTS (SELECT FROM agents WHERE org_id = $1 AND id = $5 AND NOT private_memory)
-                     AND NOT EXISTS (SELECT FROM credentials WHERE org_id = $1 AND id = $6 AND NOT private_memory)) RETURNING", "",
+                     AND NOT EXISTS (SELECT FROM credentials WHERE org_id = $1 AND id = $6 AND NOT private_memory)
+             RETURNING id, kind, member_id, agent_id, name, client_id, audience, read_only, created_at, expires_at, last_used_at,
+                       revoked_at, private_memory)
+             SELECT", "FROM c",
             CredentialId::generate().0, row.kind.as_str(), row.member.0, row.agent as _, row.parent as _, secret_hash,
             row.name, row.audience.as_str(), row.read_only, row.lifetime as _, row.client_id, challenge, redirect_uri,
             row.renews.then_some(row.lifetime) as _, &row.makers as _, row.awaits_agent);
@@ -166,9 +169,9 @@ impl Tx {
 
     pub async fn mark_credentials_used(&mut self, ids: &[CredentialId]) -> Result<()> {
         execute!(self,
-            "UPDATE credentials SET last_used_at = now(), expires_at = coalesce(now() + renews_for, expires_at),
+            "UPDATE credentials SET last_used_at = at, expires_at = coalesce(date_add(at, renews_for, 'UTC'), expires_at),
                                     agent_id = coalesce((SELECT id FROM agents WHERE org_id = $1 AND name = awaits_agent AND NOT hosted), agent_id)
-             WHERE org_id = $1 AND id = ANY($2)", ids as _).await?;
+             FROM now() AS at WHERE org_id = $1 AND id = ANY($2)", ids as _).await?;
         Ok(())
     }
 

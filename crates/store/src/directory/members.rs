@@ -29,7 +29,7 @@ impl Tx {
                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $6 = 'active', $6 = 'suspended') ON CONFLICT DO NOTHING
                  RETURNING id, email, name, role, status, service_account, external_id, created_at
              ), space AS (
-                 INSERT INTO spaces (org_id, id, kind, member_id) SELECT $1, $9, 'private', id FROM member
+                 INSERT INTO spaces (org_id, id, kind, member_id) SELECT $1, $9, 'private', id FROM member RETURNING true
              )
              SELECT", "FROM member",
             member.id.0, member.email, member.name, member.role.as_str(), member.status.as_str(),
@@ -49,9 +49,9 @@ impl Tx {
             "UPDATE members SET name = $3, role = $4, external_id = $6, email = $7,
                                 status = CASE WHEN $5 = 'active' AND NOT joined THEN 'invited' ELSE $5 END,
                                 deprovisioned = $5 = 'suspended'
-                                    AND CASE status WHEN 'suspended' THEN deprovisioned ELSE caller_actor() = 'provisioner' END,
-                                removed_at = CASE WHEN $5 = 'removed' THEN now() END
-             WHERE org_id = $1 AND id = $2 RETURNING", "",
+                                    AND CASE WHEN status = 'suspended' THEN deprovisioned ELSE actor = 'provisioner' END,
+                                removed_at = CASE WHEN $5 = 'removed' THEN at END
+             FROM caller_actor() AS actor, now() AS at WHERE org_id = $1 AND id = $2 RETURNING", "",
             member.id.0, member.name, member.role.as_str(), member.status.as_str(), member.external_id, member.email);
         unless_taken(updated.await)?.map(only).transpose()
     }

@@ -55,7 +55,7 @@ impl Tx {
     }
 
     pub async fn note_sign_in(&mut self, member: MemberId) -> Result<()> {
-        execute!(self, "INSERT INTO sign_ins (org_id, member_id) VALUES ($1, $2) ON CONFLICT (org_id, member_id) DO UPDATE SET signed_in_at = now()", member.0).await?;
+        execute!(self, "INSERT INTO sign_ins (org_id, member_id) VALUES ($1, $2) ON CONFLICT (org_id, member_id) DO UPDATE SET signed_in_at = excluded.signed_in_at", member.0).await?;
         Ok(())
     }
 
@@ -82,9 +82,11 @@ impl Tx {
             .await?;
         let counted = rows!(
             self,
-            r#"INSERT INTO password_attempts AS seen (org_id, email_hash, attempts, ends_at) VALUES ($1, $2, 1, now() + $3)
+            r#"WITH counted AS (
+             INSERT INTO password_attempts AS seen (org_id, email_hash, attempts, ends_at) VALUES ($1, $2, 1, now() + $3)
                ON CONFLICT (org_id, email_hash) DO UPDATE SET attempts = seen.attempts + 1
-               RETURNING attempts, extract(epoch FROM ends_at - now())::int AS "seconds!""#,
+               RETURNING attempts, ends_at)
+             SELECT attempts AS "attempts!", extract(epoch FROM ends_at - now())::int AS "seconds!" FROM counted"#,
             email_hash,
             window as _
         );

@@ -13,11 +13,12 @@ use crate::{
 impl SpaceTx {
     /// Returns false if its member has `most` others waiting.
     pub async fn insert_feedback(&mut self, new: &Feedback, most: i64) -> Result<bool> {
-        let inserted = execute!(self, "INSERT INTO document_feedback (org_id, space_id, id, memory_id, revision, member_id, agent_id, text, created_at)
+        let inserted = rows!(self, "INSERT INTO document_feedback (org_id, space_id, id, memory_id, revision, member_id, agent_id, text, created_at)
              SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9
-             WHERE $10 > (SELECT count(*) FROM document_feedback WHERE org_id = $1 AND space_id = $2 AND member_id = $6)",
+             WHERE $10 > (SELECT count(*) FROM document_feedback WHERE org_id = $1 AND space_id = $2 AND member_id = $6)
+             RETURNING true AS done",
             new.id.0, new.document_id.0, new.revision, new.member_id.0, new.agent_id as _, new.text, new.created_at, most);
-        Ok(inserted.await?.rows_affected() == 1)
+        Ok(!inserted.await?.is_empty())
     }
 
     /// Newest first: all of it for an editor, and for anyone else their own.

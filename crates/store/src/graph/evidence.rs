@@ -81,12 +81,12 @@ impl SpaceTx {
              SELECT $1, $2, memory_id, key, entity_id, name FROM given ON CONFLICT DO NOTHING",
             &each(mentions, |it| it.memory_id.0), each(mentions, |it| &it.key) as _, &each(mentions, |it| it.entity_id.0),
             each(mentions, |it| &it.name) as _).await?;
-        execute!(self,
+        values!(self,
             "INSERT INTO claims (org_id, space_id, id, memory_id, subject_key, subject_id, relation, object_key, object_id,
                                  said_at, dated, ends, sole, origin)
              SELECT $1, $2, unnest($3::uuid[]), unnest($4::uuid[]), unnest($5::text[]), unnest($6::uuid[]), unnest($7::text[]),
                     unnest($8::text[]), unnest($9::uuid[]), unnest($10::timestamptz[]), unnest($11::timestamptz[]),
-                    unnest($12::boolean[]), unnest($13::boolean[]), unnest($14::text[])",
+                    unnest($12::boolean[]), unnest($13::boolean[]), unnest($14::text[]) RETURNING true AS done",
             &each(claims, |_| Uuid::now_v7()), &each(claims, |it| it.memory_id.0), each(claims, |it| &it.subject_key) as _,
             &each(claims, |it| it.subject_id.0), each(claims, |it| &it.relation) as _, each(claims, |it| &it.object_key) as _,
             &each(claims, |it| it.object_id.0), &each(claims, |it| it.said_at), each(claims, |it| it.dated) as _,
@@ -103,6 +103,15 @@ impl SpaceTx {
         only: Option<(&[String], &[MemoryId])>,
     ) -> Result<usize> {
         let (keys, memories) = only.unzip();
+        execute!(self,
+            "UPDATE claims SET subject_id = $4 WHERE org_id = $1 AND space_id = $2 AND subject_id = $3
+                AND ($5::text[] IS NULL OR subject_key = ANY($5) OR memory_id = ANY($6))",
+            from.0, to.0, keys, memories as _).await?;
+        execute!(self,
+            "UPDATE claims SET object_id = $4 WHERE org_id = $1 AND space_id = $2 AND object_id = $3
+                AND ($5::text[] IS NULL OR object_key = ANY($5) OR memory_id = ANY($6))",
+            from.0, to.0, keys, memories as _)
+        .await?;
         let moved = values!(
             self,
             r#"WITH moved AS (

@@ -178,7 +178,7 @@ impl SpaceTx {
             ")
              SELECT $1, $2, ",
             edge!(),
-            " FROM jsonb_populate_recordset(NULL::relations, $7)"
+            " FROM jsonb_populate_recordset(NULL::relations, $7) RETURNING true"
         ));
         let rows = Vec::from_iter(edges.into_iter().map(EdgeRow::from));
         bind_slots(replace, slots).bind(Json(rows)).fetch_all(self.connection()).await?;

@@ -39,7 +39,7 @@ impl Tx {
                      ORDER BY reported_at DESC OFFSET $4))
              )
              INSERT INTO hook_health (org_id, member_id, device_id, health) VALUES ($1, caller_member(), $2, $3)
-             ON CONFLICT (org_id, member_id, device_id) DO UPDATE SET health = $3, reported_at = now()",
+             ON CONFLICT (org_id, member_id, device_id) DO UPDATE SET health = $3, reported_at = excluded.reported_at",
             device.0, Json(health) as _, DEVICES_PER_MEMBER - 1).await?;
         Ok(())
     }

@@ -87,14 +87,15 @@ impl SpaceTx {
         sealed: Option<&[u8]>,
         context: &SourceContext,
     ) -> Result<()> {
-        execute!(self,
+        rows!(self,
             "WITH reserved AS (
                  UPDATE space_totals SET last_position = last_position + 1
                  WHERE org_id = $1 AND space_id = $2 RETURNING last_position
              )
              INSERT INTO sources (org_id, space_id, position, id, kind, external_id, workspace, conversation, notes, state, retained,
                                   observed_at, utc_offset, created_at, created_by_member, created_by_agent, sealed, given, migration_id, commit, heard)
-             VALUES ($1, $2, (SELECT last_position FROM reserved), $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)",
+             SELECT $1, $2, (SELECT last_position FROM reserved), $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20
+             RETURNING true AS done",
             source.id.0, source.kind, source.external_id, source.workspace, source.conversation, source.notes,
             source.state.as_str(), source.retained, source.observed_at, source.utc_offset as _, source.created_at,
             source.created_by_member as _, source.created_by_agent as _, sealed, &context.given as _, context.migration as _, source.commit,

@@ -39,9 +39,7 @@ impl Replica {
             .map_err(Error::internal)?;
         let tx = Tx::begin(&original.store, pool, &original.caller).await?;
         let mut copy = SpaceTx { tx, facts: original.facts.clone(), is_in_bulk: false };
-        sqlx::query!("SELECT FROM enter_space($1, false)", copy.space().0)
-            .execute(copy.connection())
-            .await?;
+        copy.decide(false).await?;
         Ok(copy)
     }
 

@@ -19,6 +19,10 @@ use crate::database::{SetupError, pool, schema};
 /// How long a request that has been admitted waits for a free connection.
 const CONNECTION_WAIT: Duration = Duration::from_secs(5);
 
+/// A plan that is made without its parameters would go to every shard.
+pub(super) const BEGIN_ON_CITUS: &str =
+    "BEGIN; SELECT set_config('plan_cache_mode', 'force_custom_plan', true)";
+
 #[derive(Clone)]
 pub struct Store {
     pub(super) pool: PgPool,
@@ -27,6 +31,7 @@ pub struct Store {
 }
 
 pub(crate) struct Shared {
+    is_distributed: bool,
     pub(super) admission: Admission,
     pub(super) orgs_with_new_events: Mutex<HashSet<OrgId>>,
     /// For long jobs, and for short ones. Other processes find them by polling.
@@ -61,9 +66,10 @@ impl Store {
     pub async fn connect(url: &str, max_connections: u32) -> Result<Self, SetupError> {
         let options = pool::fitted_options(url).await?;
         let mut connection = PgConnection::connect_with(&options).await?;
-        schema::check_runtime(&mut connection).await?;
+        let is_distributed = schema::check_runtime(&mut connection).await?;
         connection.close().await?;
         let shared = Shared {
+            is_distributed,
             admission: Admission::new(max_connections as usize),
             orgs_with_new_events: Mutex::default(),
             work_queued: Default::default(),
@@ -112,6 +118,11 @@ impl Store {
         Ok(())
     }
 
+    /// Whether the tenants' rows lie on the workers of a Citus cluster.
+    pub fn is_distributed(&self) -> bool {
+        self.shared.is_distributed
+    }
+
     pub fn activity(&self) -> Activity {
         Activity {
             open_connections: self.pool.size(),
@@ -138,7 +149,8 @@ impl Store {
         statement: impl AsyncFnOnce(&mut PgConnection) -> sqlx::Result<T>,
     ) -> Result<T> {
         let exchange = async {
-            let mut tx = self.pool.begin().await?;
+            let begin = if self.is_distributed() { BEGIN_ON_CITUS } else { "BEGIN" };
+            let mut tx = self.pool.begin_with(begin).await?;
             let outcome = statement(&mut tx).await?;
             tx.commit().await.map(|()| outcome)
         };

@@ -10,7 +10,7 @@ use sqlx::{AssertSqlSafe, Executor, FromRow, PgPool, Postgres, Transaction, post
 use uuid::Uuid;
 
 use super::{
-    store::Store,
+    store::{BEGIN_ON_CITUS, Store},
     watch::{Watch, Watched},
 };
 use crate::{
@@ -51,9 +51,14 @@ impl Tx {
     pub(super) async fn begin(store: &Store, pool: &PgPool, caller: &Caller) -> Result<Self> {
         let watch = Watch::new(pool.connect_options());
         let (name, entry) = (watch.name(), entry_of(caller));
-        let begin = AssertSqlSafe(format!(
-            "BEGIN; SET LOCAL application_name = '{name}'; {PLANNING}; {entry}"
-        ));
+        let settings = format!("SET LOCAL application_name = '{name}'; {PLANNING}");
+        let begin = AssertSqlSafe(match store.is_distributed() {
+            // Citus sends a shard the whole text in which it finds a SET. In a block, each is a text of its own.
+            true => format!("{BEGIN_ON_CITUS}; DO $$ BEGIN {settings}; END $$; {entry}"),
+            false => format!(
+                "BEGIN; {settings}; SET LOCAL plan_cache_mode = force_generic_plan; {entry}"
+            ),
+        });
         Ok(Self {
             inner: pool::unless_silent(pool.begin_with(begin)).await?,
             watch,
@@ -128,6 +133,10 @@ impl Tx {
         Ok(())
     }
 
+    pub(crate) fn is_distributed(&self) -> bool {
+        self.store.is_distributed()
+    }
+
     pub(crate) fn org(&self) -> Uuid {
         self.caller.org.0
     }
@@ -157,7 +166,7 @@ impl Tx {
 /// Every statement is written for one plan, by its index. Statistics over all tenants say little
 /// about one space, and planning each time would cost more than most queries. And a server that
 /// vanishes without closing its connections must not keep its locks.
-const PLANNING: &str = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off; \
+const PLANNING: &str = "SET LOCAL enable_seqscan = off; \
     SET LOCAL enable_memoize = off; SET LOCAL jit = off; SET LOCAL idle_in_transaction_session_timeout = '2min'";
 
 /// Has Postgres decide on the caller. It is text, so that it shares a round trip with BEGIN, and

@@ -57,7 +57,8 @@ impl Watch {
         let question = format!(
             "SELECT FROM pg_stat_activity WHERE CASE
                  WHEN application_name IS DISTINCT FROM '{}' THEN false
-                 WHEN wait_event_type = 'Client' AND state_change < now() - interval '2s' THEN NOT pg_terminate_backend(pid)
+                 WHEN (state <> 'active' OR wait_event = 'ClientWrite') AND state_change < now() - interval '2s'
+                     THEN NOT pg_terminate_backend(pid)
                  ELSE true END",
             self.name()
         );

@@ -51,7 +51,7 @@ impl SpaceTx {
              SELECT $1, $2, id, (SELECT base FROM reserved) + ordinality, ",
             fields!(),
             "
-             FROM json_populate_recordset(NULL::memories, $3::text::json) WITH ORDINALITY"
+             FROM json_populate_recordset(NULL::memories, $3::text::json) WITH ORDINALITY RETURNING true"
         ))
         .bind(rows_as_json(memories)?)
         .bind(memories.len() as i64)

@@ -42,8 +42,8 @@ impl Tx {
     pub async fn schedule_expiry(&mut self) -> Result<()> {
         in_org::execute!(self,
             "INSERT INTO jobs (org_id, space_id, kind, payload, size)
-             SELECT $1, space_id, $2::jsonb ->> 'kind', $2, 1 FROM expiries due WHERE org_id = $1 AND due_at <= (SELECT now())
-                AND NOT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = due.space_id AND kind = $2 ->> 'kind' AND failed_at IS NULL)",
+             SELECT $1, space_id, $2::jsonb ->> 'kind', $2, 1 FROM expiries WHERE org_id = $1 AND due_at <= now()
+                AND space_id NOT IN (SELECT space_id FROM jobs WHERE org_id = $1 AND kind = $2 ->> 'kind' AND failed_at IS NULL)",
             Json(Task::Expire) as _).await?;
         Ok(())
     }

@@ -137,8 +137,8 @@ impl SpaceTx {
         let (joining, staying): (Vec<_>, Vec<_>) =
             placed.iter().partition(|tag| tag.joins.is_some());
         execute!(self,
-            "UPDATE tags SET model = $3, embedding = ($5::halfvec[])[array_position($4, name::text COLLATE \"default\")]
-             WHERE org_id = $1 AND space_id = $2 AND name = ANY($4) AND head = name",
+            "UPDATE tags SET model = $3, embedding = made FROM unnest($4::text[], $5::halfvec[]) AS staying (tag, made)
+             WHERE org_id = $1 AND space_id = $2 AND name = ANY($4) AND name = tag AND head = name",
             model, each(&staying, |tag| &tag.name) as _, each(&staying, |tag| half_vector(&tag.vector)) as _).await?;
         execute!(self,
             "WITH merges AS (

@@ -91,7 +91,7 @@ impl SpaceTx {
             "WITH kept AS (
                  INSERT INTO revisions (org_id, space_id, id, position, superseded_at, ", fields!(), ")
                  SELECT org_id, space_id, id, position, $5::timestamptz, ", fields!(), "
-                 FROM memories WHERE org_id = $1 AND space_id = $2 AND workspace = $3
+                 FROM memories WHERE org_id = $1 AND space_id = $2 AND workspace = $3 RETURNING true
              )
              UPDATE memories SET workspace = $4, revision = revision + 1, updated_at = $5, updated_by_member = $6,
                                  updated_by_agent = NULL, change = $7, change_id = $8, reason = $9

@@ -66,13 +66,13 @@ impl SpaceTx {
                                        names_from, names_until, place, language, undated)
                  SELECT $1, $2, id, memory_id, first_revision, heading, text, tokens, digest, terms, length,
                         subject, first_person, asks, names_from, names_until, place, language, undated
-                 FROM given
+                 FROM given RETURNING true
              ), occurrences AS (
                  SELECT term COLLATE "C", id, frequency, length
                  FROM given, unnest(terms, frequencies) AS counted (term, frequency) ORDER BY 1, 2
              ), posted AS (
                  INSERT INTO postings (org_id, space_id, term, passage_id, frequency, length)
-                 SELECT $1, $2, term, id, frequency, length FROM occurrences
+                 SELECT $1, $2, term, id, frequency, length FROM occurrences RETURNING true
              ), counted AS (
                  INSERT INTO terms (org_id, space_id, term, passages)
                  SELECT $1, $2, term, count(*) FROM occurrences GROUP BY term

@@ -50,7 +50,7 @@ impl SpaceTx {
     pub async fn copy_vectors(&mut self, pairs: &[(PassageId, PassageId)]) -> Result<()> {
         execute!(self, "INSERT INTO vectors (org_id, space_id, model, passage_id, embedding)
              SELECT $1, $2, model, pair.new, embedding FROM unnest($3::int[], $4::int[]) AS pair (old, new)
-             JOIN vectors ON org_id = $1 AND space_id = $2 AND passage_id = pair.old",
+             JOIN vectors ON org_id = $1 AND space_id = $2 AND passage_id = pair.old ON CONFLICT DO NOTHING",
             &each(pairs, |one| one.0), &each(pairs, |one| one.1)).await?;
         Ok(())
     }

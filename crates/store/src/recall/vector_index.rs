@@ -108,28 +108,34 @@ fn name_prefix(space: SpaceId) -> String {
 impl SpaceTx {
     /// `None` if the model has made no vector here, or makes them too wide.
     pub async fn vector_index(&mut self, model: &str) -> Result<Option<VectorIndex>> {
+        let held = rows!(
+            self,
+            r#"SELECT vector_dims(embedding) AS "dimensions!", (SELECT last_passage FROM space_totals WHERE org_id = $1 AND space_id = $2) AS "passages!"
+             FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3 LIMIT 1"#,
+            model
+        );
+        let Some(held) = held.await?.pop().filter(|held| held.dimensions <= MOST_DIMENSIONS) else {
+            return Ok(None);
+        };
+        // Apart, because a statement that reads a shard cannot read the coordinator's catalog.
         let described = rows!(
             self,
-            r#"SELECT stem AS "stem!", partition::regclass::text AS "partition!", dimensions AS "dimensions!", condition AS "condition!",
+            r#"SELECT stem AS "stem!", partition AS "partition!",
+                    format('org_id = %L AND space_id = %L AND model = %L', $1::uuid, $2::uuid, $3::text) AS "condition!",
                     (SELECT extversion FROM pg_extension WHERE extname = 'vector') AS "pgvector!",
-                    (SELECT last_passage FROM space_totals WHERE org_id = $1 AND space_id = $2) AS "passages!",
-                    (SELECT indexrelid::regclass::text FROM pg_index WHERE indrelid = partition AND indisvalid
+                    (SELECT indexrelid::regclass::text FROM pg_index WHERE indrelid = partition::regclass AND indisvalid
                         AND strpos(indexrelid::regclass::text, stem) > 0 ORDER BY indexrelid DESC LIMIT 1) AS built
-             FROM (SELECT $4 || left(encode(sha256(convert_to($3, 'UTF8')), 'hex'), 16) || '_' AS stem,
-                          tableoid AS partition, vector_dims(embedding) AS dimensions,
-                          format('org_id = %L AND space_id = %L AND model = %L', $1::uuid, $2::uuid, $3::text) AS condition
-                   FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3 LIMIT 1) first
-             WHERE dimensions <= $5"#,
+             FROM (SELECT $4 || left(encode(sha256(convert_to($3, 'UTF8')), 'hex'), 16) || '_' AS stem, 'vectors_' || part AS partition
+                   FROM generate_series(0, 15) AS part WHERE satisfies_hash_partition('vectors'::regclass, 16, part, $1::uuid, $2::uuid)) own"#,
             model,
-            name_prefix(self.space()),
-            MOST_DIMENSIONS
+            name_prefix(self.space())
         );
         Ok(described.await?.pop().map(|row| VectorIndex {
             built: row.built.as_deref().map(Method::of_name),
-            wanted: Method::for_space(&row.pgvector, row.passages),
+            wanted: Method::for_space(&row.pgvector, held.passages),
             stem: row.stem,
             partition: row.partition,
-            dimensions: row.dimensions,
+            dimensions: held.dimensions,
             condition: row.condition,
         }))
     }

@@ -50,7 +50,7 @@ impl SpaceTx {
                  ORDER BY passage_id DESC LIMIT 1000) newest
              HAVING count(*) > 0
              ON CONFLICT (org_id, space_id) DO UPDATE SET mean = excluded.mean, sample = excluded.sample
-             WHERE centroids.model = $3", model).await?;
+             WHERE centroids.model = excluded.model", model).await?;
         Ok(())
     }
 

@@ -98,7 +98,7 @@ impl SpaceTx {
                      SELECT coalesce(sum(octet_length(sealed)), 0) FROM sources WHERE org_id = $1 AND space_id = $2)
                  WHERE org_id = $1 AND space_id = $2
              ), texts AS (
-                 UPDATE sources SET sealed = NULL, retained = false, state = CASE state WHEN 'pending' THEN 'withdrawn' ELSE state END
+                 UPDATE sources SET sealed = NULL, retained = false, state = CASE WHEN state = 'pending' THEN 'withdrawn' ELSE state END
                  WHERE org_id = $1 AND space_id = $2 AND sealed IS NOT NULL RETURNING id
              ), unhooked AS (
                  DELETE FROM webhooks WHERE org_id = $1 AND space_id = $2

@@ -76,8 +76,8 @@ impl Tx {
     /// do nothing from then on.
     pub async fn erase_people(&mut self, member: Option<MemberId>) -> Result<()> {
         execute!(self, "UPDATE members SET email = id || '@erased.invalid', name = NULL, external_id = NULL, scim = NULL,
-                                status = 'removed', removed_at = coalesce(removed_at, now()),
-                                erased_at = coalesce(erased_at, now())
+                                status = 'removed', removed_at = coalesce(removed_at, (SELECT now())),
+                                erased_at = coalesce(erased_at, (SELECT now()))
              WHERE org_id = $1 AND id = coalesce($2, id)", member as _).await?;
         execute!(
             self,

@@ -18,8 +18,8 @@ impl Tx {
                 };
                 execute!(self,
                     "UPDATE members SET role = $3, status = $4,
-                         deprovisioned = $4 = 'suspended' AND CASE status WHEN 'suspended' THEN deprovisioned ELSE $5 END,
-                         removed_at = CASE WHEN $4 = 'removed' THEN coalesce(removed_at, now()) END
+                         deprovisioned = $4 = 'suspended' AND CASE WHEN status = 'suspended' THEN deprovisioned ELSE $5 END,
+                         removed_at = CASE WHEN $4 = 'removed' THEN coalesce(removed_at, (SELECT now())) END
                      WHERE org_id = $1 AND id = $2",
                     member.0, role.min(now.role).as_str(), status.as_str(), by_provider).await?;
             }

@@ -33,9 +33,10 @@ macro_rules! own_facts {
     };
 }
 
+/// Enters the space that is found, unless `$5` is null.
 macro_rules! entering {
     () => {
-        ", enter_space(id, $5)::text"
+        ", CASE WHEN $5::boolean IS NOT NULL THEN enter_space(id, $5)::text END"
     };
 }
 
@@ -142,33 +143,52 @@ impl Session {
                 find(composed!("SELECT ", domain_facts!(), entering!(), " FROM domains d WHERE org_id = $1 AND id = $4")).bind(id)
             }
         };
-        let found =
-            find.bind(self.intent == Intent::Write).fetch_optional(self.connection()).await?;
-        Ok(found.map(|row: SpaceRow| self.now_in(row.into())))
+        let found = find.bind(self.entering_to_write()).fetch_optional(self.connection()).await?;
+        let Some::<SpaceRow>(row) = found else { return Ok(None) };
+        self.now_in(row.into()).await.map(Some)
     }
 
     /// For Cairn itself. A space that is being erased counts as a domain.
     pub async fn enter_any(&mut self, id: SpaceId) -> Result<Option<&mut SpaceTx>> {
         let found = rows!(
             self,
-            r#"SELECT kind, CASE kind WHEN 'subject' THEN id ELSE member_id END AS "member_id: MemberId", enter_space(id, $3)::text AS entered
+            r#"SELECT kind, CASE kind WHEN 'subject' THEN id ELSE member_id END AS "member_id: MemberId",
+                      CASE WHEN $3::boolean IS NOT NULL THEN enter_space(id, $3)::text END AS entered
                FROM spaces WHERE org_id = $1 AND id = $2"#,
             id.0,
-            self.intent == Intent::Write
+            self.entering_to_write()
         );
         let Some(row) = found.await?.pop() else { return Ok(None) };
-        Ok(Some(self.now_in(Space {
+        let space = Space {
             id,
             kind: row.kind.parse().unwrap_or(SpaceKind::RestrictedDomain),
             member_id: row.member_id,
             member_grants: Vec::new(),
             agent_grant: None,
-        })))
+        };
+        self.now_in(space).await.map(Some)
     }
 
-    fn now_in(&mut self, space: Space) -> &mut SpaceTx {
+    /// `None` where the statement that finds a space runs on a shard, whose verdict would be lost.
+    fn entering_to_write(&self) -> Option<bool> {
+        (!self.is_distributed()).then_some(self.intent == Intent::Write)
+    }
+
+    async fn now_in(&mut self, space: Space) -> Result<&mut SpaceTx> {
         self.inside.facts = space;
-        &mut self.inside
+        if self.is_distributed() {
+            self.inside.decide(self.intent == Intent::Write).await?;
+        }
+        Ok(&mut self.inside)
+    }
+}
+
+impl SpaceTx {
+    /// Has Postgres decide what the caller may do in this space.
+    pub(crate) async fn decide(&mut self, to_write: bool) -> Result<()> {
+        let enter = sqlx::query!("SELECT FROM enter_space($1, $2)", self.space().0, to_write);
+        enter.execute(self.connection()).await?;
+        Ok(())
     }
 }
 

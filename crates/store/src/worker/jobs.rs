@@ -4,7 +4,7 @@
 use std::{sync::atomic::Ordering, time::Duration};
 
 use cairn_core::{
-    ConnectionId, DeliveryId, Lease, MemoryId, OrgId, PassageId, Result, SourceId, SpaceId,
+    ConnectionId, DeliveryId, Error, Lease, MemoryId, OrgId, PassageId, Result, SourceId, SpaceId,
     WebhookId, memory::Indexing, webhook::Notice,
 };
 use serde::{Deserialize, Serialize};
@@ -144,6 +144,29 @@ impl Store {
             kinds as _,
             only_short
         );
+        match self.globally(async |connection| next.fetch_optional(connection).await).await {
+            Err(Error::Unavailable(_)) if self.is_distributed() => {
+                self.next_org_within_reach(after, kinds, only_short).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// The same while a worker of a Citus cluster is down, by asking each shard apart.
+    #[expect(clippy::disallowed_methods, reason = "only Citus has the function")]
+    async fn next_org_within_reach(
+        &self,
+        after: Option<OrgId>,
+        kinds: &[&str],
+        only_short: bool,
+    ) -> Result<Option<OrgId>> {
+        let next = sqlx::query_scalar(
+            "SELECT result::uuid FROM run_command_on_shards('jobs', format(
+                 'SELECT org_id FROM %%s WHERE failed_at IS NULL AND due_at <= now() AND kind = ANY(%L) AND (short OR NOT %L)
+                  ORDER BY org_id <= %L, org_id LIMIT 1', $2::text[], $3::boolean, $1::uuid))
+             WHERE success AND result <> '' ORDER BY result::uuid <= $1, 1 LIMIT 1",
+        );
+        let next = next.bind(after.map_or(Uuid::nil(), |org| org.0)).bind(kinds).bind(only_short);
         self.globally(async |connection| next.fetch_optional(connection).await).await
     }
 
@@ -158,12 +181,13 @@ impl Store {
     ) -> Result<Option<Job>> {
         let token = Uuid::new_v4();
         let claim = sqlx::query!(
-            r#"UPDATE jobs SET attempts = attempts + 1, due_at = now() + $4, lease = $5
-             WHERE org_id = $1 AND (space_id, id) = (
+            r#"WITH next (space, job) AS (
                  SELECT space_id, id FROM jobs
                  WHERE org_id = $1 AND space_id > $2 AND failed_at IS NULL AND due_at <= now()
                    AND kind = ANY($3) AND (short OR NOT $6)
                  ORDER BY space_id, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+             UPDATE jobs SET attempts = attempts + 1, due_at = now() + $4, lease = $5
+             WHERE org_id = $1 AND space_id = (SELECT space FROM next) AND id = (SELECT job FROM next)
              RETURNING space_id, id, kind, payload AS "task: Json<Task>", attempts, short"#,
             org.0,
             after.map_or(Uuid::nil(), |space| space.0),
@@ -246,8 +270,8 @@ impl Store {
         retry_in: Option<Duration>,
     ) -> Result<()> {
         let change = sqlx::query!( "UPDATE jobs SET payload = $5, size = $6, last_error = $7, lease = NULL, due_at = now() + coalesce($8::interval, '0'),
-                             failed_at = CASE WHEN $8 IS NULL THEN now() END
-             WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4", job.org_id.0, job.lease.space.0, job.lease.job, job.lease.token, Json(left) as _, left.size(), error, retry_in as _);
+                             failed_at = CASE WHEN $8 IS NULL THEN at END
+             FROM now() AS at WHERE org_id = $1 AND space_id = $2 AND id = $3 AND lease = $4", job.org_id.0, job.lease.space.0, job.lease.job, job.lease.token, Json(left) as _, left.size(), error, retry_in as _);
         self.shared.job_failures.fetch_add(1, Ordering::Relaxed);
         self.change_job(change).await.map(drop)
     }

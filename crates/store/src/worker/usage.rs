@@ -49,8 +49,11 @@ impl Tx {
 
     /// Adds to the day's count of a language model's tokens, unless that would pass `most`.
     pub async fn spend_llm_tokens(&mut self, tokens: i64, most: i64) -> Result<bool> {
+        if tokens > most {
+            return Ok(false);
+        }
         let spent = execute!(self, "WITH dropped AS (DELETE FROM llm_usage WHERE org_id = $1 AND day < current_date - 7)
-             INSERT INTO llm_usage AS used (org_id, day, tokens) SELECT $1, (now() AT TIME ZONE 'UTC')::date, $2 WHERE $2::bigint <= $3
+             INSERT INTO llm_usage AS used (org_id, day, tokens) VALUES ($1, (now() AT TIME ZONE 'UTC')::date, $2)
              ON CONFLICT (org_id, day) DO UPDATE SET tokens = used.tokens + $2 WHERE used.tokens + $2 <= $3", tokens, most);
         Ok(spent.await?.rows_affected() == 1)
     }

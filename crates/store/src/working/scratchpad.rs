@@ -36,7 +36,7 @@ impl SpaceTx {
     pub async fn note(&mut self, key: &str) -> Result<Option<Note>> {
         let found = rows!(self, NoteRow,
             "SELECT key, value, expires_at FROM scratchpads WHERE org_id = $1 AND space_id = $2 AND expires_at > now()
-                AND owner_id = coalesce(caller_agent(), caller_member()) AND key = $3", key);
+                AND owner_id = (SELECT coalesce(caller_agent(), caller_member())) AND key = $3", key);
         Ok(found.await?.pop().map(Into::into))
     }
 
@@ -44,7 +44,7 @@ impl SpaceTx {
     pub async fn notes(&mut self) -> Result<Vec<Note>> {
         let all = rows!(self, NoteRow,
             "SELECT key, NULL::jsonb AS value, expires_at FROM scratchpads WHERE org_id = $1 AND space_id = $2
-                AND expires_at > now() AND owner_id = coalesce(caller_agent(), caller_member()) ORDER BY key");
+                AND expires_at > now() AND owner_id = (SELECT coalesce(caller_agent(), caller_member())) ORDER BY key");
         Ok(all.await?.into_iter().map(Into::into).collect())
     }
 
@@ -53,7 +53,7 @@ impl SpaceTx {
         let deleted = execute!(
             self,
             "DELETE FROM scratchpads WHERE org_id = $1 AND space_id = $2 AND expires_at > now()
-                AND owner_id = coalesce(caller_agent(), caller_member()) AND key = $3",
+                AND owner_id = (SELECT coalesce(caller_agent(), caller_member())) AND key = $3",
             key
         );
         Ok(deleted.await?.rows_affected() > 0)

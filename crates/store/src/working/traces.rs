@@ -48,13 +48,13 @@ macro_rules! traces {
 
 impl SpaceTx {
     pub async fn insert_trace(&mut self, trace: &Trace) -> Result<()> {
-        execute!(self,
+        rows!(self,
             "WITH reserved AS (
                  UPDATE space_totals SET last_position = last_position + 1
                  WHERE org_id = $1 AND space_id = $2 RETURNING last_position
              )
              INSERT INTO traces (org_id, space_id, position, id, current, conclusion_id, created_at, created_by_agent, updated_at)
-             VALUES ($1, $2, (SELECT last_position FROM reserved), $3, $4, $5, $6, $7, $8)",
+             SELECT $1, $2, (SELECT last_position FROM reserved), $3, $4, $5, $6, $7, $8 RETURNING true AS done",
             trace.id.0, trace.current, trace.conclusion_id as _, trace.created_at, trace.created_by_agent as _, trace.updated_at).await?;
         self.save_thoughts(trace.id, &Vec::from_iter(&trace.thoughts)).await
     }

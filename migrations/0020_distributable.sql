@@ -1,0 +1,108 @@
+-- What Citus needs in order to distribute the tables by organization.
+
+-- It refuses ON UPDATE CASCADE on a key that holds org_id, so claims now follow their mentions by a statement.
+ALTER TABLE claims NO FORCE ROW LEVEL SECURITY;
+ALTER TABLE mentions NO FORCE ROW LEVEL SECURITY;
+ALTER TABLE claims
+    DROP CONSTRAINT claims_org_id_space_id_memory_id_subject_key_subject_id_fkey,
+    DROP CONSTRAINT claims_org_id_space_id_memory_id_object_key_object_id_fkey,
+    ADD CONSTRAINT claims_subject_fkey FOREIGN KEY (org_id, space_id, memory_id, subject_key, subject_id) REFERENCES mentions
+        ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED,
+    ADD CONSTRAINT claims_object_fkey FOREIGN KEY (org_id, space_id, memory_id, object_key, object_id) REFERENCES mentions
+        ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED;
+ALTER TABLE claims FORCE ROW LEVEL SECURITY;
+ALTER TABLE mentions FORCE ROW LEVEL SECURITY;
+
+-- The organization is now a variable. Compared with a function's result, it would be looked for on every shard.
+CREATE OR REPLACE FUNCTION enter_space(entered uuid, writing boolean) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    org uuid := caller_org();
+    space record;
+    held text[];
+    reads boolean := caller_actor() = 'system';
+    edits boolean := reads;
+    owns boolean := false;
+BEGIN
+    IF caller_actor() = 'host' THEN
+        reads := EXISTS (SELECT FROM spaces WHERE org_id = org AND id = entered AND kind = 'subject' AND agent_id = hosted_agent());
+    ELSIF caller_role() IS NOT NULL THEN
+        SELECT kind, member_id, agent_id INTO space FROM spaces WHERE org_id = org AND id = entered;
+        IF space.kind = 'domain' THEN
+            reads := EXISTS (SELECT FROM domains WHERE org_id = org AND id = entered
+                                AND ((visibility = 'organization' AND caller_role() <> 'subject') OR is_listed('cairn.domains', id)));
+            held := ARRAY(SELECT role FROM grants WHERE org_id = org AND domain_id = entered AND grantee_id = ANY (
+                caller_member() || ARRAY(SELECT group_id FROM group_members WHERE org_id = org AND member_id = caller_member())));
+            edits := caller_actor() = 'person' AND held && '{editor,owner}';
+            owns := 'owner' = ANY (held);
+        ELSE
+            reads := CASE space.kind WHEN 'subject' THEN entered ELSE space.member_id END = caller_member()
+                AND caller_setting('cairn.audience') = 'member';
+            edits := true;
+            owns := true;
+            IF caller_agent() IS NOT NULL THEN
+                SELECT reads AND CASE space.kind
+                           WHEN 'private' THEN private_memory AND caller_setting('cairn.reach') = 'private'
+                           ELSE space.agent_id = id AND memory IS NOT NULL END,
+                       space.kind = 'private' OR memory ->> 'write' = 'tool'
+                INTO reads, edits FROM agents WHERE org_id = org AND id = caller_agent();
+            END IF;
+        END IF;
+        edits := reads AND edits AND caller_may_write();
+        owns := reads AND owns AND caller_actor() = 'person';
+    END IF;
+    EXECUTE format(
+        'SET LOCAL cairn.reads = %L; SET LOCAL cairn.edits = %L; SET LOCAL cairn.writes = %L; SET LOCAL cairn.owns = %L',
+        CASE WHEN reads THEN entered::text ELSE '' END, CASE WHEN edits THEN entered::text ELSE '' END,
+        CASE WHEN edits AND writing THEN entered::text ELSE '' END, CASE WHEN owns THEN entered::text ELSE '' END);
+END $$;
+
+-- Distributes the tenants' tables that are not yet, with their rows. Without Citus it does nothing.
+-- A later migration calls it between making a table and giving that its foreign keys.
+CREATE FUNCTION distribute_tables() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    tables regclass[];
+    forced regclass[];
+    one regclass;
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+        RETURN;
+    END IF;
+    -- Each comes after those that it refers to.
+    tables := ARRAY(
+        WITH RECURSIVE below (relation, depth) AS (
+            SELECT oid, 0 FROM pg_class JOIN pg_attribute ON attrelid = oid AND attname = 'org_id'
+            WHERE relkind IN ('r', 'p') AND NOT relispartition AND relnamespace = current_schema::regnamespace
+            UNION SELECT conrelid, depth + 1 FROM below JOIN pg_constraint ON confrelid = relation AND conrelid <> relation)
+        SELECT relation FROM below WHERE relation NOT IN (SELECT logicalrelid FROM pg_dist_partition)
+        GROUP BY relation ORDER BY max(depth), relation);
+    IF tables = '{}' THEN
+        RETURN;
+    END IF;
+
+    -- Policies call these, and those that were made before Citus came are not on its workers.
+    PERFORM create_distributed_function(oid::regprocedure) FROM pg_proc p
+    WHERE pronamespace = current_schema::regnamespace AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = p.oid AND deptype = 'e')
+    ORDER BY oid;
+    -- Rows travel by COPY, which row-level security refuses.
+    forced := ARRAY(SELECT oid FROM pg_class WHERE relforcerowsecurity AND coalesce(pg_partition_root(oid), oid) = ANY (tables));
+    FOREACH one IN ARRAY forced LOOP
+        EXECUTE format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', one);
+    END LOOP;
+    IF 'organizations'::regclass NOT IN (SELECT logicalrelid FROM pg_dist_partition) THEN
+        PERFORM create_reference_table('organizations');
+    END IF;
+    FOREACH one IN ARRAY tables LOOP
+        PERFORM create_distributed_table(one, 'org_id', colocate_with => coalesce(
+            (SELECT logicalrelid::text FROM pg_dist_partition WHERE logicalrelid = 'quotas'::regclass), 'default'));
+    END LOOP;
+    -- No erasure would reach the copy that stays on the coordinator.
+    IF 'spaces'::regclass = ANY (tables) THEN
+        tables := 'organizations'::regclass || tables;
+    END IF;
+    FOREACH one IN ARRAY tables LOOP
+        PERFORM truncate_local_data_after_distributing_table(one);
+    END LOOP;
+    FOREACH one IN ARRAY forced LOOP
+        EXECUTE format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', one);
+    END LOOP;
+END $$;
