@@ -56,15 +56,55 @@ BEGIN
         CASE WHEN edits AND writing THEN entered::text ELSE '' END, CASE WHEN owns THEN entered::text ELSE '' END);
 END $$;
 
--- Distributes the tenants' tables that are not yet, with their rows. Without Citus it does nothing.
--- A later migration calls it between making a table and giving that its foreign keys.
+-- Citus copies a restrictive policy to a new shard as a permissive one, which would open a whole organization to
+-- each of its members. So there each command gets one policy that joins all that apply to it, as Postgres would.
+-- Those that were written stay, for a role that no server may have. Without Citus, as after a restore, this is undone.
+CREATE FUNCTION join_policies(on_citus boolean) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    change text;
+    holder name := CASE WHEN on_citus THEN 'pg_read_server_files' ELSE 'public' END;
+BEGIN
+    FOREACH change IN ARRAY ARRAY(
+        WITH own AS (
+            SELECT tablename, policyname, roles, cmd, permissive = 'PERMISSIVE' AS permits, policyname ^@ 'joined_' AS is_joined,
+                   '(' || qual || ')' AS reads, '(' || coalesce(with_check, qual) || ')' AS writes
+            FROM pg_policies WHERE schemaname = current_schema
+              AND tablename IN (SELECT tablename FROM pg_policies WHERE policyname = 'tenant')
+        ), rules AS (
+            SELECT tablename, concat('FOR ', command,
+                CASE WHEN command <> 'INSERT' THEN format(' USING ((%s) AND %s)',
+                    coalesce(string_agg(reads, ' OR ' ORDER BY policyname) FILTER (WHERE permits), 'false'),
+                    string_agg(reads, ' AND ' ORDER BY policyname) FILTER (WHERE NOT permits)) END,
+                CASE WHEN command IN ('INSERT', 'UPDATE') THEN format(' WITH CHECK ((%s) AND %s)',
+                    coalesce(string_agg(writes, ' OR ' ORDER BY policyname) FILTER (WHERE permits), 'false'),
+                    string_agg(writes, ' AND ' ORDER BY policyname) FILTER (WHERE NOT permits)) END) AS rule
+            FROM own JOIN unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS command ON cmd IN (command, 'ALL')
+            WHERE on_citus AND NOT is_joined GROUP BY tablename, command
+        ), joined AS (
+            SELECT tablename, ('joined_' || md5(rule))::name AS policyname, rule FROM rules
+        )
+        SELECT CASE
+            WHEN own.policyname IS NULL THEN format('CREATE POLICY %I ON %I %s', policyname, tablename, rule)
+            WHEN is_joined THEN format('DROP POLICY %I ON %I', policyname, tablename)
+            ELSE format('ALTER POLICY %I ON %I TO %s', policyname, tablename, holder) END
+        FROM own FULL JOIN joined USING (tablename, policyname)
+        WHERE own.policyname IS NULL OR CASE WHEN is_joined THEN rule IS NULL ELSE roles <> ARRAY[holder] END)
+    LOOP
+        EXECUTE change;
+    END LOOP;
+END $$;
+
+-- On Citus, distributes the tenants' tables that are not yet, with their rows. A later migration calls it
+-- between making a table and giving that its foreign keys, and after any change to a policy.
 CREATE FUNCTION distribute_tables() RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
+    on_citus boolean := EXISTS (SELECT FROM pg_extension WHERE extname = 'citus');
     tables regclass[];
     forced regclass[];
     one regclass;
 BEGIN
-    IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+    PERFORM join_policies(on_citus);
+    IF NOT on_citus THEN
         RETURN;
     END IF;
     -- Each comes after those that it refers to.

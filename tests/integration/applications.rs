@@ -352,8 +352,8 @@ async fn a_subjects_facts_are_given_unreviewed_and_neither_fade_nor_wait() {
         .await;
     assert_eq!(texts(&subject, "").await, before);
     let left = sqlx::query_scalar::<_, i64>(
-        "SELECT (SELECT count(*) FROM proposals) + (SELECT count(*) FROM jobs JOIN spaces s ON s.id = space_id AND s.kind = 'subject')
-              + (SELECT count(*) FROM space_totals JOIN spaces s ON s.id = space_id AND subject = 'silent')",
+        "SELECT (SELECT count(*) FROM proposals) + (SELECT count(*) FROM jobs JOIN spaces s ON s.org_id = jobs.org_id AND s.id = space_id AND s.kind = 'subject')
+              + (SELECT count(*) FROM space_totals t JOIN spaces s ON s.org_id = t.org_id AND s.id = space_id AND subject = 'silent')",
     );
     let mut database =
         PgConnection::connect(server.launch.get("CAIRN_BACKUP_DATABASE_URL")).await.unwrap();

@@ -124,6 +124,8 @@ async fn requests_do_not_wait_for_the_chain_and_cannot_change_it() {
     stuck.rollback().await.unwrap();
 
     let mut runtime = shared().runtime_role().await;
+    let in_org = format!("SET cairn.tenant = '{}'", org.id);
+    sqlx::raw_sql(AssertSqlSafe(in_org)).execute(&mut runtime).await.unwrap();
     for forbidden in ["UPDATE events SET action = 'x'", "TRUNCATE events"] {
         assert!(
             sqlx::raw_sql(forbidden)

@@ -175,7 +175,7 @@ async fn a_cluster_that_would_not_uphold_row_security_is_refused_or_reported() {
         "SELECT run_command_on_shards('memories', 'ALTER TABLE %s DISABLE ROW LEVEL SECURITY')",
     )
     .await;
-    assert!(doctor_says().contains("row-level security is switched off on"), "{}", doctor_says());
+    assert!(doctor_says().contains("row-level security is off or altered on"), "{}", doctor_says());
 
     let url: url::Url = launch.get("CAIRN_DATABASE_URL").parse().unwrap();
     let database = &url.path()[1..];
@@ -187,4 +187,25 @@ async fn a_cluster_that_would_not_uphold_row_security_is_refused_or_reported() {
     for said in [launch.refusal(&["up"]), doctor_says()] {
         assert!(said.contains("set citus.propagate_set_commands = 'local'"), "{said}");
     }
+}
+
+/// `tests/run --citus` holds the joined policies to every test of row-level security.
+#[tokio::test]
+async fn joined_policies_leave_none_restrictive_and_come_apart_again() {
+    let launch = Launch::with_plain_database().await;
+    launch.printed(&["migrate"]);
+    let mut owner =
+        PgConnection::connect(launch.get("CAIRN_MIGRATION_DATABASE_URL")).await.unwrap();
+    let mut in_force_after = async |change: &'static str| -> Vec<(String, String)> {
+        sqlx::raw_sql(change).execute(&mut owner).await.unwrap();
+        let policies = "SELECT permissive, concat(tablename, cmd, qual, with_check) FROM pg_policies WHERE roles = '{public}' ORDER BY 1, 2";
+        sqlx::query_as(policies).fetch_all(&mut owner).await.unwrap()
+    };
+    let written = in_force_after("SELECT").await;
+    let joined = in_force_after("SELECT join_policies(true)").await;
+    assert!(joined.len() > 200);
+    for (kind, rule) in joined {
+        assert!(kind == "PERMISSIVE" && rule.contains("(org_id = caller_org())"), "{rule}");
+    }
+    assert_eq!(in_force_after("SELECT distribute_tables()").await, written);
 }

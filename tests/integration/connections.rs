@@ -250,7 +250,7 @@ async fn a_run_resumes_after_a_crash_and_the_next_comes_on_time() {
         6
     );
 
-    server.tamper("UPDATE jobs SET due_at = due_at - interval '1 hour'".into()).await;
+    server.tamper("UPDATE jobs SET due_at = date_subtract(due_at, '1 hour', 'UTC')".into()).await;
     eventually("it ran again", async || source.settled().await["number"] == 2).await;
 }
 

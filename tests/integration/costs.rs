@@ -5,9 +5,9 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 use crate::support::{Api, Launch, Org, Server, each, eventually, id, shared};
 
-/// With no worker, so that all the work is a request's.
+/// With no worker and no shards, so that all the work is a request's, and is counted in one place.
 async fn alone() -> Server {
-    Launch::with_own_database().await.set("CAIRN_WORKERS", "0").start()
+    Launch::with_plain_database().await.set("CAIRN_WORKERS", "0").start()
 }
 
 async fn number(server: &Server, sql: &str) -> i64 {

@@ -212,7 +212,7 @@ async fn row_security(runtime: &mut PgConnection, caller: &Caller, space: &Space
         "BEGIN; SELECT enter_organization('{}', '{}', '{}', nullif('{}', '')::uuid, '{}', '{}', '{}'), enter_space('{id}', true);
          WITH written AS (UPDATE terms SET passages = 2 RETURNING 1),
               managed AS (UPDATE domains SET name = 'x' WHERE id = '{id}' RETURNING 1)
-         SELECT EXISTS (SELECT FROM terms), EXISTS (SELECT FROM written), {};
+         SELECT EXISTS (SELECT 1 FROM terms), EXISTS (SELECT 1 FROM written), {};
          ROLLBACK",
         caller.org,
         caller.actor_name(),
@@ -221,7 +221,7 @@ async fn row_security(runtime: &mut PgConnection, caller: &Caller, space: &Space
         acting.audience,
         if acting.read_only { "read" } else { "write" },
         acting.reach,
-        space.member_id.map_or("EXISTS (SELECT FROM managed)", |_| "owned_space() IS NOT NULL"),
+        space.member_id.map_or("EXISTS (SELECT 1 FROM managed)", |_| "owned_space() IS NOT NULL"),
     );
     let rows = sqlx::raw_sql(AssertSqlSafe(attempts)).fetch_all(runtime).await.unwrap();
     [0, 1, 2].map(|column| sqlx::Row::get(&rows[1], column))

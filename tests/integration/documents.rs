@@ -2,7 +2,7 @@ use futures::future::join;
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection};
 
-use crate::support::{Org, each, eventually, id, shared, unique};
+use crate::support::{Org, citus, each, eventually, id, shared, unique};
 
 const HANDBOOK: &str = "# Leave\r\n\r\n## Parental\r\nNew parents get sixteen weeks.\r\n\r\n## Sick\r\nSee a doctor after three days.\r\n\r\n# Travel\r\nBook trains, not flights.";
 
@@ -139,8 +139,10 @@ async fn a_save_that_loses_a_race_with_its_domains_deletion_finds_nothing() {
     let save = boss.post("/v1/domains/plans/documents", json!({ "title": "B", "text": "Plan B." }));
     let finish = async {
         eventually("the save waited", async || {
-            let blocked = "SELECT FROM pg_locks
-                           WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))";
+            let blocked = match citus::cluster() {
+                Some(_) => "SELECT FROM citus_internal_global_blocked_processes() WHERE blocking_global_pid = citus_backend_gpid()",
+                None => "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))",
+            };
             !sqlx::query(blocked).fetch_all(&mut *deletion).await.unwrap().is_empty()
         })
         .await;

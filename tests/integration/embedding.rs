@@ -140,8 +140,7 @@ async fn a_worker_drops_a_job_that_has_passed_to_another() {
     .await;
 
     embeddings.with(|mock| mock.hangs = false);
-    let take_over =
-        "UPDATE jobs SET lease = gen_random_uuid(), due_at = now() + '1 day' WHERE kind = 'embed'";
+    let take_over = "UPDATE jobs SET lease = md5('another')::uuid, due_at = now() + '1 day' WHERE kind = 'embed'";
     server.tamper(take_over.into()).await;
     ana.remember(FACTS[1]).await;
     ana.indexing_reaches(1, 0).await;
@@ -163,8 +162,7 @@ async fn what_a_worker_writes_after_losing_its_lease_is_not_committed() {
         !sqlx::query(waiting).fetch_all(&mut *rival).await.unwrap().is_empty()
     })
     .await;
-    let take_over =
-        "UPDATE jobs SET lease = gen_random_uuid(), due_at = now() + '1 day' WHERE kind = 'embed'";
+    let take_over = "UPDATE jobs SET lease = md5('another')::uuid, due_at = now() + '1 day' WHERE kind = 'embed'";
     sqlx::raw_sql(take_over).execute(&mut *rival).await.unwrap();
     rival.commit().await.unwrap();
 

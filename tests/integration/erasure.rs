@@ -114,12 +114,14 @@ async fn erased_text_leaves_the_dump_and_receipts_erase_it_again_after_a_restore
     let receipts = launch.scratch().join("receipts.jsonl");
     std::fs::write(&receipts, launch.admin(&["list-erasures"])).unwrap();
     drop(server);
-    let empty = "DROP SCHEMA public CASCADE; CREATE SCHEMA public AUTHORIZATION pg_database_owner; GRANT USAGE ON SCHEMA public TO PUBLIC";
+    let owner = url::Url::parse(launch.get("CAIRN_MIGRATION_DATABASE_URL")).unwrap();
+    let empty = &format!("DROP OWNED BY {}", owner.username());
     postgres_tool(
         &launch,
         "psql",
         &["--set=ON_ERROR_STOP=1", "--command", empty, "--file", backup.to_str().unwrap()],
     );
+    launch.printed(&["migrate"]);
     assert_eq!(in_dump(&launch, &words), words);
     for _ in 0..2 {
         launch.admin(&["replay-erasures", receipts.to_str().unwrap()]);

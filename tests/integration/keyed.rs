@@ -61,7 +61,8 @@ async fn racing_and_batched_writes_under_one_key_leave_one_memory() {
     assert_eq!(ana.post("/v1/memories/bulk", bulk).await.ok()["items"][0]["status"], 200);
     retrying.post("/v1/memories/batch", json!({ "items": items })).await.ok();
     assert_eq!(sorted(&json!(ana.listed("").await), "text"), ["Four.", "Three."]);
-    assert_eq!(each(&ana.recall("three one").await["items"], "text"), ["Three."]);
+    let by_words = json!({ "query": "three one", "without": ["meaning"] });
+    assert_eq!(each(&ana.post("/v1/recall", by_words).await.ok()["items"], "text"), ["Three."]);
 }
 
 #[tokio::test]

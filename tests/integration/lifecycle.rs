@@ -7,7 +7,7 @@ use crate::support::{Launch, Org, Server, each, eventually, id, mock::Embeddings
 /// Moves an organization's memories into the past.
 async fn let_days_pass(server: &Server, org: &Org, days: u32) {
     let earlier = ["created_at", "updated_at", "reinforced_at", "archived_at"]
-        .map(|at| format!("{at} = {at} - interval '{days} days'"));
+        .map(|at| format!("{at} = date_subtract({at}, '{days} days', 'UTC')"));
     server
         .tamper(format!("UPDATE memories SET {} WHERE org_id = '{}'", earlier.join(", "), org.id))
         .await;

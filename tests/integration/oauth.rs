@@ -209,7 +209,7 @@ async fn processes_share_a_refresh_token_for_a_while_and_revocation_ends_the_con
     assert!(second["refresh_token"] != first["refresh_token"] && works(&org, &second).await);
     let let_pass = |time: &str| {
         shared().tamper(format!(
-            "UPDATE credentials SET expires_at = expires_at - interval '{time}' WHERE org_id = '{}' AND kind = 'refresh'", org.id
+            "UPDATE credentials SET expires_at = date_subtract(expires_at, '{time}', 'UTC') WHERE org_id = '{}' AND kind = 'refresh'", org.id
         ))
     };
     let_pass("59 minutes").await;

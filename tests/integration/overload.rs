@@ -162,7 +162,7 @@ async fn a_member_who_asks_for_more_than_the_server_takes_waits_and_keeps_nobody
 
 #[tokio::test]
 async fn a_full_disk_is_named_in_the_log_and_by_readiness_until_there_is_room() {
-    let server = Launch::with_own_database().await.start();
+    let server = Launch::with_plain_database().await.start();
     let ana = Org::on(&server).member();
     // Postgres gives this code when it cannot extend a file.
     server.tamper(

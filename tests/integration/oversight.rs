@@ -44,7 +44,7 @@ async fn use_is_counted_by_page_agent_and_week_and_outlasts_its_events() {
     reader.get("/v1/domains/ops/use").await.refused(403, "not_an_editor");
 
     // As if they had happened two weeks ago, and had not been counted yet.
-    server.tamper("UPDATE events SET occurred_at = occurred_at - interval '14 days', id = overlay(id::text PLACING '00' FROM 1)::uuid
+    server.tamper("UPDATE events SET occurred_at = date_subtract(occurred_at, '14 days', 'UTC'), id = overlay(id::text PLACING '00' FROM 1)::uuid
                    WHERE action LIKE 'document.%'; DELETE FROM counted_uses".into()).await;
     let kept = async || {
         sqlx::query("SELECT FROM document_uses")

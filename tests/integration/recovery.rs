@@ -308,7 +308,7 @@ async fn a_second_restore_of_a_backup_needs_the_journal_of_the_server_that_took_
 #[tokio::test]
 async fn a_database_that_is_rolled_back_by_other_means_gets_the_journal_too() {
     let embeddings = Embeddings::start();
-    let launch = embeddings.serving(Launch::with_own_database().await);
+    let launch = embeddings.serving(Launch::with_plain_database().await);
     let server = launch.start();
     let (org, url) = (Org::on(&server), url::Url::parse(launch.get("CAIRN_DATABASE_URL")).unwrap());
     let (ana, name) = (org.member(), &url.path()[1..]);

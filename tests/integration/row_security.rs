@@ -47,7 +47,7 @@ async fn every_tenant_table_forces_row_security() {
     let unprotected = names(
         "SELECT relname::text FROM pg_class
          WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v', 'm') AND relname <> ALL($1)
-           AND NOT (relrowsecurity AND relforcerowsecurity)",
+           AND NOT (relrowsecurity AND relforcerowsecurity) AND NOT relname ^@ 'citus_'",
     );
     assert_eq!(unprotected.await, ["receipts"], "that view filters by the caller itself");
 }
@@ -87,7 +87,7 @@ async fn every_table_and_foreign_key_stays_within_one_shard() {
          SELECT conname::text FROM pg_constraint
          JOIN pg_attribute own ON own.attrelid = conrelid AND own.attnum = conkey[1]
          JOIN pg_attribute other ON other.attrelid = confrelid AND other.attnum = confkey[1]
-         WHERE contype = 'f' AND (own.attname <> 'org_id' OR (other.attname <> 'org_id' AND confrelid <> 'organizations'::regclass))",
+         WHERE connamespace = 'public'::regnamespace AND contype = 'f' AND (own.attname <> 'org_id' OR (other.attname <> 'org_id' AND confrelid <> 'organizations'::regclass))",
     );
     assert_eq!(crossing.await, [""; 0]);
 }

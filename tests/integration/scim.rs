@@ -293,6 +293,6 @@ async fn a_token_ends_in_time_and_when_its_creator_leaves() {
     );
 
     others.get("/Users").await.ok();
-    shared().tamper(format!("UPDATE scim_tokens SET expires_at = expires_at - interval '365 days' WHERE org_id = '{}'", org.id)).await;
+    shared().tamper(format!("UPDATE scim_tokens SET expires_at = date_subtract(expires_at, '365 days', 'UTC') WHERE org_id = '{}'", org.id)).await;
     assert!(others.get("/Users").await.text.contains("has expired"));
 }

@@ -286,8 +286,8 @@ async fn credentials_wait_for_a_member_who_has_not_signed_in_within_the_period()
         .as_issued(&admin.post("/v1/credentials", json!({ "member": robot["id"] })).await.ok());
     let let_days_pass = |days: u32| {
         shared().tamper(format!(
-            "UPDATE sign_ins SET signed_in_at = signed_in_at - interval '{days} days' WHERE member_id = '{}';
-             UPDATE identity_providers SET created_at = created_at - interval '{days} days' WHERE org_id = '{}'",
+            "UPDATE sign_ins SET signed_in_at = date_subtract(signed_in_at, '{days} days', 'UTC') WHERE member_id = '{}';
+             UPDATE identity_providers SET created_at = date_subtract(created_at, '{days} days', 'UTC') WHERE org_id = '{}'",
             ana.id, org.id
         ))
     };

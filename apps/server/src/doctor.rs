@@ -175,7 +175,7 @@ async fn versions(url: &str) -> Result<Finding> {
 async fn shards(url: &str) -> Result<Finding> {
     let Shards { workers, unreachable_workers, unprotected } = inspect::shards(url).await?;
     ensure!(unreachable_workers == 0, "{unreachable_workers} of {workers} workers do not answer");
-    ensure!(unprotected == 0, "row-level security is switched off on {unprotected} shards");
+    ensure!(unprotected == 0, "row-level security is off or altered on {unprotected} shards");
     Ok(Fine(format!("{workers} workers answer, and every shard applies row-level security")))
 }
 

@@ -36,7 +36,7 @@ pub async fn dump(
 }
 
 /// All or nothing. Vector indexes are left to the workers, who know which kind this pgvector can keep sound,
-/// and whether there is Citus is up to the database that takes the dump.
+/// and extensions to the database that takes the dump, which has pgvector already and may or may not have Citus.
 pub async fn restore(
     storage: &Storage,
     major: i32,
@@ -46,7 +46,7 @@ pub async fn restore(
     let program = find(storage, "pg_restore", major).await?;
     let contents = feed(Command::new(&program).arg("--list"), open_dump()?).await?;
     let is_left_out = |line: &&str| {
-        line.contains(" EXTENSION - citus")
+        line.contains(" EXTENSION - ")
             || (line.contains(" INDEX ")
                 && [" hnsw_", " near_"].iter().any(|name| line.contains(name)))
     };

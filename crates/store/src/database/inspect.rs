@@ -50,8 +50,9 @@ pub async fn shards(url: &str) -> Result<Shards, SetupError> {
                 coalesce(sum(result::int) FILTER (WHERE success), 0) AS unprotected
          FROM run_command_on_workers(format(
              $$SELECT count(*) FROM pg_dist_shard, pg_class whole, LATERAL (
-                   SELECT relrowsecurity AND relforcerowsecurity AS is_protected FROM pg_class
-                   WHERE oid = to_regclass(shard_name(logicalrelid, shardid))) shard
+                   SELECT relrowsecurity AND relforcerowsecurity AND NOT EXISTS (
+                       SELECT FROM pg_policy WHERE polrelid = c.oid AND 0 = ANY (polroles) AND NOT polname ^@ 'joined_') AS is_protected
+                   FROM pg_class c WHERE oid = to_regclass(shard_name(logicalrelid, shardid))) shard
                WHERE whole.oid = logicalrelid AND whole.relname = ANY (%L) AND NOT is_protected$$,
              ARRAY(SELECT relname FROM pg_class WHERE relforcerowsecurity)))",
     );

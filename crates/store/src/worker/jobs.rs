@@ -290,7 +290,7 @@ impl SpaceTx {
     pub async fn enqueue_once(&mut self, task: &Task) -> Result<()> {
         self.has_queued[0] = true;
         execute!(self, "INSERT INTO jobs (org_id, space_id, kind, payload, size) SELECT $1, $2, $3::jsonb->>'kind', $3, 1
-             WHERE NOT EXISTS (SELECT FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3::jsonb->>'kind')", Json(task) as _).await?;
+             FROM (SELECT 1 FROM jobs WHERE org_id = $1 AND space_id = $2 AND kind = $3::jsonb->>'kind' LIMIT 1) queued HAVING count(*) = 0", Json(task) as _).await?;
         Ok(())
     }
 
