@@ -102,6 +102,9 @@ DECLARE
     tables regclass[];
     forced regclass[];
     one regclass;
+    key record;
+    deferred_keys text[] := '{}';
+    addition text;
 BEGIN
     PERFORM join_policies(on_citus);
     IF NOT on_citus THEN
@@ -121,8 +124,16 @@ BEGIN
 
     -- Policies call these, and those that were made before Citus came are not on its workers.
     PERFORM create_distributed_function(oid::regprocedure) FROM pg_proc p
-    WHERE pronamespace = current_schema::regnamespace AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = p.oid AND deptype = 'e')
+    WHERE pronamespace = current_schema::regnamespace AND pg_has_role(proowner, 'USAGE')
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = p.oid AND deptype = 'e')
     ORDER BY oid;
+    -- Their checks would be pending on the shards, which could then not be altered.
+    FOR key IN SELECT conrelid::regclass AS relation, conname, pg_get_constraintdef(oid) AS definition
+               FROM pg_constraint WHERE condeferred AND conrelid = ANY (tables)
+    LOOP
+        EXECUTE format('ALTER TABLE %s DROP CONSTRAINT %I', key.relation, key.conname);
+        deferred_keys := deferred_keys || format('ALTER TABLE %s ADD CONSTRAINT %I %s', key.relation, key.conname, key.definition);
+    END LOOP;
     -- Rows travel by COPY, which row-level security refuses.
     forced := ARRAY(SELECT oid FROM pg_class WHERE relforcerowsecurity AND coalesce(pg_partition_root(oid), oid) = ANY (tables));
     FOREACH one IN ARRAY forced LOOP
@@ -141,6 +152,9 @@ BEGIN
     END IF;
     FOREACH one IN ARRAY tables LOOP
         PERFORM truncate_local_data_after_distributing_table(one);
+    END LOOP;
+    FOREACH addition IN ARRAY deferred_keys LOOP
+        EXECUTE addition;
     END LOOP;
     FOREACH one IN ARRAY forced LOOP
         EXECUTE format('ALTER TABLE %s FORCE ROW LEVEL SECURITY', one);

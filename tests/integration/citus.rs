@@ -139,6 +139,7 @@ async fn a_database_moves_onto_a_cluster_whole_and_leaves_no_copy() {
     let server = launch.start();
     let ana = Org::on(&server).member();
     let fact = ana.remember("The ledger is reconciled on Fridays.").await;
+    ana.remember("Mei works at Acme.").await;
     ana.indexed().await;
     let launch = launch.set("CAIRN_LISTEN", server.url.trim_start_matches("http://"));
     drop(server);
@@ -149,6 +150,7 @@ async fn a_database_moves_onto_a_cluster_whole_and_leaves_no_copy() {
     launch.printed(&["migrate"]);
     let _server = without_owner.start();
     assert_eq!(ana.recalled("ledger").await, [fact]);
+    assert_eq!(ana.graph("").await, ["Mei works_at Acme"]);
     ana.remember("The ledger closes at noon.").await;
 
     let (left, unforced): (i64, i64) = sqlx::query_as(
