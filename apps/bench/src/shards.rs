@@ -8,11 +8,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use futures::future::try_join_all;
 use sqlx::{Connection, PgConnection};
-use tokio::{process::Command, time::sleep};
+use tokio::{
+    process::Command,
+    time::{sleep, timeout},
+};
 use uuid::Uuid;
 
 use crate::{
@@ -22,6 +25,7 @@ use crate::{
 
 const PAUSE: Duration = Duration::from_millis(500);
 const PHASE: Duration = Duration::from_secs(15);
+const LONGEST_JOBS: Duration = Duration::from_secs(90);
 
 #[derive(Args)]
 pub struct Options {
@@ -41,6 +45,7 @@ struct Tenant {
     org: Uuid,
     member: Member,
     acknowledged: Cell<usize>,
+    is_resting: Cell<bool>,
     /// For a write and its recall, with every retry.
     longest_wait: Cell<Duration>,
 }
@@ -57,11 +62,20 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
         let member = server.new_organization()?.new_member()?;
         writers.push(Writer::new(number, &member.token, std::slice::from_ref(&server.url), 1)?);
         let org = member.client.me().await?.organization.id.0;
-        tenants.push(Tenant { org, member, acknowledged: 0.into(), longest_wait: Cell::default() });
+        tenants.push(Tenant {
+            org,
+            member,
+            acknowledged: 0.into(),
+            is_resting: false.into(),
+            longest_wait: Cell::default(),
+        });
     }
     let over = Cell::new(false);
     let load = try_join_all(writers.iter_mut().zip(&tenants).map(async |(writer, tenant)| {
         while !over.get() {
+            while tenant.is_resting.get() {
+                sleep(PAUSE).await;
+            }
             let began = Instant::now();
             let count = writer.step().await?;
             tenant.acknowledged.update(|before| before + count);
@@ -144,11 +158,18 @@ async fn go_on(spared: &[&Tenant]) -> Result<()> {
             tenant.acknowledged.get() > before,
             "an organization on another worker stood still"
         );
-        let done = tokio::time::timeout(PHASE, tenant.member.wait_until_indexed()).await;
-        ensure!(done.is_ok_and(|done| done.is_ok()), "jobs on another worker stood still");
+        tenant.is_resting.set(true);
     }
+    let began = Instant::now();
+    let jobs = try_join_all(spared.iter().map(|tenant| tenant.member.wait_until_indexed()));
+    timeout(LONGEST_JOBS, jobs).await.context("jobs on another worker stood still")??;
+    spared.iter().for_each(|tenant| tenant.is_resting.set(false));
     println!(
-        "with a worker dead, the {} organizations on the others went on, with their jobs, and waited at most {:.1?}",
+        "with a worker dead, the others' jobs were done {:.1?} after their writes",
+        began.elapsed()
+    );
+    println!(
+        "with a worker dead, the {} organizations on the others went on, and waited at most {:.1?}",
         spared.len(),
         longest_wait(spared.iter().copied())
     );

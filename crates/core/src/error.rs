@@ -105,6 +105,11 @@ impl From<sqlx::Error> for Error {
                         format!("the database is unavailable (SQLSTATE {code}); try again");
                     return Self::Unavailable(message);
                 }
+                // Citus gives these no code of their own.
+                let of_a_lost_worker = ["failure on connection", "could not commit transaction"];
+                if of_a_lost_worker.iter().any(|start| cause.message().starts_with(start)) {
+                    return unavailable();
+                }
                 // A foreign key: the space or member was deleted while the request waited for it.
                 if code == "23503" {
                     return Self::NotFound("resource: it has just been deleted");

@@ -70,15 +70,14 @@ impl SpaceTx {
     /// The mentions' entities must exist. Claims keep their order.
     pub async fn add_evidence(&mut self, mentions: &[Mention], claims: &[Claim]) -> Result<()> {
         execute!(self,
-            "WITH given AS (
-                 SELECT memory_id, key, entity_id, name
-                 FROM unnest($3::uuid[], $4::text[], $5::uuid[], $6::text[]) AS mention (memory_id, key, entity_id, name)
-             ), keyed AS (
-                 INSERT INTO entity_keys (org_id, space_id, key, entity_id) SELECT DISTINCT $1::uuid, $2::uuid, key, entity_id FROM given
+            "WITH keyed AS (
+                 INSERT INTO entity_keys (org_id, space_id, key, entity_id)
+                 SELECT DISTINCT $1::uuid, $2::uuid, key, entity_id FROM unnest($4::text[], $5::uuid[]) AS mention (key, entity_id)
                  ON CONFLICT DO NOTHING
              )
              INSERT INTO mentions (org_id, space_id, memory_id, key, entity_id, name)
-             SELECT $1, $2, memory_id, key, entity_id, name FROM given ON CONFLICT DO NOTHING",
+             SELECT $1, $2, memory_id, key, entity_id, name
+             FROM unnest($3::uuid[], $4::text[], $5::uuid[], $6::text[]) AS mention (memory_id, key, entity_id, name) ON CONFLICT DO NOTHING",
             &each(mentions, |it| it.memory_id.0), each(mentions, |it| &it.key) as _, &each(mentions, |it| it.entity_id.0),
             each(mentions, |it| &it.name) as _).await?;
         values!(self,

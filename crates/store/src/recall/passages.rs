@@ -49,12 +49,17 @@ impl SpaceTx {
         let length: i64 = passages.iter().map(|passage| i64::from(passage.length)).sum();
         let first = values!(
             self,
-            r#"WITH reserved AS (
-                 UPDATE space_totals
-                 SET last_passage = last_passage + $4, passages = passages + $4, terms = terms + $5
-                 WHERE org_id = $1 AND space_id = $2 RETURNING last_passage - $4 AS base
-             ), given AS (
-                 SELECT ((SELECT base FROM reserved) + ordinality)::int AS id, memory_id, first_revision, heading, text, tokens, digest,
+            r#"UPDATE space_totals SET last_passage = last_passage + $3, passages = passages + $3, terms = terms + $4
+             WHERE org_id = $1 AND space_id = $2 RETURNING last_passage - $3 + 1 AS "id!""#,
+            passages.len() as i32,
+            length
+        );
+        let first = only(first.await?)?;
+        // Citus would send what is materialized to every worker.
+        execute!(
+            self,
+            r#"WITH given AS NOT MATERIALIZED (
+                 SELECT ($4::int - 1 + ordinality)::int AS id, memory_id, first_revision, heading, text, tokens, digest,
                         terms, frequencies, length, subject, first_person, asks, names_from, names_until, place, language, undated
                  FROM ROWS FROM (jsonb_to_recordset($3) AS (
                      memory_id uuid, first_revision int, heading text[], text text, tokens int, digest uuid,
@@ -67,7 +72,7 @@ impl SpaceTx {
                  SELECT $1, $2, id, memory_id, first_revision, heading, text, tokens, digest, terms, length,
                         subject, first_person, asks, names_from, names_until, place, language, undated
                  FROM given RETURNING true
-             ), occurrences AS (
+             ), occurrences AS NOT MATERIALIZED (
                  SELECT term COLLATE "C", id, frequency, length
                  FROM given, unnest(terms, frequencies) AS counted (term, frequency) ORDER BY 1, 2
              ), posted AS (
@@ -78,12 +83,12 @@ impl SpaceTx {
                  SELECT $1, $2, term, count(*) FROM occurrences GROUP BY term
                  ON CONFLICT (org_id, space_id, term) DO UPDATE SET passages = terms.passages + excluded.passages
              )
-             SELECT base + 1 AS "id!" FROM reserved"#,
+             SELECT"#,
             Json(passages) as _,
-            passages.len() as i32,
-            length
-        );
-        only(first.await?)
+            first
+        )
+        .await?;
+        Ok(first)
     }
 
     pub async fn current_passages(&mut self, memory: MemoryId) -> Result<Vec<StoredPassage>> {
