@@ -2,8 +2,6 @@
 
 use sqlx::{AssertSqlSafe, PgConnection, Row};
 
-use super::schema::SetupError;
-
 /// Without these, a shard gets no verdict to apply, or no policy to apply it with.
 const NEEDED: [(&str, &str); 3] = [
     ("citus.propagate_set_commands", "local"),
@@ -11,19 +9,22 @@ const NEEDED: [(&str, &str); 3] = [
     ("citus.enable_ddl_propagation", "on"),
 ];
 
-/// Whether the database has Citus. It is an error if that is set so that row-level security cannot work.
-pub(crate) async fn is_in_use(connection: &mut PgConnection) -> Result<bool, SetupError> {
+pub(super) async fn is_installed(connection: &mut PgConnection) -> sqlx::Result<bool> {
+    let found = sqlx::raw_sql("SELECT FROM pg_extension WHERE extname = 'citus'");
+    Ok(!found.fetch_all(connection).await?.is_empty())
+}
+
+/// The first setting that is not as row-level security needs it, with the value that it needs.
+pub(super) async fn wrong_setting(
+    connection: &mut PgConnection,
+) -> sqlx::Result<Option<(&'static str, &'static str)>> {
     for (setting, needed) in NEEDED {
-        let ask = format!(
-            "SELECT current_setting('{setting}') FROM pg_extension WHERE extname = 'citus'"
-        );
-        let rows = sqlx::raw_sql(AssertSqlSafe(ask)).fetch_all(&mut *connection).await?;
-        let Some(row) = rows.first() else { return Ok(false) };
-        if row.try_get::<&str, _>(0)? != needed {
-            return Err(SetupError::CitusSetting { setting, needed });
+        let ask = sqlx::raw_sql(AssertSqlSafe(format!("SELECT current_setting('{setting}')")));
+        if ask.fetch_one(&mut *connection).await?.try_get::<&str, _>(0)? != needed {
+            return Ok(Some((setting, needed)));
         }
     }
-    Ok(true)
+    Ok(None)
 }
 
 /// Lets one transaction change tables that refer to each other, and gives shards our triggers, which only

@@ -92,7 +92,7 @@ fn migrator() -> Migrator {
 /// Brings the schema up to date as its owner, and lets the runtime role use it.
 pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupError> {
     let (mut owner, quoted_role) = prepare_to_migrate(owner_url, runtime_url).await?;
-    let is_on_citus = citus::is_in_use(&mut owner).await?;
+    let is_on_citus = check_citus(&mut owner).await?;
     if is_on_citus {
         citus::allow_migrations(&mut owner).await?;
     }
@@ -162,9 +162,20 @@ async fn prepare_to_migrate(
 pub(crate) async fn check_runtime(connection: &mut PgConnection) -> Result<bool, SetupError> {
     check_role(connection).await?;
     check_migrated(connection).await?;
-    match citus::is_in_use(connection).await? {
+    match check_citus(connection).await? {
         true if !citus::has_distributed(connection).await? => Err(SetupError::NotMigrated),
         is_on_citus => Ok(is_on_citus),
+    }
+}
+
+/// Returns whether the database has Citus.
+async fn check_citus(connection: &mut PgConnection) -> Result<bool, SetupError> {
+    if !citus::is_installed(connection).await? {
+        return Ok(false);
+    }
+    match citus::wrong_setting(connection).await? {
+        Some((setting, needed)) => Err(SetupError::CitusSetting { setting, needed }),
+        None => Ok(true),
     }
 }
 
