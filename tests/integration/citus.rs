@@ -6,7 +6,7 @@ use cairn_store::Composed;
 use serde_json::Value;
 use sqlx::{Connection, PgConnection};
 
-use crate::support::{Launch, Org, citus, mock::Embeddings, shared};
+use crate::support::{Launch, Org, mock::Embeddings, shared};
 
 fn texts_in(folder: &str) -> Vec<(String, String)> {
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder));
@@ -127,10 +127,6 @@ async fn the_schema_has_nothing_that_citus_refuses() {
     assert_eq!(refused, [""; 0]);
 }
 
-async fn as_superuser(launch: &Launch, statement: &str) {
-    citus::run(&launch.get("CAIRN_BACKUP_DATABASE_URL").parse().unwrap(), statement.into()).await;
-}
-
 #[tokio::test]
 #[ignore = "needs a cluster: tests/run --citus URL"]
 async fn a_database_moves_onto_a_cluster_whole_and_leaves_no_copy() {
@@ -172,20 +168,19 @@ async fn a_cluster_that_would_not_uphold_row_security_is_refused_or_reported() {
     assert!(launch.printed(&["doctor"]).contains("every shard applies row-level security"));
     let doctor_says = || String::from_utf8(launch.run(&["doctor"]).stdout).unwrap();
 
-    as_superuser(
-        &launch,
-        "SELECT run_command_on_shards('memories', 'ALTER TABLE %s DISABLE ROW LEVEL SECURITY')",
-    )
-    .await;
+    launch
+        .tamper(
+            "SELECT run_command_on_shards('memories', 'ALTER TABLE %s DISABLE ROW LEVEL SECURITY')"
+                .into(),
+        )
+        .await;
     assert!(doctor_says().contains("row-level security is off or altered on"), "{}", doctor_says());
 
     let url: url::Url = launch.get("CAIRN_DATABASE_URL").parse().unwrap();
     let database = &url.path()[1..];
-    as_superuser(
-        &launch,
-        &format!("ALTER DATABASE {database} SET citus.propagate_set_commands = none"),
-    )
-    .await;
+    launch
+        .tamper(format!("ALTER DATABASE {database} SET citus.propagate_set_commands = none"))
+        .await;
     for said in [launch.refusal(&["up"]), doctor_says()] {
         assert!(said.contains("set citus.propagate_set_commands = 'local'"), "{said}");
     }

@@ -207,12 +207,16 @@ fn change(org: Uuid, rng: &mut StdRng) -> String {
 
 /// Tries to read, write and govern with plain SQL, and sees which of them touch a row.
 async fn row_security(runtime: &mut PgConnection, caller: &Caller, space: &Space) -> [bool; 3] {
+    let all_domains = [0, 1, 2].map(|n| id(4, n).to_string()).join(",");
     let (acting, id) = (caller.acting().unwrap(), space.id);
     let attempts = format!(
         "BEGIN; SELECT enter_organization('{}', '{}', '{}', nullif('{}', '')::uuid, '{}', '{}', '{}'), enter_space('{id}', true);
          WITH written AS (UPDATE terms SET passages = 2 RETURNING 1),
               managed AS (UPDATE domains SET name = 'x' WHERE id = '{id}' RETURNING 1)
          SELECT EXISTS (SELECT 1 FROM terms), EXISTS (SELECT 1 FROM written), {};
+         SELECT enter_domains('{{{id},{all_domains}}}');
+         WITH written AS (UPDATE terms SET passages = 3 RETURNING 1)
+         SELECT EXISTS (SELECT 1 FROM terms WHERE space_id = '{id}'), EXISTS (SELECT 1 FROM written);
          ROLLBACK",
         caller.org,
         caller.actor_name(),
@@ -224,7 +228,10 @@ async fn row_security(runtime: &mut PgConnection, caller: &Caller, space: &Space
         space.member_id.map_or("EXISTS (SELECT 1 FROM managed)", |_| "owned_space() IS NOT NULL"),
     );
     let rows = sqlx::raw_sql(AssertSqlSafe(attempts)).fetch_all(runtime).await.unwrap();
-    [0, 1, 2].map(|column| sqlx::Row::get(&rows[1], column))
+    let alone: [bool; 3] = [0, 1, 2].map(|column| sqlx::Row::get(&rows[1], column));
+    let among_domains: [bool; 2] = [0, 1].map(|column| sqlx::Row::get(&rows[3], column));
+    assert_eq!(among_domains, [alone[0] && space.member_id.is_none(), false], "{space:?}");
+    alone
 }
 
 /// The domains, and the spaces of this caller, of a member and of a subject. An operator sees them all, so

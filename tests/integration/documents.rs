@@ -114,7 +114,7 @@ async fn erasing_leaves_no_trace_in_any_table() {
         ("revisions", 0),
         ("passages", 1),
         ("vectors", 1),
-        ("postings", 2),
+        ("postings", 0),
         ("terms", 2),
     ] {
         let rows =

@@ -1,12 +1,6 @@
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{Connection, PgConnection};
 
 use crate::support::{Launch, Org, mock::Embeddings};
-
-async fn as_superuser(launch: &Launch, statement: String) {
-    let mut connection =
-        PgConnection::connect(launch.get("CAIRN_BACKUP_DATABASE_URL")).await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await.unwrap();
-}
 
 fn role(launch: &Launch, setting: &str) -> String {
     url::Url::parse(launch.get(setting)).unwrap().username().to_owned()
@@ -62,20 +56,18 @@ async fn a_role_that_could_bypass_row_security_is_refused() {
         "owns the tables",
     );
 
-    as_superuser(&launch, format!("ALTER ROLE {runtime} BYPASSRLS")).await;
+    launch.tamper(format!("ALTER ROLE {runtime} BYPASSRLS")).await;
     refused(&launch, "BYPASSRLS");
 
-    as_superuser(
-        &launch,
-        format!("ALTER ROLE {runtime} NOBYPASSRLS NOINHERIT; GRANT {owner} TO {runtime}"),
-    )
-    .await;
+    launch
+        .tamper(format!("ALTER ROLE {runtime} NOBYPASSRLS NOINHERIT; GRANT {owner} TO {runtime}"))
+        .await;
     refused(&launch, "owns the tables");
 }
 
 #[tokio::test]
 async fn a_missing_extension_is_explained() {
     let launch = Launch::with_own_database().await;
-    as_superuser(&launch, "DROP EXTENSION vector".into()).await;
+    launch.tamper("DROP EXTENSION vector".into()).await;
     assert!(launch.refusal(&["up"]).contains("CREATE EXTENSION vector"));
 }

@@ -69,12 +69,11 @@ async fn a_flood_of_uploads_and_reranked_recalls_leaves_connections_for_others()
     let url = server.launch.get("CAIRN_BACKUP_DATABASE_URL");
     let mut database = sqlx::PgConnection::connect(url).await.unwrap();
     let mut blocker = database.begin().await.unwrap();
-    sqlx::raw_sql("LOCK postings").execute(&mut *blocker).await.unwrap();
+    sqlx::raw_sql("LOCK terms").execute(&mut *blocker).await.unwrap();
     let upload = async |n| ana.upload(&format!("{n}.md"), format!("Part {n} of the plan.")).await;
     let visit = async {
         eventually("the flood was held up", async || {
-            let waiting =
-                "SELECT FROM pg_locks WHERE relation = 'postings'::regclass AND NOT granted";
+            let waiting = "SELECT FROM pg_locks WHERE relation = 'terms'::regclass AND NOT granted";
             !sqlx::query(waiting).fetch_all(&mut *blocker).await.unwrap().is_empty()
         })
         .await;

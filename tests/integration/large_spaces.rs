@@ -9,6 +9,9 @@ use crate::support::{Api, Launch, Org, Server, each, eventually, mock::Embedding
 
 const SIZE: usize = 4000;
 
+/// Held by a test that reads plans from the log, which all databases share.
+static LOG: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
 async fn server_with_low_threshold(embeddings: &Embeddings) -> Launch {
     let launch = embeddings.serving(Launch::with_own_database().await);
     launch.set("CAIRN_EMBEDDING_MODEL", "words-256").set("CAIRN_LARGE_SPACE", "500")
@@ -36,6 +39,25 @@ async fn vector_indexes(server: &Server) -> Vec<String> {
         "SELECT indexrelid::regclass::text FROM pg_index WHERE indisvalid AND indexrelid::regclass::text ^@ 'near_'",
     );
     valid.fetch_all(&mut server.superuser().await).await.unwrap()
+}
+
+async fn explain_every_statement(launch: &Launch) {
+    let role = url::Url::parse(launch.get("CAIRN_DATABASE_URL")).unwrap().username().to_owned();
+    for setting in [
+        "session_preload_libraries = auto_explain",
+        "auto_explain.log_min_duration = 0",
+        "auto_explain.log_analyze = on",
+        "auto_explain.log_format = json",
+    ] {
+        shared().tamper(format!("ALTER ROLE {role} SET {setting}")).await;
+    }
+}
+
+async fn start_idle(launch: &Launch) -> Server {
+    let server = launch.clone().set("CAIRN_WORKERS", "0").start();
+    eventually("the start's own reads were over", async || server.output().contains("caught up"))
+        .await;
+    server
 }
 
 /// The scans that Postgres makes for the server's role while it answers a recall.
@@ -80,23 +102,12 @@ async fn a_recall_reads_few_rows_by_index_whatever_the_size_and_the_statistics()
     let (texts, _) = (fill(&large, SIZE).await, fill(&small, 50).await);
     drop(server);
 
-    let role = url::Url::parse(launch.get("CAIRN_DATABASE_URL")).unwrap().username().to_owned();
-    for setting in [
-        "session_preload_libraries = auto_explain",
-        "auto_explain.log_min_duration = 0",
-        "auto_explain.log_analyze = on",
-        "auto_explain.log_format = json",
-    ] {
-        shared().tamper(format!("ALTER ROLE {role} SET {setting}")).await;
-    }
+    let _turn = LOG.lock().await;
+    explain_every_statement(&launch).await;
     let request =
         json!({ "query": format!("\"{}\" on 3 January 2010", texts[2]), "graph_hops": 1 });
     for _before_and_after_analysis in 0..2 {
-        let server = launch.clone().set("CAIRN_WORKERS", "0").start();
-        eventually("the start's own reads were over", async || {
-            server.output().contains("caught up")
-        })
-        .await;
+        let server = start_idle(&launch).await;
         for (person, most_rows, indexed) in [(&large, 400.0, true), (&small, 200.0, false)] {
             let scans = scans(&person.at(&server.url), request.clone()).await;
             for table in ["postings", "passages", "memories", "links"] {
@@ -112,6 +123,51 @@ async fn a_recall_reads_few_rows_by_index_whatever_the_size_and_the_statistics()
             assert_eq!(scans.iter().any(by_its_index), indexed);
         }
         server.tamper("ANALYZE".into()).await;
+    }
+}
+
+#[tokio::test]
+async fn a_recall_reads_few_rows_under_a_narrow_filter_and_finds_all_that_pass() {
+    let embeddings = Embeddings::start();
+    let launch = server_with_low_threshold(&embeddings).await;
+    let server = launch.start();
+    let ana = Org::on(&server).member();
+    fill(&ana, 1500).await;
+    let marked = json!({
+        "kind": "fix", "tags": ["ops", "the"], "workspace": "depot", "thread": "night",
+        "metadata": { "site": { "cities": ["Oslo", "Lima"] }, "sev": 2.0, "paged": true }
+    });
+    let long = format!("{}\n\nThe valve sticks.", "Nothing happened at first. ".repeat(80));
+    let unmarked = ana.remember("The valve is new.").await;
+    for text in ["The valve leaks.", &long] {
+        let id = ana.store(json!({ "text": text, "observed_at": "2001-05-01T00:00:00Z" })).await;
+        ana.patch(&format!("/v1/memories/{id}"), marked.clone()).await.ok();
+        ana.patch(&format!("/v1/memories/{id}"), json!({ "title": "Valves" })).await.ok();
+    }
+    ana.indexed().await;
+    drop(server);
+
+    let _turn = LOG.lock().await;
+    explain_every_statement(&launch).await;
+    let server = start_idle(&launch).await;
+    let ana = ana.at(&server.url);
+    for filter in [
+        json!({ "kind": ["fix", "howto"] }),
+        json!({ "tags": ["the"] }),
+        json!({ "workspace": "depot" }),
+        json!({ "thread": "night" }),
+        json!({ "until": "2002-01-01" }),
+        json!({ "metadata": { "site": { "cities": "Lima" } } }),
+        json!({ "metadata": { "sev": "2", "paged": { "$ne": false } } }),
+        json!({ "metadata": { "paged": { "$in": [true, "maybe"] } } }),
+    ] {
+        let request = json!({ "query": "valve", "filter": filter, "without": ["thread"] });
+        let found = ana.post("/v1/recall", request.clone()).await.ok();
+        let found = each(&found["items"], "id");
+        assert!(found.len() == 2 && !found.contains(&&*unmarked), "{filter}: {found:?}");
+        for scan in scans(&ana, request).await {
+            assert!(rows_read(&scan) <= 30.0, "{filter}: {scan}");
+        }
     }
 }
 

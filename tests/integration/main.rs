@@ -94,4 +94,5 @@ mod transport;
 mod updates;
 mod webhooks;
 mod what_is_kept;
+mod word_index;
 mod workspaces;

@@ -152,6 +152,8 @@ async fn fill(person: &Person) -> String {
     // A note waits for the judge only for a moment.
     person.indexed().await;
     shared().tamper(format!("INSERT INTO unjudged SELECT org_id, space_id, id, position, revision FROM memories WHERE id = '{fact}'")).await;
+    // A term fills its first block only after many notes.
+    shared().tamper(format!("INSERT INTO postings (org_id, space_id, term, last_passage, entries) SELECT org_id, space_id, 'old', 0, '' FROM memories WHERE id = '{fact}'")).await;
     let space = sqlx::query_scalar(
         "SELECT id::text FROM spaces WHERE member_id = $1::uuid AND kind = 'private'",
     )

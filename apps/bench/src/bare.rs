@@ -8,10 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use cairn_inference::{
-    Embedder,
-    local::{DEFAULT_MODEL, LocalEmbedder},
-};
+use cairn_inference::local::{DEFAULT_MODEL, LocalEmbedder};
 use clap::Args;
 
 use crate::latency::{Latencies, rate};
@@ -27,10 +24,10 @@ pub struct Installation {
 }
 
 pub struct BareModel {
-    /// In 32 bits throughout, on every core.
-    published: Embedder,
+    /// In 32 bits throughout, on up to four cores.
+    published: LocalEmbedder,
     /// With queries in 8 bits, as the server runs it.
-    served: Embedder,
+    served: LocalEmbedder,
 }
 
 impl Installation {
@@ -49,7 +46,7 @@ impl Installation {
         let library = runtime.join(format!("onnxruntime/lib/libonnxruntime.{DLL_EXTENSION}"));
         let load = async |folder: &Path| {
             let local = LocalEmbedder::new(DEFAULT_MODEL.into());
-            local.load(&library, folder).await.map(|()| Embedder::Local(local))
+            local.load(&library, folder).await.map(|()| local)
         };
         let unquantized = tempfile::tempdir()?;
         fs::create_dir(unquantized.path().join("onnx"))?;
@@ -69,7 +66,7 @@ impl BareModel {
         for (bits, embedder) in [(32, &self.published), (8, &self.served)] {
             let mut latencies = Latencies::default();
             for query in queries {
-                latencies.time(embedder.embed_query(query)).await?;
+                latencies.time(embedder.embed_queries(vec![query.clone()])).await?;
             }
             let times = recalls.percentile(50) / latencies.percentile(50);
             println!(
@@ -82,6 +79,6 @@ impl BareModel {
     /// Texts a second at its best: given all at once, so that it can sort them by length.
     pub async fn rate(&self, texts: Vec<String>) -> Result<f64> {
         let started = Instant::now();
-        Ok(rate(self.published.embed_passages(texts).await?.len(), started))
+        Ok(rate(self.published.embed_queries(texts).await?.len(), started))
     }
 }

@@ -4,18 +4,25 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use cairn_client::{
     Client,
-    model::{MemoryId, Page, memory::Memory, recall::Recall},
+    model::{MemoryId, Page},
     wire::List,
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use reqwest::{Method, RequestBuilder, StatusCode};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::json;
 use uuid::Uuid;
 
@@ -43,6 +50,20 @@ const OBJECTS: [&str; 8] = [
     "Kafka",
 ];
 
+/// What every release says of a memory.
+#[derive(Deserialize)]
+struct Memory {
+    id: MemoryId,
+    text: String,
+}
+
+#[derive(Deserialize)]
+struct Recall {
+    items: Vec<Memory>,
+    #[serde(default)]
+    degraded: Vec<String>,
+}
+
 pub struct Writer {
     name: String,
     /// The same member on each API server.
@@ -53,6 +74,8 @@ pub struct Writer {
     pub written: usize,
     pub requests: usize,
     pub retries: usize,
+    /// While it is set, a 500 is worth a retry too: a server may be too old for the schema.
+    pub is_upgrading: Arc<AtomicBool>,
 }
 
 impl Writer {
@@ -65,6 +88,7 @@ impl Writer {
             written: 0,
             requests: 0,
             retries: 0,
+            is_upgrading: Arc::default(),
         })
     }
 
@@ -175,6 +199,9 @@ impl Writer {
                 }
                 Ok((StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE, _))
                 | Err(_) => self.retries += 1,
+                Ok((StatusCode::INTERNAL_SERVER_ERROR, _)) if self.is_upgrading.load(Relaxed) => {
+                    self.retries += 1;
+                }
                 Ok((status, body)) => {
                     bail!("{} was answered {status}: {}", self.name, String::from_utf8_lossy(&body))
                 }

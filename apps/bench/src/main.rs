@@ -22,6 +22,7 @@ mod process;
 mod quality;
 mod scale;
 mod shards;
+mod sizes;
 mod soak;
 mod speed;
 mod subjects;
@@ -74,6 +75,8 @@ enum Command {
     Shards(shards::Options),
     /// Keep a steady load on the server, and print its memory and the size of each table over time
     Soak(soak::Options),
+    /// Measure what a memory and a recall's event take on disk
+    Sizes(sizes::Options),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -95,6 +98,7 @@ async fn main() -> Result<()> {
         Command::Faults(options) => faults::run(&server, &options).await,
         Command::Shards(options) => shards::run(&server, &options).await,
         Command::Soak(options) => soak::run(&server, &options).await,
+        Command::Sizes(options) => sizes::run(&server, &options).await,
         Command::Recall(options) => quality::run(&server, &options).await,
     }
 }

@@ -9,7 +9,7 @@ use std::{collections::HashSet, path::PathBuf, time::Instant};
 use anyhow::{Context, Result};
 use cairn_client::model::{
     MemberId, MemoryId, OrgId, SpaceId, limits,
-    memory::NewMemory,
+    memory::{Filter, NewMemory},
     recall::{RecallRequest, Signal},
 };
 use chrono::TimeDelta;
@@ -20,12 +20,14 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 use crate::{
     datasets,
-    latency::rate,
+    latency::{Latencies, rate},
     speed,
     tenant::{Member, Server},
 };
 
 const MEMORIES_PER_THREAD: usize = 20;
+/// Each memory has the tag of one of these.
+const GROUPS: usize = 1000;
 /// An exact scan of a million takes a second, so it answers only this many questions.
 const COMPARED: usize = 100;
 
@@ -63,6 +65,13 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
     let ask_all = || speed::ask(member.client.clone(), questions.clone(), 0, questions.len());
     println!("first pass: {}", ask_all().await?);
     println!("second pass: {}", ask_all().await?);
+    let mut narrowed = Latencies::default();
+    for (number, question) in questions.iter().enumerate().take(GROUPS) {
+        let filter = Filter { tags: vec![group_of(number)], ..Filter::default() };
+        let request = RecallRequest { filter: Some(filter), ..RecallRequest::new(question) };
+        narrowed.time(member.client.recall(&request)).await?;
+    }
+    println!("each with another filter, which one in {GROUPS} pass: {narrowed}");
 
     let sample: Vec<_> = questions.iter().step_by(questions.len().div_ceil(COMPARED)).collect();
     let approximate = nearest(&member, &sample).await?;
@@ -106,11 +115,16 @@ async fn fill(member: &Member, space: &mut Space, turns: &[NewMemory], size: usi
     Ok(())
 }
 
+fn group_of(number: usize) -> String {
+    format!("g{}", number % GROUPS)
+}
+
 fn mix(number: usize, first: &NewMemory, second: &NewMemory) -> NewMemory {
     let words = |turn: &NewMemory| turn.text.split(' ').map(String::from).collect::<Vec<_>>();
     let (opening, closing) = (words(first), words(second));
     let text = [&opening[..opening.len().div_ceil(2)], &closing[closing.len() / 2..]].concat();
     NewMemory {
+        tags: Some(vec![group_of(number)]),
         thread: Some(format!("mixed/{}", number / MEMORIES_PER_THREAD)),
         observed_at: first.observed_at.map(|at| at + TimeDelta::milliseconds(number as i64)),
         ..NewMemory::from_text(text.join(" "))

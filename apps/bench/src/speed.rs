@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 
 use crate::{
     bare::Installation,
-    datasets,
+    datasets::{self, Conversation},
     latency::{Latencies, rate},
     process::peak_megabytes,
     tenant::Server,
@@ -39,14 +39,7 @@ pub struct Options {
 
 pub async fn run(server: &Server, options: &Options) -> Result<()> {
     let conversations = datasets::read(&options.data)?;
-    let turns = conversations.iter().enumerate().flat_map(|(number, conversation)| {
-        let in_own_thread = move |turn: &NewMemory| NewMemory {
-            thread: turn.thread.as_ref().map(|thread| format!("{number}/{thread}")),
-            ..turn.clone()
-        };
-        conversation.memories.iter().map(in_own_thread)
-    });
-    let memories = |count| turns.clone().cycle().take(count).collect::<Vec<_>>();
+    let memories = |count| turns(&conversations, count);
     let questions = datasets::questions(&conversations);
 
     let member = server.new_organization()?.new_member()?;
@@ -113,6 +106,17 @@ pub async fn run(server: &Server, options: &Options) -> Result<()> {
         println!("the server's peak memory: {} MB", peak_megabytes(pid)?);
     }
     Ok(())
+}
+
+/// The conversations' turns, over and over, with each conversation in threads of its own.
+pub fn turns(conversations: &[Conversation], count: usize) -> Vec<NewMemory> {
+    let turns = conversations.iter().enumerate().flat_map(|(number, conversation)| {
+        conversation.memories.iter().map(move |turn| NewMemory {
+            thread: turn.thread.as_ref().map(|thread| format!("{number}/{thread}")),
+            ..turn.clone()
+        })
+    });
+    turns.cycle().take(count).collect()
 }
 
 pub async fn ask(

@@ -19,7 +19,7 @@ pub struct Server {
     pub url: String,
     /// The cairn-server program, for its admin commands [default: the one beside this program]
     #[arg(long, global = true)]
-    server_program: Option<PathBuf>,
+    pub server_program: Option<PathBuf>,
     /// Settings for it, beyond this program's environment.
     #[arg(skip)]
     pub settings: Vec<(&'static str, String)>,

@@ -173,9 +173,14 @@ async fn versions(url: &str) -> Result<Finding> {
 
 /// The settings have been checked on connecting.
 async fn shards(url: &str) -> Result<Finding> {
-    let Shards { workers, unreachable_workers, unprotected } = inspect::shards(url).await?;
+    let Shards { workers, unreachable_workers, listed, protected } = inspect::shards(url).await?;
     ensure!(unreachable_workers == 0, "{unreachable_workers} of {workers} workers do not answer");
-    ensure!(unprotected == 0, "row-level security is off or altered on {unprotected} shards");
+    ensure!(listed > 0, "no table with row-level security is distributed");
+    ensure!(
+        protected >= listed,
+        "row-level security is off or altered on {} shards",
+        listed - protected
+    );
     Ok(Fine(format!("{workers} workers answer, and every shard applies row-level security")))
 }
 

@@ -83,7 +83,7 @@ impl Embedder {
     pub async fn embed_query(&self, query: &str) -> Result<Vec<f32>, ModelError> {
         let embed = async {
             match self {
-                Self::Local(local) => local.embed_query(query.to_owned()).await,
+                Self::Local(local) => local.embed_queries(vec![query.into()]).await,
                 Self::Remote(_) if !self.is_ready() => {
                     Err(ModelError::unavailable("it failed a moment ago"))
                 }

@@ -5,6 +5,11 @@
 mod matrix;
 mod reasons;
 
+use std::{
+    collections::HashMap,
+    sync::{PoisonError, RwLock},
+};
+
 use cairn_core::{
     Audience, Caller, Error, Reach, Result, Standing,
     domain::DomainRole,
@@ -68,6 +73,8 @@ pub struct Decision {
 
 pub struct Policy {
     enforcer: Enforcer,
+    /// Facts are fixed words that name nobody, so there are few, and a decision never goes stale.
+    decided: RwLock<HashMap<[&'static str; 10], Decision>>,
 }
 
 impl Policy {
@@ -76,7 +83,7 @@ impl Policy {
         let mut enforcer =
             Enforcer::new(model, StringAdapter::new(RULES)).await.map_err(Error::internal)?;
         enforcer.add_function("oneOf", OperatorFunction::Arg2(one_of));
-        Ok(Self { enforcer })
+        Ok(Self { enforcer, decided: RwLock::default() })
     }
 
     pub fn decide(&self, caller: &Caller, action: Action, resource: Resource) -> Result<Decision> {
@@ -91,7 +98,7 @@ impl Policy {
                 (space.kind.as_str(), held, space.agent_grant)
             }
         };
-        let facts = (
+        let facts = [
             kind,
             action.as_str(),
             caller.actor_name(),
@@ -102,11 +109,20 @@ impl Policy {
             acting.map_or("none", |acting| acting.role.as_str()),
             member_grant.map_or("none", DomainRole::as_str),
             agent_grant.map_or("none", DomainRole::as_str),
-        );
-        let (allowed, rules) = self.enforcer.enforce_ex(facts).map_err(Error::internal)?;
+        ];
+        if let Some(known) = self.decided.read().unwrap_or_else(PoisonError::into_inner).get(&facts)
+        {
+            return Ok(known.clone());
+        }
+        let (allowed, rules) = self.enforcer.enforce_ex(facts.to_vec()).map_err(Error::internal)?;
         let reason =
             rules.first().and_then(|rule| rule.last()).map_or("not_permitted", |name| name);
-        Ok(Decision { allowed, reason: reason.to_owned() })
+        let decision = Decision { allowed, reason: reason.to_owned() };
+        self.decided
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(facts, decision.clone());
+        Ok(decision)
     }
 
     pub fn allows(&self, caller: &Caller, action: Action, space: &Space) -> Result<bool> {

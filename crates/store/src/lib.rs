@@ -36,7 +36,7 @@ pub use judging::Near;
 pub use memories::{KeyHolder, NewTag, PlacedTag, TimelineFilter};
 pub use recall::{
     Centroid, Facts, IndexBuilder, IndexedPassage, Linked, Neighbour, NewPassage, Overview,
-    Postings, Scope, Shown, Similarities, StoredPassage, Unembedded, VectorIndex,
+    PassageKey, Postings, Scope, Shown, Similarities, StoredPassage, Unembedded, VectorIndex,
 };
 pub use retention::Placed;
 pub use review::Doubted;

@@ -106,11 +106,17 @@ impl SpaceTx {
                           WHERE org_id = $1 AND space_id = $2 AND memory_id = wanted AND last_revision IS NULL LIMIT 1) own,
                  LATERAL (
                      SELECT passage_id FROM (
-                         SELECT term, passages FROM terms WHERE org_id = $1 AND space_id = $2
-                            AND term = ANY(own.terms) AND passages > 1 ORDER BY passages LIMIT 5) rare,
-                         LATERAL (SELECT passage_id, length FROM postings
-                                  WHERE org_id = $1 AND space_id = $2 AND term = rare.term AND passage_id < own.id
-                                  ORDER BY passage_id DESC LIMIT $4) earlier
+                         SELECT term, passages, recent FROM terms WHERE org_id = $1 AND space_id = $2
+                            AND term = ANY(own.terms) AND passages > 1 AND NOT term ^@ '&' ORDER BY passages LIMIT 5) rare,
+                         LATERAL (SELECT passage_id, length FROM (
+                                      SELECT recent AS entries
+                                      UNION ALL
+                                      (SELECT entries FROM postings WHERE org_id = $1 AND space_id = $2 AND term = rare.term
+                                          AND last_passage >= own.id ORDER BY last_passage LIMIT 1)
+                                      UNION ALL
+                                      (SELECT entries FROM postings WHERE org_id = $1 AND space_id = $2 AND term = rare.term
+                                          AND last_passage < own.id ORDER BY last_passage DESC LIMIT $4::bigint / 128 + 1)) block, unpacked(entries)
+                                  WHERE passage_id < own.id ORDER BY passage_id DESC LIMIT $4) earlier
                      GROUP BY passage_id
                      ORDER BY sum(1 / ln(passages + 1.0::float8)) / sqrt(max(length) + 4.0::float8) DESC, passage_id DESC LIMIT $5) best,
                  LATERAL (SELECT memory_id AS id FROM passages WHERE org_id = $1 AND space_id = $2 AND id = best.passage_id LIMIT 1) other,
@@ -131,10 +137,14 @@ impl SpaceTx {
             r#"SELECT DISTINCT other.memory_id AS "id!: MemoryId"
              FROM (SELECT terms, length, text FROM passages
                    WHERE org_id = $1 AND space_id = $2 AND memory_id = $3 AND last_revision IS NULL ORDER BY id LIMIT 1) own,
-                 LATERAL (SELECT term FROM terms WHERE org_id = $1 AND space_id = $2 AND term = ANY(own.terms) AND passages > 1
-                          ORDER BY passages LIMIT 3) rare,
-                 LATERAL (SELECT passage_id FROM postings WHERE org_id = $1 AND space_id = $2 AND term = rare.term AND length = own.length
-                          ORDER BY passage_id DESC LIMIT 1000) sharing,
+                 LATERAL (SELECT term, recent FROM terms WHERE org_id = $1 AND space_id = $2 AND term = ANY(own.terms) AND passages > 1
+                             AND NOT term ^@ '&' ORDER BY passages LIMIT 3) rare,
+                 LATERAL (SELECT passage_id FROM (
+                              SELECT recent AS entries
+                              UNION ALL
+                              (SELECT entries FROM postings WHERE org_id = $1 AND space_id = $2 AND term = rare.term
+                               ORDER BY last_passage DESC)) block, unpacked(entries) posted
+                          WHERE posted.length = own.length LIMIT 1000) sharing,
                  LATERAL (SELECT memory_id, text FROM passages WHERE org_id = $1 AND space_id = $2 AND id = sharing.passage_id LIMIT 1) other
              WHERE other.memory_id <> $3 AND lower(rtrim(other.text, '.! ')) = lower(rtrim(own.text, '.! ')) LIMIT 100"#,
             id.0

@@ -140,6 +140,11 @@ impl Launch {
         self.env[name].to_str().unwrap()
     }
 
+    /// Runs SQL as a superuser, in a database of its own.
+    pub async fn tamper(&self, sql: String) {
+        citus::run(&self.get("CAIRN_BACKUP_DATABASE_URL").parse().unwrap(), sql).await;
+    }
+
     pub fn scratch(&self) -> &Path {
         self.scratch.path()
     }

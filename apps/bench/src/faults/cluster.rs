@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File},
+    io::{Seek, SeekFrom},
     net::TcpListener,
     path::{Path, PathBuf},
     process::{Child, Stdio},
@@ -10,7 +11,12 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use nix::{
-    sys::signal::{Signal, kill},
+    errno::Errno,
+    fcntl::posix_fallocate,
+    sys::{
+        signal::{Signal, kill},
+        statvfs::statvfs,
+    },
     unistd::Pid,
 };
 use sqlx::{Connection, PgConnection};
@@ -32,13 +38,15 @@ pub struct Cluster {
     pub network: Network,
     pub provider: Provider,
     superuser_url: String,
-    scratch: TempDir,
+    data: TempDir,
+    _logs: TempDir,
 }
 
 impl Cluster {
-    pub async fn start(program: &Server) -> Result<Self> {
-        let (scratch, provider) = (tempfile::tempdir()?, Provider::start().await?);
-        let data_dir = scratch.path().join("data");
+    /// The database goes in a folder under `disk`.
+    pub async fn start(program: &Server, disk: &Path) -> Result<Self> {
+        let (data, logs) = (tempfile::tempdir_in(disk)?, tempfile::tempdir()?);
+        let (data_dir, provider) = (data.path().join("data"), Provider::start().await?);
         let start = async |name: &str, role: &str, database_url: &str| {
             let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
             let mut server = program.clone();
@@ -57,7 +65,7 @@ impl Cluster {
                 ("CAIRN_TAG_MODEL", "none".into()),
                 ("CAIRN_LOG", "error".into()),
             ];
-            Process::start(server, scratch.path().join(format!("{name}.log"))).await
+            Process::start(server, logs.path().join(format!("{name}.log"))).await
         };
 
         let mut host = start("host", "api", "").await?;
@@ -77,7 +85,8 @@ impl Cluster {
             host,
             network,
             provider,
-            scratch,
+            data,
+            _logs: logs,
         })
     }
 
@@ -87,7 +96,7 @@ impl Cluster {
 
     /// Returns once another Postgres takes connections.
     pub async fn restart_postgres(&self, signal: Signal) -> Result<()> {
-        let lock_file = self.scratch.path().join("data/postgres/postmaster.pid");
+        let lock_file = self.data.path().join("data/postgres/postmaster.pid");
         let pid = || fs::read_to_string(&lock_file).ok()?.lines().next()?.parse().ok();
         let old = pid().context("Postgres is not running")?;
         kill(Pid::from_raw(old), signal)?;
@@ -96,9 +105,39 @@ impl Cluster {
         wait_until(is_back).await.context("Postgres did not come back")
     }
 
+    /// Leaves no room on the database's disk until what it returns is dropped.
+    pub fn fill_disk(&self) -> Result<File> {
+        let mut ballast = tempfile::tempfile_in(self.data.path())?;
+        let disk = statvfs(self.data.path())?;
+        let mut step = disk.blocks_free() * disk.fragment_size();
+        while step >= disk.fragment_size() {
+            let end = ballast.seek(SeekFrom::End(0))?;
+            match posix_fallocate(&ballast, end.try_into()?, step.try_into()?) {
+                Err(Errno::ENOSPC) => step /= 2,
+                outcome => outcome?,
+            }
+        }
+        Ok(ballast)
+    }
+
+    /// Migrates with `program`, and then puts that in the place of one process after another.
+    pub async fn upgrade(&mut self, program: &Server) -> Result<()> {
+        let owner_url = self.host.server.admin(&["database-url", "--role", "owner"])?;
+        let settings = self.workers[0].server.settings.clone();
+        let mut migrate = Server { settings, ..program.clone() }.command()?;
+        migrate.arg("migrate").env("CAIRN_MIGRATION_DATABASE_URL", owner_url);
+        let migrated = tokio::process::Command::from(migrate).output().await?;
+        ensure!(migrated.status.success(), "{}", String::from_utf8_lossy(&migrated.stderr));
+        for process in self.apis.iter_mut().chain(&mut self.workers).chain([&mut self.host]) {
+            process.server.server_program.clone_from(&program.server_program);
+            process.restart().await?;
+        }
+        Ok(())
+    }
+
     /// The last errors that each process has logged.
     pub fn errors(&self) -> String {
-        self.apis.iter().chain(&self.workers).map(Process::log_tail).collect()
+        self.apis.iter().chain(&self.workers).chain([&self.host]).map(Process::log_tail).collect()
     }
 }
 
@@ -113,17 +152,28 @@ impl Process {
     async fn start(server: Server, log: PathBuf) -> Result<Self> {
         let mut process =
             Self { child: spawn(&server, &log)?, server, log, stop_by: Signal::SIGKILL };
-        let (http, url) = (reqwest::Client::new(), format!("{}/readyz", process.server.url));
+        process.become_ready().await.map(|()| process)
+    }
+
+    /// As an operator would, so that it finishes what it has begun.
+    async fn restart(&mut self) -> Result<()> {
+        kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGTERM)?;
+        wait_until(async || Ok(self.child.try_wait()?.is_some())).await?;
+        self.child = spawn(&self.server, &self.log)?;
+        self.become_ready().await
+    }
+
+    async fn become_ready(&mut self) -> Result<()> {
+        let (http, url) = (reqwest::Client::new(), format!("{}/readyz", self.server.url));
         let is_ready = async || {
             ensure!(
-                process.child.try_wait()?.is_none(),
+                self.child.try_wait()?.is_none(),
                 "a server did not start:\n{}",
-                process.log_tail()
+                self.log_tail()
             );
             Ok(http.get(&url).send().await.is_ok_and(|reply| reply.status().is_success()))
         };
-        wait_until(is_ready).await?;
-        Ok(process)
+        wait_until(is_ready).await
     }
 
     /// Returns as soon as its successor is launched.

@@ -9,12 +9,17 @@ mod outside;
 use std::{
     cell::Cell,
     collections::BTreeMap,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
 use cairn_client::model::memory::Indexing;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use futures::future::try_join_all;
 use nix::sys::signal::Signal;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
@@ -23,6 +28,8 @@ use tokio::time::sleep;
 
 use self::cluster::{Cluster, wait_until};
 use crate::{latency::Latencies, load::Writer, tenant::Server};
+
+const BEFORE_UPGRADE: Duration = Duration::from_mins(1);
 
 #[derive(Args)]
 pub struct Options {
@@ -39,9 +46,15 @@ pub struct Options {
     /// Decides the faults' order and lengths, and what is written
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// A folder on a file system of its own, for the database. With it, one kind of fault fills that file system
+    #[arg(long)]
+    disk: Option<PathBuf>,
+    /// An earlier release's cairn-server. The cluster starts with that, and is upgraded under load
+    #[arg(long)]
+    upgrade_from: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 enum Fault {
     KillServer,
     KillWorker,
@@ -50,6 +63,7 @@ enum Fault {
     CutConnections,
     SilenceConnections,
     HangProvider,
+    FillDisk,
 }
 
 /// From a fault's end.
@@ -63,14 +77,16 @@ struct Recoveries {
 }
 
 pub async fn run(program: &Server, options: &Options) -> Result<()> {
-    let mut cluster = Cluster::start(program).await?;
-    let outcome = scenario(&mut cluster, options).await;
+    let server_program = options.upgrade_from.clone().or(program.server_program.clone());
+    let disk = options.disk.clone().unwrap_or_else(std::env::temp_dir);
+    let mut cluster = Cluster::start(&Server { server_program, ..program.clone() }, &disk).await?;
+    let outcome = scenario(&mut cluster, program, options).await;
     outcome.with_context(|| {
         format!("the scenario failed. The cluster's last errors:\n{}", cluster.errors())
     })
 }
 
-async fn scenario(cluster: &mut Cluster, options: &Options) -> Result<()> {
+async fn scenario(cluster: &mut Cluster, program: &Server, options: &Options) -> Result<()> {
     let urls = cluster.apis.each_ref().map(|api| api.server.url.clone());
     let new_writer = |number, urls: &[String]| {
         let member = cluster.host.server.new_organization()?.new_member()?;
@@ -84,6 +100,9 @@ async fn scenario(cluster: &mut Cluster, options: &Options) -> Result<()> {
         new_writer(options.organizations + 1, &urls[1..])?,
     ];
 
+    let is_upgrading = Arc::new(AtomicBool::new(false));
+    writers.iter_mut().for_each(|writer| writer.is_upgrading = is_upgrading.clone());
+
     let (written, over, started) = (Cell::new(0), Cell::new(false), Instant::now());
     let per_memory = Duration::from_secs(options.organizations as u64) / options.rate;
     let load = try_join_all(writers.iter_mut().map(async |writer| {
@@ -96,6 +115,14 @@ async fn scenario(cluster: &mut Cluster, options: &Options) -> Result<()> {
         anyhow::Ok(())
     }));
     let faults = async {
+        if options.upgrade_from.is_some() {
+            sleep(BEFORE_UPGRADE).await;
+            let (before, began) = (written.get(), Instant::now());
+            is_upgrading.store(true, Relaxed);
+            cluster.upgrade(program).await?;
+            is_upgrading.store(false, Relaxed);
+            println!("with {before} memories stored, the upgrade took {:.1?}", began.elapsed());
+        }
         let recoveries = break_things(cluster, &mut probes, options, &written).await;
         over.set(true);
         recoveries
@@ -132,24 +159,13 @@ async fn break_things(
     options: &Options,
     written: &Cell<usize>,
 ) -> Result<BTreeMap<Fault, Recoveries>> {
-    use Fault::{
-        CutConnections, HangProvider, KillPostgres, KillServer, KillWorker, RestartPostgres,
-        SilenceConnections,
-    };
-    let mut kinds = [
-        KillServer,
-        KillWorker,
-        RestartPostgres,
-        KillPostgres,
-        CutConnections,
-        SilenceConnections,
-        HangProvider,
-    ];
+    let mut kinds = Fault::value_variants().to_vec();
+    kinds.retain(|kind| *kind != Fault::FillDisk || options.disk.is_some());
     let (mut random, mut all, mut count) =
         (StdRng::seed_from_u64(options.seed), BTreeMap::<_, Recoveries>::new(), 0);
     while count < options.faults || written.get() < options.writes {
         kinds.shuffle(&mut random);
-        for fault in kinds {
+        for &fault in &kinds {
             sleep(Duration::from_millis(random.random_range(1000..3000))).await;
             inflict(cluster, fault, &mut random).await?;
             let (ended, recoveries) = (Instant::now(), all.entry(fault).or_default());
@@ -189,6 +205,10 @@ async fn inflict(cluster: &mut Cluster, fault: Fault, random: &mut StdRng) -> Re
             cluster.network.mend();
         }
         Fault::SilenceConnections => cluster.network.silence(),
+        Fault::FillDisk => {
+            let _ballast = cluster.fill_disk()?;
+            sleep(length + Duration::from_secs(2)).await;
+        }
         Fault::HangProvider => {
             cluster.provider.hangs.send_replace(true);
             // Longer than a recall waits for it.

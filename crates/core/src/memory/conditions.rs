@@ -22,6 +22,11 @@ impl Condition {
     pub fn all_in(filter: &Map<String, Value>) -> Result<Vec<Self>> {
         Field(Vec::new()).conditions_in(filter)
     }
+
+    /// Metadata that meets it contains one of these, if there are any.
+    pub fn one_of(&self) -> &[Value] {
+        if self.wanted { &self.objects } else { &[] }
+    }
 }
 
 /// The names that lead to a field.

@@ -17,7 +17,7 @@ pub use conditions::Condition;
 pub use confirmation::{CONFIRMATIONS_LISTED, Confirmation, ConfirmedAs};
 pub use filter::Filter;
 pub use link::{Link, Relative, Relatives};
-pub use new::NewMemory;
+pub use new::{DEFAULT_KIND, NewMemory};
 pub use observation::{NewObservation, Observation};
 pub use patch::{MemoryPatch, Updated};
 pub use revision::{Author, Change, Reason};

@@ -5,6 +5,8 @@ use serde_json::{Map, Value};
 use super::{Author, Change, Layer, Memory, NewObservation, Review, Status};
 use crate::{MemoryId, Result, TraceId, UtcOffset, code, input, limits, secrets};
 
+pub const DEFAULT_KIND: &str = "semantic";
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
@@ -59,7 +61,7 @@ impl NewMemory {
             revision: 1,
             text: input::text("text", &self.text, limits::TEXT_BYTES)?,
             title: input::title(self.title)?,
-            kind: input::name("kind", self.kind.as_deref().unwrap_or("semantic"))?,
+            kind: input::name("kind", self.kind.as_deref().unwrap_or(DEFAULT_KIND))?,
             layer: self.layer.unwrap_or(Layer::Context),
             review: if author.is_person() { Review::Reviewed } else { Review::Unreviewed },
             status: author.check_status(self.status.unwrap_or(Status::Active))?,

@@ -16,6 +16,8 @@ use crate::{
 
 /// Larger runs are no faster on a CPU, and the runtime keeps the memory of its largest run.
 const TOKENS_PER_RUN: usize = 384;
+/// Padding is at most one part in this many of a window.
+const LIKE_LENGTH: usize = 12;
 /// What a cross-encoder reads of a query, and of the pair. It only reorders, so a cut loses nothing.
 const QUERY_BYTES: usize = 300;
 const PAIR_TOKENS: usize = 384;
@@ -131,7 +133,8 @@ impl Encoder {
         windows.sort_by_key(|window| std::cmp::Reverse(window.ids.len()));
         let mut rest = windows.as_slice();
         while let Some(width) = rest.first().map(|longest| longest.ids.len()) {
-            let (batch, later) = rest.split_at((TOKENS_PER_RUN / width).clamp(1, rest.len()));
+            let alike = rest.partition_point(|it| width - it.ids.len() <= width / LIKE_LENGTH);
+            let (batch, later) = rest.split_at((TOKENS_PER_RUN / width).clamp(1, alike));
             let mut inputs = vec![
                 ("input_ids", padded(batch, width, |window| window.ids.clone())?),
                 ("attention_mask", padded(batch, width, |window| vec![1; window.ids.len()])?),

@@ -9,6 +9,7 @@ mod judge;
 mod lane;
 mod network;
 mod on_demand;
+mod passages;
 mod pieces;
 mod weights;
 
@@ -30,6 +31,7 @@ use tokenizers::Tokenizer;
 use self::{
     hub::{ONNX_FILE, QUANTIZED_FILE},
     lane::{Duty, Lane},
+    passages::Passages,
 };
 use crate::{DEFAULT_MIN_SIMILARITY, Languages, ModelError};
 
@@ -59,7 +61,7 @@ pub struct LocalEmbedder {
 
 struct Lanes {
     queries: Lane<Encoder>,
-    passages: Lane<Encoder>,
+    passages: Passages,
     languages: Languages,
     min_similarity: f32,
 }
@@ -73,20 +75,19 @@ impl LocalEmbedder {
     pub async fn load(&self, runtime: &Path, folder: &Path) -> Result<(), LoadError> {
         let loader = Loader::new(runtime, folder)?;
         let tokenizer = loader.tokenizer()?;
-        let start = |file, duty, threads| {
+        let start = |file, threads| {
             let (loader, tokenizer) = (loader.clone(), tokenizer.clone());
-            Lane::start(duty, move || Encoder::open(&loader, tokenizer, file, threads))
+            Lane::start(Duty::default(), move || Encoder::open(&loader, tokenizer, file, threads))
         };
         // In 8 bits a query takes one core for less time than it takes two in 32. Passages keep
         // full precision, since a quantized text's vector depends on what else is in its batch.
         let for_queries = if folder.join(QUANTIZED_FILE).is_file() {
-            start(QUANTIZED_FILE, Duty::default(), (cores() / 2).clamp(1, 4))
+            start(QUANTIZED_FILE, (cores() / 2).clamp(1, 4))
         } else {
-            start(ONNX_FILE, Duty::default(), cores().min(4))
+            start(ONNX_FILE, cores().min(4))
         };
-        let background = Duty { is_background: true, until_idle_for: None };
         let (queries, passages) =
-            tokio::try_join!(for_queries, start(ONNX_FILE, background, cores()))?;
+            tokio::try_join!(for_queries, Passages::start(loader.clone(), tokenizer.clone()))?;
         let min_similarity = match self.model == DEFAULT_MODEL {
             true => DEFAULT_MIN_SIMILARITY,
             false => queries
@@ -115,15 +116,16 @@ impl LocalEmbedder {
         self.lanes.get().is_some()
     }
 
-    pub(crate) async fn embed_query(&self, query: String) -> Result<Vec<Vec<f32>>, ModelError> {
-        self.lanes()?.queries.run(|encoder| encoder.embed(&[query], true)).await
+    /// In one go, by one copy of the model.
+    pub async fn embed_queries(&self, queries: Vec<String>) -> Result<Vec<Vec<f32>>, ModelError> {
+        self.lanes()?.queries.run(move |encoder| encoder.embed(&queries, true)).await
     }
 
     pub(crate) async fn embed_passages(
         &self,
         passages: Vec<String>,
     ) -> Result<Vec<Vec<f32>>, ModelError> {
-        self.lanes()?.passages.run(move |encoder| encoder.embed(&passages, false)).await
+        self.lanes()?.passages.embed(passages).await
     }
 
     fn lanes(&self) -> Result<&Lanes, ModelError> {

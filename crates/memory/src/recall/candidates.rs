@@ -1,10 +1,10 @@
 //! Narrows a space to the passages worth ranking.
 
-use cairn_core::{PassageId, Result};
-use cairn_store::{Facts, SpaceTx};
+use cairn_core::Result;
+use cairn_store::{Facts, PassageKey, SpaceTx};
 use foldhash::{HashMap, HashSet, HashSetExt};
 
-use super::{channels::Channels, query::Query, signals};
+use super::{channels::Channels, narrowing::few_passages, query::Query, signals};
 
 /// Passages whose facts are read for every query.
 const FIRST_LOOK: usize = 64;
@@ -14,10 +14,15 @@ const MEMORIES_PER_ITEM: usize = 4;
 const FAVOURED: usize = 100;
 /// A scope is narrow if fewer than one in this many of the best passages are in it.
 const NARROW: usize = 12;
+/// Past this many memories, an index lists them no faster than all can be read.
+const MOST_LISTED: usize = 100_000;
 
 impl Channels {
     /// The best passages in scope. However narrow the scope, they are of enough memories if enough exist.
     pub async fn gather(&mut self, tx: &mut SpaceTx, query: &Query) -> Result<Vec<Facts>> {
+        if let Some(few) = self.among.take() {
+            return self.gather_among(tx, query, few).await;
+        }
         // Where a channel has seen only a part of the space, it is shown what the others favour.
         if self.meaning.partial || self.words.partial {
             let mut unmeasured = self.by_promise(query);
@@ -32,22 +37,39 @@ impl Channels {
             return Ok(gathered);
         }
 
-        let in_scope = tx.passages_in(&query.scope).await?;
-        self.meaning.measure(tx, &in_scope).await?;
-        if self.words.partial {
-            self.words.narrow(tx, &in_scope).await?;
-        }
-        let in_scope = in_scope.into_iter().collect();
-        Ok(self.read_best(tx, query, Some(&in_scope)).await?.unwrap_or_default())
+        let listed = match self.meaning.partial || self.words.partial {
+            true if tx.entered().len() == 1 => few_passages(tx, &query.scope, MOST_LISTED).await?,
+            _ => None,
+        };
+        let among = match listed {
+            Some(listed) => listed,
+            None => tx.passages_in(&query.scope).await?,
+        };
+        self.gather_among(tx, query, among).await
     }
 
-    /// Reads passages, the most promising first. Unless it is told which are in scope, it gives up
+    /// `among` has every passage in scope, and maybe others.
+    async fn gather_among(
+        &mut self,
+        tx: &mut SpaceTx,
+        query: &Query,
+        among: Vec<PassageKey>,
+    ) -> Result<Vec<Facts>> {
+        self.meaning.measure(tx, &among).await?;
+        if self.words.partial {
+            self.words.narrow(tx, &among).await?;
+        }
+        let among = among.into_iter().collect();
+        Ok(self.read_best(tx, query, Some(&among)).await?.unwrap_or_default())
+    }
+
+    /// Reads passages, the most promising first. Unless it is told which may be in scope, it gives up
     /// when too few of them are.
     async fn read_best(
         &mut self,
         tx: &mut SpaceTx,
         query: &Query,
-        in_scope: Option<&HashSet<PassageId>>,
+        in_scope: Option<&HashSet<PassageKey>>,
     ) -> Result<Option<Vec<Facts>>> {
         let mut queue = self.by_promise(query);
         queue.retain(|(id, _)| in_scope.is_none_or(|in_scope| in_scope.contains(id)));
@@ -72,7 +94,7 @@ impl Channels {
     }
 
     /// Every passage that an index has offered, with its likely score.
-    fn by_promise(&self, query: &Query) -> Vec<(PassageId, f32)> {
+    fn by_promise(&self, query: &Query) -> Vec<(PassageKey, f32)> {
         let (meaning, words) = (&self.meaning.scores, &self.words.scores);
         let full = signals::full_words(self, self.words.best_score());
         let by_words = words.keys().filter(|id| !meaning.contains_key(id));
@@ -84,9 +106,9 @@ impl Channels {
 }
 
 /// Removes the best from the queue, and returns them in order; of equals, the newest first.
-fn take_best(queue: &mut Vec<(PassageId, f32)>, count: usize) -> Vec<PassageId> {
+fn take_best(queue: &mut Vec<(PassageKey, f32)>, count: usize) -> Vec<PassageKey> {
     let worst_first =
-        |a: &(PassageId, f32), b: &(PassageId, f32)| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0));
+        |a: &(PassageKey, f32), b: &(PassageKey, f32)| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0));
     let cut = queue.len().saturating_sub(count);
     if cut > 0 {
         queue.select_nth_unstable_by(cut, worst_first);

@@ -7,7 +7,7 @@ use cairn_store::{NewPassage, SpaceTx, Task};
 use uuid::Uuid;
 
 use crate::space::{
-    ChangeSet, Derivation, Derived, Prepared, Writing, analyse, off_thread, wording,
+    ChangeSet, Derivation, Derived, Prepared, Writing, analyse, facets, off_thread, wording,
 };
 
 /// Small enough that another tenant's job never waits long behind one.
@@ -106,8 +106,15 @@ pub(super) async fn embed_later(
 async fn revise(tx: &mut SpaceTx, before: &Memory, after: &Memory) -> Result<()> {
     let (stored, memory) = (tx.current_passages(before.id).await?, after.clone());
     let mut wanted = off_thread(move || Ok(analyse(&memory))).await?;
-    let had: HashSet<Uuid> = stored.iter().map(|one| one.digest).collect();
-    let places: HashMap<Uuid, i32> = wanted.iter().map(|one| (one.digest, one.place)).collect();
+    let mut had: HashSet<Uuid> = stored.iter().map(|one| one.digest).collect();
+    // A facet leads to its memory from any passage, even a retired one. So only a new one needs a new passage.
+    if let Some(first) = wanted.first()
+        && !facets::of(after).is_subset(&facets::of(before))
+    {
+        had.remove(&first.digest);
+    }
+    let kept = wanted.iter().filter(|one| had.contains(&one.digest));
+    let places: HashMap<Uuid, i32> = kept.map(|one| (one.digest, one.place)).collect();
     let gone = Vec::from_iter(
         stored.iter().filter(|one| !places.contains_key(&one.digest)).map(|one| one.id),
     );

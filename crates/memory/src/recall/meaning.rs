@@ -1,7 +1,7 @@
 //! The meaning channel: how much nearer to the query a passage is than is usual in its space.
 
-use cairn_core::{PassageId, Result};
-use cairn_store::{Centroid, Similarities, SpaceTx, Totals, VectorIndex};
+use cairn_core::Result;
+use cairn_store::{Centroid, PassageKey, Similarities, SpaceTx, Totals, VectorIndex};
 use foldhash::{HashMap, HashSet};
 
 /// How much of the space's mean is taken off the query. A passage that resembles everything in
@@ -53,21 +53,23 @@ impl Vectors {
         Ok(Self { model: model.into(), stretch, large, index })
     }
 
-    /// Measures every passage of a small space, and the `count` nearest of a large one.
+    /// Measures every passage of a small space, and of a large one those `among`, or else the `count` nearest.
     pub async fn search(
         &self,
         tx: &mut SpaceTx,
         query: &[f32],
         centroid: &Centroid,
         count: i64,
+        among: Option<&[PassageKey]>,
     ) -> Result<Nearness> {
         let mut nearness =
             Nearness { stretch: self.stretch, ..Nearness::to(query, &self.model, centroid) };
         let centred = &nearness.query;
-        nearness.note(match &self.index {
-            Some(index) => tx.nearest_by_index(index, centred, count).await?,
-            None if self.large => tx.nearest(&self.model, centred, count).await?,
-            None => tx.similarities(&self.model, centred).await?,
+        nearness.note(match (among, &self.index) {
+            (Some(among), _) => tx.similarities_among(&self.model, centred, among).await?,
+            (_, Some(index)) => tx.nearest_by_index(index, centred, count).await?,
+            _ if self.large => tx.nearest(&self.model, centred, count).await?,
+            _ => tx.similarities(&self.model, centred).await?,
         });
         nearness.partial = self.large && !nearness.scores.is_empty();
         Ok(nearness)
@@ -77,10 +79,10 @@ impl Vectors {
 /// The default has measured nothing, and stands for a query without a vector.
 #[derive(Clone, Default)]
 pub(super) struct Nearness {
-    pub scores: HashMap<PassageId, f32>,
+    pub scores: HashMap<PassageKey, f32>,
     /// Only some passages have been measured.
     pub partial: bool,
-    unembedded: HashSet<PassageId>,
+    unembedded: HashSet<PassageKey>,
     model: String,
     query: Vec<f32>,
     usual: f32,
@@ -104,7 +106,7 @@ impl Nearness {
     }
 
     /// Whether the passage is known to have no vector yet, while others do.
-    pub fn awaits_vector(&self, id: PassageId) -> bool {
+    pub fn awaits_vector(&self, id: PassageKey) -> bool {
         if self.partial {
             self.unembedded.contains(&id)
         } else {
@@ -113,12 +115,12 @@ impl Nearness {
     }
 
     /// Measures those of these passages that have not been.
-    pub async fn measure(&mut self, tx: &mut SpaceTx, ids: &[PassageId]) -> Result<()> {
+    pub async fn measure(&mut self, tx: &mut SpaceTx, ids: &[PassageKey]) -> Result<()> {
         if !self.partial {
             return Ok(());
         }
-        let known = |id: &PassageId| self.scores.contains_key(id) || self.unembedded.contains(id);
-        let wanted: Vec<PassageId> = ids.iter().copied().filter(|id| !known(id)).collect();
+        let known = |id: &PassageKey| self.scores.contains_key(id) || self.unembedded.contains(id);
+        let wanted: Vec<PassageKey> = ids.iter().copied().filter(|id| !known(id)).collect();
         if !wanted.is_empty() {
             self.note(tx.similarities_among(&self.model, &self.query, &wanted).await?);
             self.unembedded.extend(wanted.iter().filter(|id| !self.scores.contains_key(id)));

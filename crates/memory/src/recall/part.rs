@@ -1,4 +1,4 @@
-//! One space's part in a search, and what the parts have in common.
+//! The part in a search of one space, or of small domains that are searched as one, and what the parts have in common.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -9,6 +9,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::{
     channels::Channels,
+    grouping::Group,
     meaning::{self, Vectors},
     query::Query,
     ranking,
@@ -22,11 +23,11 @@ use crate::models::{Inference, Scale, SearchModel};
 /// The query's vector by the model's name and the wording, or `None` where the model has failed.
 pub(super) type Embedded = HashMap<(String, String), Option<Vec<f32>>>;
 
-/// The search of one space, between its steps.
+/// Its search, between the steps.
 pub(super) struct Part {
-    /// Among the spaces that were asked for.
+    /// Of its first space, among those that were asked for.
     pub place: usize,
-    pub space: SpaceId,
+    pub spaces: Vec<SpaceId>,
     pub notice: Option<String>,
     pub totals: Totals,
     /// The former model that it should be searched with, if that was not loaded.
@@ -50,12 +51,12 @@ impl Part {
         models: &Inference,
         large_spaces: &LargeSpaces,
         tx: &mut SpaceTx,
-        place: usize,
+        group: &Group,
         query: &Query,
         wordings: &UnboundedSender<(SearchModel, String)>,
     ) -> Result<Self> {
         let Overview { totals, model: held, centroid, frequent: speakers, languages, reranks } =
-            tx.overview(&names::possible_speakers(&query.text)).await?;
+            group.overview.clone();
         let model = models.to_search(held.as_deref());
         let lacks_model = held.filter(|held| held != model.name());
         let wording = match speakers.is_empty() || !query.uses(Signal::Entity) {
@@ -76,8 +77,8 @@ impl Part {
             Channels::look_up(tx, &query, &languages, large, model.languages.clone()).await?;
         let vectors = Vectors::of(tx, model.name(), model.scale.stretch(), large).await?;
         Ok(Self {
-            place,
-            space: tx.space(),
+            place: group.place,
+            spaces: group.spaces.clone(),
             query,
             centroid: if lacks_model.is_none() { centroid } else { Centroid::default() },
             model,
@@ -104,7 +105,7 @@ impl Part {
         self.query.uses(Signal::Meaning) && self.vector.is_none()
     }
 
-    /// Ranks the space, unless that has been done.
+    /// Ranks its memories, unless that has been done.
     pub async fn rank(&mut self, tx: &mut SpaceTx, pool: &Pool) -> Result<Ranked<'_>> {
         if self.scored.is_none() {
             let (part, query, centroid) = (&*self, &self.query, &pool.centroids[self.model.name()]);
@@ -113,8 +114,9 @@ impl Part {
                     let mut channels = part.channels.clone();
                     if let Some(vector) = &part.vector {
                         let breadth = meaning::breadth(part.totals, query.limit);
+                        let among = part.channels.among.as_deref();
                         channels.meaning =
-                            part.vectors.search(tx, vector, centroid, breadth).await?;
+                            part.vectors.search(tx, vector, centroid, breadth, among).await?;
                     }
                     Ok((Some(ranking::rank(tx, query, &mut channels).await?), channels))
                 })

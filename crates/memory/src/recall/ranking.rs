@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use cairn_core::{MemoryId, PassageId, Result, recall::Signal};
-use cairn_store::{Facts, SpaceTx};
+use cairn_core::{MemoryId, Result, recall::Signal};
+use cairn_store::{Facts, PassageKey, SpaceTx};
 
 use super::{
     channels::Channels,
@@ -88,14 +88,14 @@ impl Ranking<'_> {
     async fn lend_along_threads(&mut self, tx: &mut SpaceTx) -> Result<()> {
         let query = self.query;
         let in_threads = self.scored.iter().filter(|one| one.facts.thread.is_some());
-        let lenders = lenders(in_threads.map(|one| (one.facts.memory, one.relevance)));
+        let lenders = lenders(in_threads.map(|one| (&one.facts, one.relevance)));
         if lenders.is_empty() {
             return Ok(());
         }
         let neighbours = tx.neighbours(&lenders, &query.scope).await?;
         let passages: Vec<_> = neighbours.iter().map(|one| one.facts.passage).collect();
         self.channels.meaning.measure(tx, &passages).await?;
-        let mut near: HashMap<MemoryId, (f32, Vec<PassageId>)> = HashMap::new();
+        let mut near: HashMap<MemoryId, (f32, Vec<PassageKey>)> = HashMap::new();
         for neighbour in neighbours {
             let lender = &self.scored[self.places[&neighbour.of]];
             let answered =
@@ -148,7 +148,9 @@ impl Ranking<'_> {
         for _ in 0..query.graph_hops {
             let before: HashMap<MemoryId, f32> =
                 risen.drain().map(|id| (id, self.scored[self.places[&id]].score())).collect();
-            let lenders = lenders(before.iter().map(|(&id, &score)| (id, score)));
+            let worth =
+                before.iter().map(|(id, &score)| (&self.scored[self.places[id]].facts, score));
+            let lenders = lenders(worth);
             let mut linked = tx.linked(&lenders, LINKS_FOLLOWED, &query.scope).await?;
             let passages: Vec<_> = linked.iter().map(|one| one.facts.passage).collect();
             self.channels.meaning.measure(tx, &passages).await?;
@@ -168,8 +170,8 @@ impl Ranking<'_> {
 }
 
 /// Those with the most to lend.
-fn lenders(worth: impl Iterator<Item = (MemoryId, f32)>) -> Vec<MemoryId> {
+fn lenders<'a>(worth: impl Iterator<Item = (&'a Facts, f32)>) -> Vec<&'a Facts> {
     let mut worth: Vec<_> = worth.filter(|(_, points)| *points > 0.0).collect();
-    worth.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-    worth.into_iter().take(LENDERS).map(|(id, _)| id).collect()
+    worth.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.memory.cmp(&a.0.memory)));
+    worth.into_iter().take(LENDERS).map(|(facts, _)| facts).collect()
 }

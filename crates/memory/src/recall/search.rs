@@ -7,18 +7,20 @@ use std::{
     time::Duration,
 };
 
-use cairn_core::{Caller, Error, Result};
+use cairn_core::{Caller, Error, Result, SpaceId};
 use cairn_store::SpaceTx;
+use cairn_text::names;
 use tokio::{
     sync::{
         SetOnce,
-        mpsc::{self, UnboundedReceiver},
+        mpsc::{self, UnboundedReceiver, UnboundedSender},
     },
     time::timeout,
 };
 
 use super::{
     found::Found,
+    grouping::Group,
     part::{Embedded, Part, Pool},
     query::Query,
     relevance::Bar,
@@ -52,7 +54,7 @@ impl Searcher {
         Self { spaces, models, large_spaces }
     }
 
-    /// Reads each space apart, under its own check of access, and ranks them as one. `conclude` is given
+    /// Reads each space under its own check of access, and ranks them as one. `conclude` is given
     /// the result in the transaction that read it. Of several spaces, a domain that has just gone is passed over.
     pub(crate) async fn search<T>(
         &self,
@@ -100,20 +102,7 @@ impl Searcher {
     ) -> Result<ControlFlow<T, (Vec<Part>, C)>> {
         let ((wordings, unembedded), embedded) = (mpsc::unbounded_channel(), SetOnce::new());
         let visit = self.spaces.visit(caller, async |visit| {
-            let mut parts = Vec::new();
-            for (place, &access) in within.iter().enumerate() {
-                let Some(tx) = enter(visit, access, within.len() > 1).await? else { continue };
-                let (own, notice) = in_own_terms(tx, query).await?;
-                let (own, wordings) = (&own, &wordings);
-                let mut part = tx
-                    .search(async move |tx| {
-                        Part::look_up(&self.models, &self.large_spaces, tx, place, own, wordings)
-                            .await
-                    })
-                    .await?;
-                part.notice = notice;
-                parts.push(part);
-            }
+            let mut parts = self.look_up(visit, within, query, &wordings).await?;
             drop(wordings);
             if !reranks(query, &parts)
                 && parts.iter().all(|part| part.lacks_model.is_none())
@@ -131,6 +120,46 @@ impl Searcher {
             parts.iter_mut().for_each(|part| part.take_vector(embedded));
         }
         Ok(outcome)
+    }
+
+    async fn look_up(
+        &self,
+        visit: &mut Visit<'_>,
+        within: &[Access<'_>],
+        query: &Query,
+        wordings: &UnboundedSender<(SearchModel, String)>,
+    ) -> Result<Vec<Part>> {
+        // Who may see the past is decided for each domain by itself.
+        let may_join = |a: &Access, b: &Access| {
+            query.scope.moment.as_of.is_none()
+                && a.domain_to_read().and(b.domain_to_read()).is_some()
+        };
+        let (mut parts, mut end) = (Vec::new(), 0);
+        for run in within.chunk_by(may_join) {
+            let first = end;
+            end += run.len();
+            let mut spaces = Vec::from_iter(run.iter().filter_map(|it| it.domain_to_read()));
+            let Some(tx) = enter(visit, within, first, &spaces).await? else { continue };
+            if spaces.is_empty() {
+                spaces.push(tx.space());
+            }
+            let (own, mut notice) = in_own_terms(tx, query).await?;
+            let overviews = tx.overviews(&names::possible_speakers(&query.text)).await?;
+            for group in Group::all_of(spaces.into_iter().zip(overviews), first, &self.large_spaces)
+            {
+                let Some(tx) = enter(visit, within, group.place, &group.spaces).await? else {
+                    continue;
+                };
+                let (own, group) = (&own, &group);
+                let look_up = async move |tx: &mut SpaceTx| {
+                    Part::look_up(&self.models, &self.large_spaces, tx, group, own, wordings).await
+                };
+                let mut part = tx.search(look_up).await?;
+                part.notice = notice.take();
+                parts.push(part);
+            }
+        }
+        Ok(parts)
     }
 
     /// Returns whether it has loaded any.
@@ -169,15 +198,13 @@ impl<'a> Search<'a> {
     /// Ends in the last space.
     async fn shortlist(&mut self, visit: &mut Visit<'_>) -> Result<Vec<Candidate>> {
         let mut shortlist = Shortlist::new(self.query, self.bar, self.reranks.then_some(RERANKED));
+        let last = self.parts.last().map(|part| part.place);
         for part in &mut self.parts {
             let has_nothing = part.scored.as_ref().is_some_and(Vec::is_empty);
-            if has_nothing && part.place + 1 < self.within.len() {
+            if has_nothing && Some(part.place) != last {
                 continue;
             }
-            if visit.last_entered().space() == part.space
-                || enter(visit, self.within[part.place], self.within.len() > 1).await?.is_some()
-            {
-                let tx = visit.last_entered();
+            if let Some(tx) = enter(visit, self.within, part.place, &part.spaces).await? {
                 let ranked = part.rank(tx, &self.pool).await?;
                 shortlist.read(tx, ranked).await?;
             }
@@ -189,10 +216,9 @@ impl<'a> Search<'a> {
         for part in &mut self.parts {
             let scored = part.scored.get_or_insert_default();
             let has = |copy| scored.iter().any(|one| one.facts.memory == copy);
-            if !best
-                .iter()
-                .any(|one| one.space == part.space || one.duplicates.iter().copied().any(has))
-            {
+            if !best.iter().any(|one| {
+                part.spaces.contains(&one.space) || one.duplicates.iter().copied().any(has)
+            }) {
                 scored.clear();
             }
         }
@@ -246,13 +272,21 @@ async fn in_own_terms(tx: &mut SpaceTx, query: &Query) -> Result<(Query, Option<
     Ok((own, query.scope.workspace.as_deref().and_then(|name| named.notice(name))))
 }
 
+/// Enters `spaces`, of which the first is at `place`, unless it is there. They need not be given if there is one.
 async fn enter<'v>(
     visit: &'v mut Visit<'_>,
-    access: Access<'_>,
-    may_go: bool,
+    within: &[Access<'_>],
+    place: usize,
+    spaces: &[SpaceId],
 ) -> Result<Option<&'v mut SpaceTx>> {
-    match may_go && access.is_to_domain() {
-        true => visit.enter_if_there(access).await,
-        false => visit.enter(access).await.map(Some),
+    let access = within[place];
+    if visit.last_entered().entered() == spaces {
+        Ok(Some(visit.last_entered()))
+    } else if spaces.len() > 1 {
+        visit.enter_domains(spaces).await
+    } else if within.len() > 1 && access.is_to_domain() {
+        visit.enter_if_there(access).await
+    } else {
+        visit.enter(access).await.map(Some)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use cairn_core::{MemoryId, PassageId, Result, SpaceId, memory::Review, recall::Signal, workspace};
-use cairn_store::{Shown, SpaceTx};
+use cairn_core::{MemoryId, Result, SpaceId, memory::Review, recall::Signal, workspace};
+use cairn_store::{PassageKey, Shown, SpaceTx};
 
 use super::{
     channels::Channels,
@@ -105,7 +105,7 @@ impl Shortlist {
                     self.bar.judge(query, channels, one, similarity.filter(|_| is_understood));
                 if relevance != Relevance::None {
                     self.add(Candidate {
-                        space: tx.space(),
+                        space: tx.space_of(shown.passage),
                         scored: one.clone(),
                         more: more.iter().filter_map(|id| read.remove(id)).collect(),
                         question,
@@ -183,7 +183,7 @@ fn applies(query: &Query, shown: &Shown) -> bool {
 }
 
 /// The passages of a document that are worth showing beside its best, and one more if the cap leaves any out.
-fn also_shown(query: &Query, channels: &Channels, one: &Scored, is_best: bool) -> Vec<PassageId> {
+fn also_shown(query: &Query, channels: &Channels, one: &Scored, is_best: bool) -> Vec<PassageKey> {
     // A question that matches the best page's introduction is about all of that page.
     let is_about_all = is_best && one.facts.is_introduction;
     let mut chosen = vec![one.facts.passage];

@@ -4,8 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use cairn_core::{PassageId, UtcOffset, recall::Signal};
-use cairn_store::Facts;
+use cairn_core::{UtcOffset, recall::Signal};
+use cairn_store::{Facts, PassageKey};
 use cairn_text::{names, passages};
 
 use super::{
@@ -53,9 +53,9 @@ pub(super) struct Scored {
     /// Its words and meaning: the part that it can lend.
     pub relevance: f32,
     /// The question just before it in its thread.
-    pub answers: Option<PassageId>,
+    pub answers: Option<PassageKey>,
     /// The memory's other passages that match, best first, each with its relevance.
-    pub others: Vec<(PassageId, f32)>,
+    pub others: Vec<(PassageKey, f32)>,
 }
 
 impl Scored {
@@ -75,7 +75,7 @@ impl Scored {
 }
 
 /// A passage's likely score, from the indexes alone.
-pub(super) fn promise(channels: &Channels, query: &Query, id: PassageId, full_words: f32) -> f32 {
+pub(super) fn promise(channels: &Channels, query: &Query, id: PassageKey, full_words: f32) -> f32 {
     let during = if channels.during.contains(&id) { IN_PERIOD / 2.0 } else { 0.0 };
     let shares = channel_shares(channels, id, full_words, true)
         .into_iter()
@@ -111,7 +111,7 @@ pub(super) fn passage_count(facts: &Facts) -> f32 {
 
 fn channel_shares(
     channels: &Channels,
-    id: PassageId,
+    id: PassageKey,
     full_words: f32,
     is_understood: bool,
 ) -> [(Signal, f32); 3] {

@@ -2,8 +2,8 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use cairn_core::{PassageId, Result};
-use cairn_store::{Postings, SpaceTx, Totals};
+use cairn_core::Result;
+use cairn_store::{PassageKey, Postings, SpaceTx, Totals};
 use cairn_text::{names, terms};
 use foldhash::HashMap;
 
@@ -15,7 +15,7 @@ const LENGTH_WEIGHT: f32 = 0.5;
 const STEEPNESS: f32 = 1.5;
 const USUAL_PASSAGES: f32 = 500.0;
 /// The most postings that one query reads in full. It only ever binds in a large space.
-const POSTINGS_BUDGET: i64 = 10_000;
+const POSTINGS_BUDGET: usize = 10_000;
 
 /// Of all the spaces in a search together, so that a score does not depend on how they are divided.
 #[derive(Default)]
@@ -52,9 +52,9 @@ impl Statistics {
 
 #[derive(Clone, Default)]
 pub(super) struct Matches {
-    pub scores: HashMap<PassageId, f32>,
+    pub scores: HashMap<PassageKey, f32>,
     /// For each passage that mentions names in the query, how telling they are, from 0 to 1.
-    pub mentions: HashMap<PassageId, f32>,
+    pub mentions: HashMap<PassageKey, f32>,
     /// Some postings were left unread.
     pub partial: bool,
     asked: Asked,
@@ -70,7 +70,7 @@ pub(super) struct Matches {
 struct FoundTerm {
     key: String,
     /// Sorted.
-    passages: Vec<PassageId>,
+    passages: Vec<PassageKey>,
     /// What it adds to the score of each.
     points: Vec<f32>,
 }
@@ -99,7 +99,7 @@ impl Matches {
     }
 
     /// The passages that hold all of a phrase's terms that were read, newest first.
-    pub fn holding_all(&self, phrase: &str) -> impl Iterator<Item = PassageId> {
+    pub fn holding_all(&self, phrase: &str) -> impl Iterator<Item = PassageKey> {
         self.asked.languages.iter().flat_map(move |&language| {
             let keys =
                 Vec::from_iter(terms::read_as(language, phrase).into_iter().map(|term| term.key));
@@ -142,7 +142,7 @@ impl Matches {
     }
 
     /// Counts the commonest terms too, for these passages.
-    pub async fn complete(&mut self, tx: &mut SpaceTx, among: &[PassageId]) -> Result<()> {
+    pub async fn complete(&mut self, tx: &mut SpaceTx, among: &[PassageKey]) -> Result<()> {
         let unread = std::mem::take(&mut self.unread);
         let terms = Vec::from_iter(unread.iter().map(String::as_str));
         if !terms.is_empty() {
@@ -155,7 +155,7 @@ impl Matches {
     }
 
     /// Begins again, with every term, for these passages alone.
-    pub async fn narrow(&mut self, tx: &mut SpaceTx, among: &[PassageId]) -> Result<()> {
+    pub async fn narrow(&mut self, tx: &mut SpaceTx, among: &[PassageKey]) -> Result<()> {
         (self.scores, self.found) = Default::default();
         self.unread = self.asked.terms.keys().cloned().collect();
         self.complete(tx, among).await
@@ -202,7 +202,7 @@ impl Matches {
             .unwrap_or_default()
     }
 
-    pub fn words_in(&self, passage: PassageId) -> Vec<&str> {
+    pub fn words_in(&self, passage: PassageKey) -> Vec<&str> {
         let mut words = Vec::new();
         for word in self.terms_in(&[passage]).map(|key| self.asked.terms[key].0.as_str()) {
             if !words.contains(&word) {
@@ -213,7 +213,7 @@ impl Matches {
     }
 
     /// How much of the query these passages hold together, from 0 to 1, with rare words counting most.
-    pub fn coverage(&self, passages: &[PassageId]) -> f32 {
+    pub fn coverage(&self, passages: &[PassageKey]) -> f32 {
         let held = Vec::from_iter(self.terms_in(passages));
         let share =
             |reading| self.share_of(reading, Statistics::telling, |key| held.contains(&key));
@@ -221,7 +221,7 @@ impl Matches {
     }
 
     /// The share of the query that a passage holds, less the share that nothing searched holds.
-    pub fn balance(&self, passage: PassageId) -> f32 {
+    pub fn balance(&self, passage: PassageKey) -> f32 {
         let held = Vec::from_iter(self.terms_in(&[passage]));
         let balance = |reading| {
             self.share_of(reading, Statistics::rarity, |key| held.contains(&key))
@@ -232,7 +232,7 @@ impl Matches {
     }
 
     /// What the terms that others hold would add to a passage's score.
-    pub fn missed_by(&self, passage: PassageId, others: &[PassageId]) -> f32 {
+    pub fn missed_by(&self, passage: PassageKey, others: &[PassageKey]) -> f32 {
         let missed = |term: &FoundTerm| {
             let points = |id| term.passages.binary_search(id).map_or(0.0, |at| term.points[at]);
             (others.iter().map(points).fold(0.0, f32::max) - points(&passage)).max(0.0)
@@ -256,7 +256,7 @@ impl Matches {
         read.map(|key| self.asked.terms[key].1 * weight(key)).sum()
     }
 
-    fn terms_in<'a>(&'a self, passages: &[PassageId]) -> impl Iterator<Item = &'a str> + use<'a> {
+    fn terms_in<'a>(&'a self, passages: &[PassageKey]) -> impl Iterator<Item = &'a str> + use<'a> {
         let is_held =
             |term: &&FoundTerm| passages.iter().any(|id| term.passages.binary_search(id).is_ok());
         Vec::from_iter(self.found.iter().filter(is_held).map(|term| term.key.as_str())).into_iter()

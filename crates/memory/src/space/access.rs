@@ -1,7 +1,7 @@
 //! What a caller wants of a space, and what kind of thing the space holds.
 
 use cairn_core::{
-    Error,
+    Error, SpaceId,
     directory::ToolGroup,
     space::{Locator, SpaceName},
 };
@@ -48,6 +48,14 @@ impl<'a> Access<'a> {
 
     pub fn is_to_domain(self) -> bool {
         self.at.is_domain()
+    }
+
+    /// The domain, if this only reads one that is known by its id, as it could beside others.
+    pub fn domain_to_read(self) -> Option<SpaceId> {
+        match (self.at, self.action) {
+            (Locator::DomainId(id), Some(Action::Read)) => Some(id),
+            _ => None,
+        }
     }
 
     /// An agent needs this group of tools, in place of the usual one.

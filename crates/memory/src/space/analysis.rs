@@ -21,6 +21,8 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
+use super::facets;
+
 /// Bounds what tags and metadata add to a memory's first passage.
 const LABEL_TERMS: usize = 2000;
 /// A shorter passage is taken to be in the language of its memory.
@@ -79,7 +81,7 @@ struct Part {
 }
 
 /// Splits and analyses a memory. Title, path and headings count in every passage under them, and tags
-/// and metadata in the first.
+/// and metadata in the first, which also has the memory's facets.
 pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
     let title = as_read(&memory.kind, memory.title.as_deref().unwrap_or_default());
     let path = memory.origin.as_deref().map(words_of_path).unwrap_or_default();
@@ -88,6 +90,7 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
     labels.extend(
         fields::owner(&memory.metadata).filter(|_| memory.is_document()).map(|_| "\nowner owns"),
     );
+    let facets = Vec::from_iter(facets::of(memory));
     let usual_language = Language::of(&memory.text);
     let day_in_its_name = memory.origin.as_deref().and_then(dates::in_name);
     let is_just_then = |time: Timestamp| (time - memory.observed_at).abs() < TIME_TO_SYNC;
@@ -96,7 +99,7 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
 
     let analyse_passage = |(place, Part { heading, text, day }): (i32, Part)| {
         let above = format!("{title}\n{path}\n{}", heading.join("\n"));
-        let labels = if place == 0 { labels.as_str() } else { "" };
+        let (labels, facets) = if place == 0 { (&*labels, &*facets) } else { Default::default() };
         let Prose { text: said, addresses } = match memory.kind.parse() {
             Ok(Format::Markdown) => prose::of(&text),
             _ => Prose { text: text.clone(), ..Prose::default() },
@@ -114,7 +117,8 @@ pub(crate) fn analyse(memory: &Memory) -> Vec<NewPassage> {
             counts.entry(term.key).or_insert(1);
         }
         let named = [&title, &said].into_iter().flat_map(|text| names::of(text));
-        counts.extend(named.chain(terms::of_language(language)).map(|name| (name, 1)));
+        let marks = named.chain(terms::of_language(language)).chain(facets.iter().cloned());
+        counts.extend(marks.map(|mark| (mark, 1)));
 
         let day = day.or(day_in_its_name);
         let own_day = day.or((!undated).then(|| memory.observed_locally().date_naive()));

@@ -8,6 +8,7 @@ mod analysis;
 mod background;
 mod changes;
 mod erasing;
+pub(crate) mod facets;
 mod jobs;
 mod names;
 mod quota;

@@ -40,6 +40,13 @@ impl Visit<'_> {
         }
     }
 
+    /// To search them as one. `None` if the caller may read none of them.
+    pub async fn enter_domains(&mut self, ids: &[SpaceId]) -> Result<Option<&mut SpaceTx>> {
+        let (spaces, caller) = (self.spaces, self.session.caller().clone());
+        caller.require_tools(ToolGroup::Knowledge)?;
+        self.session.enter_domains(ids, |domain| spaces.allows(&caller, Action::Read, domain)).await
+    }
+
     pub fn last_entered(&mut self) -> &mut SpaceTx {
         self.session.inside()
     }

@@ -39,21 +39,24 @@ pub async fn facts(url: &str) -> Result<Facts, SetupError> {
 pub struct Shards {
     pub workers: i64,
     pub unreachable_workers: i64,
-    /// Copies of tenants' tables, on the workers that answer, that lack the row-level security of their table.
-    pub unprotected: i64,
+    /// The shards of the tables that have row-level security, as the coordinator lists them.
+    pub listed: i64,
+    /// Those that a worker has shown to apply it.
+    pub protected: i64,
 }
 
 pub async fn shards(url: &str) -> Result<Shards, SetupError> {
     let row = ask(
         url,
         "SELECT count(*) AS workers, count(*) FILTER (WHERE NOT success) AS unreachable_workers,
-                coalesce(sum(result::int) FILTER (WHERE success), 0) AS unprotected
+                coalesce(sum(result::int) FILTER (WHERE success), 0) AS protected,
+                (SELECT count(*) FROM pg_dist_shard JOIN pg_class ON oid = logicalrelid WHERE relforcerowsecurity) AS listed
          FROM run_command_on_workers(format(
              $$SELECT count(*) FROM pg_dist_shard, pg_class whole, LATERAL (
                    SELECT relrowsecurity AND relforcerowsecurity AND NOT EXISTS (
                        SELECT FROM pg_policy WHERE polrelid = c.oid AND 0 = ANY (polroles) AND NOT polname ^@ 'joined_') AS is_protected
                    FROM pg_class c WHERE oid = to_regclass(shard_name(logicalrelid, shardid))) shard
-               WHERE whole.oid = logicalrelid AND whole.relname = ANY (%L) AND NOT is_protected$$,
+               WHERE whole.oid = logicalrelid AND whole.relname = ANY (%L) AND is_protected$$,
              ARRAY(SELECT relname FROM pg_class WHERE relforcerowsecurity)))",
     );
     Ok(Shards::from_row(&row.await?)?)

@@ -238,11 +238,14 @@ async fn check_versions(owner: &mut PgConnection) -> Result<(), SetupError> {
         return Err(SetupError::PostgresTooOld(major));
     }
     // Citus would pass even IF NOT EXISTS on to its workers, where that takes a superuser.
-    if pgvector_version(owner).await.is_err() {
-        let created = sqlx::raw_sql("CREATE EXTENSION vector").execute(&mut *owner).await;
-        created.map_err(|_| SetupError::NoPgvector)?;
-    }
-    let version = pgvector_version(owner).await?;
+    let version = match pgvector_version(owner).await {
+        Err(sqlx::Error::RowNotFound) => {
+            let created = sqlx::raw_sql("CREATE EXTENSION vector").execute(&mut *owner).await;
+            created.map_err(|_| SetupError::NoPgvector)?;
+            pgvector_version(owner).await?
+        }
+        installed => installed?,
+    };
     if is_before(&version, "0.8") {
         return Err(SetupError::PgvectorTooOld(version));
     }

@@ -24,17 +24,19 @@ impl Tx {
     /// Adds a member with an empty private space, unless their email address or external id is taken.
     pub async fn insert_member(&mut self, member: &Member) -> Result<Option<Member>> {
         let inserted = members!(self,
-            "WITH member AS (
-                 INSERT INTO members (org_id, id, email, name, role, status, service_account, external_id, joined, deprovisioned)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $6 = 'active', $6 = 'suspended') ON CONFLICT DO NOTHING
-                 RETURNING id, email, name, role, status, service_account, external_id, created_at
-             ), space AS (
-                 INSERT INTO spaces (org_id, id, kind, member_id) SELECT $1, $9, 'private', id FROM member RETURNING true
-             )
-             SELECT", "FROM member",
+            "INSERT INTO members (org_id, id, email, name, role, status, service_account, external_id, joined, deprovisioned)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $6 = 'active', $6 = 'suspended') ON CONFLICT DO NOTHING RETURNING", "",
             member.id.0, member.email, member.name, member.role.as_str(), member.status.as_str(),
-            member.service_account, member.external_id, SpaceId::generate().0);
-        Ok(inserted.await?.pop())
+            member.service_account, member.external_id);
+        let Some(inserted) = inserted.await?.pop() else { return Ok(None) };
+        execute!(
+            self,
+            "INSERT INTO spaces (org_id, id, kind, member_id) VALUES ($1, $2, 'private', $3)",
+            SpaceId::generate().0,
+            member.id.0
+        )
+        .await?;
+        Ok(Some(inserted))
     }
 
     /// `None` if the email address or the external id is taken.

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     database::{SetupError, pool, schema},
-    sql::{in_space::rows, only},
+    sql::in_org::rows,
 };
 
 /// How long a search waits for the replica before the primary does it.
@@ -38,7 +38,8 @@ impl Replica {
             .await
             .map_err(Error::internal)?;
         let tx = Tx::begin(&original.store, pool, &original.caller).await?;
-        let mut copy = SpaceTx { tx, facts: original.facts.clone(), is_in_bulk: false };
+        let (facts, together) = (original.facts.clone(), original.together.clone());
+        let mut copy = SpaceTx { tx, facts, together, is_in_bulk: false };
         copy.decide(false).await?;
         Ok(copy)
     }
@@ -100,9 +101,10 @@ impl SpaceTx {
     }
 
     /// Every write to a space rewrites its totals, and every batch of vectors its centroid.
-    async fn version(&mut self) -> Result<(Option<String>, Option<String>)> {
-        let versions = rows!(self, "SELECT (SELECT xmin::text FROM space_totals WHERE org_id = $1 AND space_id = $2) AS totals,
-                    (SELECT xmin::text FROM centroids WHERE org_id = $1 AND space_id = $2) AS centroid");
-        only(versions.await?).map(|row| (row.totals, row.centroid))
+    async fn version(&mut self) -> Result<Vec<(Option<String>, Option<String>)>> {
+        let versions = rows!(self, "SELECT (SELECT xmin::text FROM space_totals WHERE org_id = $1 AND space_id = space) AS totals,
+                    (SELECT xmin::text FROM centroids WHERE org_id = $1 AND space_id = space) AS centroid
+             FROM unnest($2::uuid[]) AS space", self.entered() as _);
+        Ok(versions.await?.into_iter().map(|row| (row.totals, row.centroid)).collect())
     }
 }

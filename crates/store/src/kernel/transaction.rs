@@ -87,7 +87,8 @@ impl Store {
             agent_grant: None,
         };
         let is_in_bulk = caller.lease.is_some_and(|lease| !lease.is_short);
-        Ok(Session { inside: SpaceTx { tx, facts: nowhere, is_in_bulk }, intent, _turns: turns })
+        let inside = SpaceTx { tx, facts: nowhere, together: Vec::new(), is_in_bulk };
+        Ok(Session { inside, intent, _turns: turns })
     }
 }
 

@@ -188,10 +188,12 @@ fn entry_of(caller: &Caller) -> String {
     )
 }
 
-/// A transaction that has entered one space.
+/// A transaction that has entered one space or, to search them, several domains.
 pub struct SpaceTx {
     pub(super) tx: Tx,
     pub(crate) facts: Space,
+    /// Empty unless it has entered several.
+    pub(crate) together: Vec<SpaceId>,
     /// It is one of many, so the jobs that it queues wait their turn.
     pub(crate) is_in_bulk: bool,
 }
@@ -199,6 +201,11 @@ pub struct SpaceTx {
 impl SpaceTx {
     pub fn space(&self) -> SpaceId {
         self.facts.id
+    }
+
+    /// Only the statements of a search read more than one.
+    pub fn entered(&self) -> &[SpaceId] {
+        if self.together.is_empty() { std::slice::from_ref(&self.facts.id) } else { &self.together }
     }
 
     /// What the policy decides on.

@@ -1,6 +1,7 @@
 //! Passages, the word and vector indexes over them, and the reads that a recall makes.
 
 mod briefing;
+mod narrowing;
 mod overview;
 mod passages;
 mod postings;
@@ -13,6 +14,6 @@ pub use overview::Overview;
 pub use passages::{NewPassage, StoredPassage};
 pub use postings::Postings;
 pub use reindexing::IndexedPassage;
-pub use search::{Facts, Linked, Neighbour, Scope, Shown};
+pub use search::{Facts, Linked, Neighbour, PassageKey, Scope, Shown};
 pub use vector_index::{IndexBuilder, VectorIndex};
 pub use vectors::{Centroid, Similarities, Unembedded};

@@ -1,14 +1,17 @@
+use std::collections::HashMap;
+
 use cairn_core::{Result, recall::SearchSettings};
+use pgvector::HalfVector;
 
 use super::vectors::Centroid;
 use crate::{
     kernel::{SpaceTx, Tx},
     space::Totals,
-    sql::{in_org, in_space::rows},
+    sql::{full_vector, in_org},
 };
 
 /// What a recall needs to know of a space before it starts.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overview {
     pub totals: Totals,
     /// The embedder of the centroid. After a change of model it stays the former, until the new vectors are complete.
@@ -23,34 +26,44 @@ pub struct Overview {
 }
 
 impl SpaceTx {
-    pub async fn overview(&mut self, terms: &[String]) -> Result<Overview> {
-        let found = rows!(
+    /// One for each space that was entered, in their order.
+    pub async fn overviews(&mut self, terms: &[String]) -> Result<Vec<Overview>> {
+        let found = in_org::rows!(
             self,
-            r#"SELECT last_passage, passages, terms, tokens, c.model AS "model?", coalesce(c.mean, '{}') AS "mean!", coalesce(c.sample, 0) AS "sample!",
-                    ARRAY(SELECT term FROM terms WHERE org_id = $1 AND space_id = $2 AND term = ANY($3)
-                            AND passages >= greatest(5, space.passages / 20)) AS "frequent!",
-                    ARRAY(SELECT term FROM terms WHERE org_id = $1 AND space_id = $2 AND term BETWEEN '~a' AND '~zzz'
+            r#"SELECT space AS "space!", last_passage, passages, terms, tokens, c.model AS "model?",
+                    c.mean::halfvec AS "mean?: HalfVector", coalesce(c.sample, 0) AS "sample!",
+                    ARRAY(SELECT term FROM terms WHERE org_id = $1 AND space_id = space AND term = ANY($3)
+                            AND passages >= greatest(5, totals.passages / 20)) AS "frequent!",
+                    ARRAY(SELECT term FROM terms WHERE org_id = $1 AND space_id = space AND term BETWEEN '~a' AND '~zzz'
                             AND passages > 0) AS "languages!",
                     EXISTS (SELECT FROM retention WHERE org_id = $1 AND rerank)
-                        OR EXISTS (SELECT FROM domains WHERE org_id = $1 AND id = $2 AND rerank) AS "reranks!"
-             FROM space_totals space LEFT JOIN centroids c ON c.org_id = $1 AND c.space_id = $2
-             WHERE space.org_id = $1 AND space.space_id = $2"#,
+                        OR (SELECT rerank FROM domains WHERE org_id = $1 AND id = space) IS TRUE AS "reranks!"
+             FROM unnest($2::uuid[]) AS space
+                 CROSS JOIN LATERAL (SELECT last_passage, passages, terms, tokens FROM space_totals
+                                     WHERE org_id = $1 AND space_id = space LIMIT 1) totals
+                 LEFT JOIN LATERAL (SELECT model, mean, sample FROM centroids WHERE org_id = $1 AND space_id = space LIMIT 1) c ON true"#,
+            self.entered() as _,
             terms
         );
-        let overview = found.await?.pop().map(|row| Overview {
-            totals: Totals {
-                last_passage: row.last_passage,
-                passages: row.passages,
-                terms: row.terms,
-                tokens: row.tokens,
-            },
-            model: row.model,
-            centroid: Centroid { mean: row.mean, sample: row.sample },
-            frequent: row.frequent,
-            languages: row.languages,
-            reranks: row.reranks,
-        });
-        Ok(overview.unwrap_or_default())
+        let mut by_space = HashMap::new();
+        for row in found.await? {
+            let mean = row.mean.as_ref().map(full_vector).unwrap_or_default();
+            let overview = Overview {
+                totals: Totals {
+                    last_passage: row.last_passage,
+                    passages: row.passages,
+                    terms: row.terms,
+                    tokens: row.tokens,
+                },
+                model: row.model,
+                centroid: Centroid { mean, sample: row.sample },
+                frequent: row.frequent,
+                languages: row.languages,
+                reranks: row.reranks,
+            };
+            by_space.insert(row.space, overview);
+        }
+        Ok(self.entered().iter().map(|id| by_space.remove(&id.0).unwrap_or_default()).collect())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Passages and the word index over them. Every write here needs the space locked.
+//! The passages that memories are split into. Every write here needs the space locked.
 
 use cairn_core::{MemoryId, PassageId, Result};
 use chrono::NaiveDate;
@@ -28,6 +28,7 @@ pub struct NewPassage {
     pub digest: Uuid,
     /// Each term once, and beside it how often it occurs.
     pub terms: Vec<String>,
+    #[serde(skip)]
     pub frequencies: Vec<i16>,
     pub length: i16,
     pub subject: Option<String>,
@@ -55,39 +56,21 @@ impl SpaceTx {
             length
         );
         let first = only(first.await?)?;
-        // Citus would send what is materialized to every worker.
-        execute!(
+        values!(
             self,
-            r#"WITH given AS NOT MATERIALIZED (
-                 SELECT ($4::int - 1 + ordinality)::int AS id, memory_id, first_revision, heading, text, tokens, digest,
-                        terms, frequencies, length, subject, first_person, asks, names_from, names_until, place, language, undated
-                 FROM ROWS FROM (jsonb_to_recordset($3) AS (
-                     memory_id uuid, first_revision int, heading text[], text text, tokens int, digest uuid,
-                     terms text[], frequencies smallint[], length smallint, subject text,
-                     first_person boolean, asks boolean, names_from date, names_until date, place int, language text, undated boolean)) WITH ORDINALITY
-             ), stored AS (
-                 INSERT INTO passages (org_id, space_id, id, memory_id, first_revision, heading, text,
-                                       tokens, digest, terms, length, subject, first_person, asks,
-                                       names_from, names_until, place, language, undated)
-                 SELECT $1, $2, id, memory_id, first_revision, heading, text, tokens, digest, terms, length,
-                        subject, first_person, asks, names_from, names_until, place, language, undated
-                 FROM given RETURNING true
-             ), occurrences AS NOT MATERIALIZED (
-                 SELECT term COLLATE "C", id, frequency, length
-                 FROM given, unnest(terms, frequencies) AS counted (term, frequency) ORDER BY 1, 2
-             ), posted AS (
-                 INSERT INTO postings (org_id, space_id, term, passage_id, frequency, length)
-                 SELECT $1, $2, term, id, frequency, length FROM occurrences RETURNING true
-             ), counted AS (
-                 INSERT INTO terms (org_id, space_id, term, passages)
-                 SELECT $1, $2, term, count(*) FROM occurrences GROUP BY term
-                 ON CONFLICT (org_id, space_id, term) DO UPDATE SET passages = terms.passages + excluded.passages
-             )
-             SELECT"#,
+            "INSERT INTO passages (org_id, space_id, id, memory_id, first_revision, heading, text, tokens, digest, terms, length,
+                                   subject, first_person, asks, names_from, names_until, place, language, undated)
+             SELECT $1, $2, ($4::int - 1 + ordinality)::int, memory_id, first_revision, heading, text, tokens, digest, terms, length,
+                    subject, first_person, asks, names_from, names_until, place, language, undated
+             FROM ROWS FROM (jsonb_to_recordset($3) AS (
+                 memory_id uuid, first_revision int, heading text[], text text, tokens int, digest uuid, terms text[], length smallint,
+                 subject text, first_person boolean, asks boolean, names_from date, names_until date, place int, language text, undated boolean
+             )) WITH ORDINALITY RETURNING true AS done",
             Json(passages) as _,
             first
         )
         .await?;
+        self.post(passages, first).await?;
         Ok(first)
     }
 
@@ -121,18 +104,21 @@ impl SpaceTx {
 
     /// Takes passages out of the current revision and out of the space's statistics.
     pub async fn retire_passages(&mut self, ids: &[PassageId], last_revision: i32) -> Result<()> {
-        execute!(self, "WITH retired AS (
-                 UPDATE passages SET last_revision = $4
-                 WHERE org_id = $1 AND space_id = $2 AND id = ANY($3) RETURNING terms, length
-             ), uncounted AS (
-                 INSERT INTO terms (org_id, space_id, term, passages)
-                 SELECT $1, $2, term, -count(*) FROM retired, unnest(terms) AS term GROUP BY term
-                 ON CONFLICT (org_id, space_id, term) DO UPDATE SET passages = terms.passages + excluded.passages
-             )
-             UPDATE space_totals
-             SET passages = passages - (SELECT count(*) FROM retired),
-                 terms = terms - (SELECT coalesce(sum(length), 0) FROM retired)
-             WHERE org_id = $1 AND space_id = $2", ids, last_revision).await?;
-        Ok(())
+        let retired = rows!(
+            self,
+            "UPDATE passages SET last_revision = $4 WHERE org_id = $1 AND space_id = $2 AND id = ANY($3) RETURNING terms, length",
+            ids,
+            last_revision
+        );
+        let retired = retired.await?;
+        let length: i64 = retired.iter().map(|passage| i64::from(passage.length)).sum();
+        execute!(
+            self,
+            "UPDATE space_totals SET passages = passages - $3, terms = terms - $4 WHERE org_id = $1 AND space_id = $2",
+            retired.len() as i32,
+            length
+        )
+        .await?;
+        self.uncount(&Vec::from_iter(retired.into_iter().flat_map(|passage| passage.terms))).await
     }
 }

@@ -162,7 +162,7 @@ impl SpaceTx {
         let prefer_index = format!("SET LOCAL {reach}; SET LOCAL enable_sort = off");
         self.connection().execute(sqlx::raw_sql(AssertSqlSafe(prefer_index))).await?;
         let search = sqlx::query_as(AssertSqlSafe(format!(
-            "SELECT coalesce(array_agg(passage_id), '{{}}') AS ids, coalesce(array_agg(-distance::real), '{{}}') AS products
+            "SELECT coalesce(array_agg(passage_id::bigint), '{{}}') AS ids, coalesce(array_agg(-distance::real), '{{}}') AS products
              FROM (SELECT passage_id, embedding::halfvec({dimensions}) <#> $1 AS distance
                    FROM vectors WHERE {condition} ORDER BY 2 LIMIT {count}) nearest"
         )));

@@ -1,9 +1,10 @@
 use cairn_core::{PassageId, Result};
 
+use super::search::PassageKey;
 use crate::{
     kernel::SpaceTx,
     sql::{
-        each, half_vector,
+        each, half_vector, in_org,
         in_space::{execute, rows, values},
         only,
     },
@@ -18,7 +19,7 @@ pub struct Unembedded {
     pub text: String,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Centroid {
     pub mean: Vec<f32>,
     /// How many vectors it is the mean of.
@@ -28,7 +29,7 @@ pub struct Centroid {
 /// Two arrays in one row cost far less to send than a row for each passage.
 #[derive(sqlx::FromRow)]
 pub struct Similarities {
-    pub ids: Vec<PassageId>,
+    pub ids: Vec<PassageKey>,
     pub products: Vec<f32>,
 }
 
@@ -36,7 +37,7 @@ pub struct Similarities {
 macro_rules! similarities {
     ($tx:ident, $model:ident, $query:ident, $from:literal $($arguments:tt)*) => {
         rows!($tx, Similarities,
-            r#"SELECT coalesce(array_agg(passage_id), '{}') AS "ids!",
+            r#"SELECT coalesce(array_agg(passage_id::bigint), '{}') AS "ids!",
                       coalesce(array_agg(-(embedding <#> $4)::real), '{}') AS "products!" "# + $from,
             $model, half_vector($query) as _ $($arguments)*)
     };
@@ -125,6 +126,9 @@ impl SpaceTx {
 
     /// The inner product of `query` with every vector that `model` has made.
     pub async fn similarities(&mut self, model: &str, query: &[f32]) -> Result<Similarities> {
+        if let [_, _, ..] = self.entered() {
+            return self.similarities_across(model, query).await;
+        }
         let all = similarities!(
             self,
             model,
@@ -134,15 +138,31 @@ impl SpaceTx {
         only(all.await?)
     }
 
-    /// As [`Self::similarities`], for these passages alone.
+    /// It opens every partition, which the statement for one space is spared.
+    async fn similarities_across(&mut self, model: &str, query: &[f32]) -> Result<Similarities> {
+        let all = in_org::rows!(
+            self,
+            Similarities,
+            r#"SELECT coalesce(array_agg(((number - 1) << 32) + passage_id), '{}') AS "ids!", coalesce(array_agg(product), '{}') AS "products!"
+             FROM unnest($2::uuid[]) WITH ORDINALITY AS searched (space, number), LATERAL (
+                 SELECT passage_id, -(embedding <#> $4)::real AS product FROM vectors
+                 WHERE org_id = $1 AND space_id = space AND model = $3 OFFSET 0) measured"#,
+            self.entered() as _,
+            model,
+            half_vector(query) as _
+        );
+        only(all.await?)
+    }
+
+    /// As [`Self::similarities`], for these passages of one space.
     pub async fn similarities_among(
         &mut self,
         model: &str,
         query: &[f32],
-        among: &[PassageId],
+        among: &[PassageKey],
     ) -> Result<Similarities> {
-        let some = similarities!(self, model, query, "FROM unnest($5::int[]) AS wanted, LATERAL (
-                 SELECT passage_id, embedding FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3 AND passage_id = wanted LIMIT 1) v", among);
+        let some = similarities!(self, model, query, "FROM unnest($5::bigint[]) AS wanted, LATERAL (
+                 SELECT passage_id, embedding FROM vectors WHERE org_id = $1 AND space_id = $2 AND model = $3 AND passage_id = wanted::int LIMIT 1) v", among);
         only(some.await?)
     }
 

@@ -44,11 +44,7 @@ impl SpaceTx {
             passages
         )
         .await?;
-        execute!(self, "DELETE FROM postings WHERE org_id = $1 AND space_id = $2 AND term = ANY($3) AND passage_id = ANY($4)", terms, passages).await?;
-        execute!(self,
-            "DELETE FROM terms t WHERE org_id = $1 AND space_id = $2 AND term = ANY($3)
-                AND (SELECT true FROM postings WHERE org_id = $1 AND space_id = $2 AND term = t.term LIMIT 1) IS NULL", terms).await?;
-        Ok(())
+        self.unpost(passages, terms).await
     }
 
     pub async fn erase_source(&mut self, id: SourceId) -> Result<()> {
@@ -153,7 +149,7 @@ impl SpaceTx {
             (some_of!("memories"), 2000),
             (some_of!("sources"), 20_000),
             (some_of!("vectors"), 20_000),
-            (some_of!("postings"), 200_000),
+            (some_of!("postings"), 20_000),
             (some_of!("terms"), 200_000),
             (some_of!("relations"), 20_000),
             (some_of!("entities"), 20_000),

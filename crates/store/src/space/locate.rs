@@ -1,15 +1,21 @@
 //! Finding spaces, with the facts that the policy decides on.
 
+use std::collections::HashMap;
+
 use cairn_core::{
     Acting, AgentId, MemberId, Result, SpaceId, Timestamp,
     domain::{Domain, DomainRole, Visibility},
     input,
     space::{Locator, Space, SpaceKind, SpaceName},
 };
+use uuid::Uuid;
 
 use crate::{
     kernel::{Intent, Session, SpaceTx, Tx},
-    sql::in_org::{execute, rows},
+    sql::{
+        each,
+        in_org::{execute, rows},
+    },
 };
 
 /// A [`Space`] and a [`Domain`] from `domains d`, for the member `$2` and the agent `$3`.
@@ -148,6 +154,31 @@ impl Session {
         self.now_in(row.into()).await.map(Some)
     }
 
+    /// Enters those of these domains that `allows` and Postgres both let the caller read, to search them as one.
+    /// Each keeps its place, whichever are left out.
+    pub async fn enter_domains(
+        &mut self,
+        ids: &[SpaceId],
+        allows: impl Fn(&Space) -> Result<bool>,
+    ) -> Result<Option<&mut SpaceTx>> {
+        let find = self.query_as(composed!(
+            "SELECT ",
+            domain_facts!(),
+            " FROM domains d WHERE org_id = $1 AND id = ANY($4)"
+        ));
+        let find = find.bind(self.caller().member()).bind(self.caller().agent()).bind(ids);
+        let (found, mut allowed): (Vec<SpaceRow>, _) =
+            (find.fetch_all(self.connection()).await?, HashMap::new());
+        for space in found.into_iter().map(Space::from) {
+            allowed.extend(allows(&space)?.then_some((space.id, space)));
+        }
+        let together = each(ids, |id| allowed.get(id).map_or(Uuid::nil().into(), |it| it.id));
+        let Some(first) = ids.iter().find_map(|id| allowed.remove(id)) else { return Ok(None) };
+        (self.inside.facts, self.inside.together) = (first, together);
+        self.inside.decide(false).await?;
+        Ok(Some(&mut self.inside))
+    }
+
     /// For Cairn itself. A space that is being erased counts as a domain.
     pub async fn enter_any(&mut self, id: SpaceId) -> Result<Option<&mut SpaceTx>> {
         let found = rows!(
@@ -175,7 +206,7 @@ impl Session {
     }
 
     async fn now_in(&mut self, space: Space) -> Result<&mut SpaceTx> {
-        self.inside.facts = space;
+        (self.inside.facts, self.inside.together) = (space, Vec::new());
         if self.is_distributed() {
             self.inside.decide(self.intent == Intent::Write).await?;
         }
@@ -186,7 +217,10 @@ impl Session {
 impl SpaceTx {
     /// Has Postgres decide what the caller may do in this space.
     pub(crate) async fn decide(&mut self, to_write: bool) -> Result<()> {
-        let enter = sqlx::query!("SELECT FROM enter_space($1, $2)", self.space().0, to_write);
+        let enter = match &self.together[..] {
+            [] => sqlx::query!("SELECT FROM enter_space($1, $2)", self.space().0, to_write),
+            several => sqlx::query!("SELECT FROM enter_domains($1)", several as _),
+        };
         enter.execute(self.connection()).await?;
         Ok(())
     }

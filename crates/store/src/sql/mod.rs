@@ -14,4 +14,4 @@ mod values;
 
 pub use composed::Composed;
 pub(crate) use composed::QueryAs;
-pub(crate) use values::{each, half_vector, only, unless_taken};
+pub(crate) use values::{each, full_vector, half_vector, only, unless_taken};

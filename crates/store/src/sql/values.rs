@@ -1,7 +1,7 @@
 //! Values on their way into a statement, and out of one.
 
 use cairn_core::{Error, Result};
-use half::f16;
+use half::{f16, slice::HalfFloatSliceExt};
 use pgvector::HalfVector;
 
 /// One column of a batch, for `unnest`.
@@ -24,4 +24,8 @@ pub(crate) fn unless_taken<T>(outcome: sqlx::Result<T>) -> Result<Option<T>> {
 
 pub(crate) fn half_vector(vector: &[f32]) -> HalfVector {
     vector.iter().copied().map(f16::from_f32).collect::<Vec<_>>().into()
+}
+
+pub(crate) fn full_vector(vector: &HalfVector) -> Vec<f32> {
+    vector.as_slice().to_f32_vec()
 }
