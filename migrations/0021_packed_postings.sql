@@ -49,7 +49,7 @@ BEGIN
     END $body$;
 
     CREATE OR REPLACE FUNCTION readable_space() RETURNS uuid LANGUAGE sql STABLE PARALLEL SAFE
-        RETURN CASE WHEN octet_length(current_setting('cairn.reads', true)) = 36 THEN current_setting('cairn.reads')::uuid END;
+        RETURN CASE WHEN octet_length(current_setting('cairn.reads', true)) = 36 THEN current_setting('cairn.reads', true) END::uuid;
     FOREACH name IN ARRAY ARRAY['space_totals', 'centroids', 'terms', 'postings', 'passages', 'memories', 'links', 'proposals'] LOOP
         EXECUTE format($policy$ALTER POLICY read ON %I USING (is_listed('cairn.reads', space_id))$policy$, name);
     END LOOP;

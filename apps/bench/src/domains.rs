@@ -17,7 +17,7 @@ use crate::{
 
 const DOMAINS: usize = 50;
 const RERANKED_DOMAINS: usize = 20;
-/// As many as the reranker reads, so that it has the same work in one domain as in all.
+/// More than the reranker reads, so that it has the same work in one domain as in all.
 const DOCUMENTS_EACH: usize = 30;
 const QUESTIONS: usize = 60;
 

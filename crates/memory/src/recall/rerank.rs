@@ -8,11 +8,15 @@ use cairn_inference::local::OnDemand;
 use super::{query::Query, shortlist::Candidate, signals};
 use crate::space::as_read;
 
-/// How many of the best memories it reads, and the points for each unit that it gives.
-pub(super) const RERANKED: usize = 30;
+/// The points for each unit that it gives.
 const WEIGHT: f32 = 0.35;
 /// About the lowest that it scores, so that being read by it never costs a memory its place.
 const FLOOR: f32 = -12.0;
+
+/// How many of the best memories it reads. It seldom brings up one from further down.
+pub(super) fn reranked(query: &Query) -> usize {
+    (query.limit + 6).clamp(16, 30)
+}
 
 pub(super) struct Opinions(HashMap<MemoryId, f32>);
 
@@ -25,7 +29,7 @@ impl Opinions {
                 question.iter().chain(&shown.title).chain(&shown.heading).chain([&shown.text]);
             Vec::from_iter(lines.map(|line| as_read(&shown.kind, line))).join("\n")
         };
-        let texts = candidates.iter().take(RERANKED).map(text).collect();
+        let texts = candidates.iter().take(reranked(query)).map(text).collect();
         let opinions = reranker.score(query.text.clone(), texts).await;
         let opinions = opinions
             .inspect_err(|error| tracing::warn!(%error, "recalling without the reranker"))

@@ -24,7 +24,7 @@ use super::{
     part::{Embedded, Part, Pool},
     query::Query,
     relevance::Bar,
-    rerank::{Opinions, RERANKED},
+    rerank::{Opinions, reranked},
     second_look,
     shortlist::{Candidate, Shortlist},
     vector_index::LargeSpaces,
@@ -197,7 +197,8 @@ impl<'a> Search<'a> {
 
     /// Ends in the last space.
     async fn shortlist(&mut self, visit: &mut Visit<'_>) -> Result<Vec<Candidate>> {
-        let mut shortlist = Shortlist::new(self.query, self.bar, self.reranks.then_some(RERANKED));
+        let mut shortlist =
+            Shortlist::new(self.query, self.bar, self.reranks.then(|| reranked(self.query)));
         let last = self.parts.last().map(|part| part.place);
         for part in &mut self.parts {
             let has_nothing = part.scored.as_ref().is_some_and(Vec::is_empty);

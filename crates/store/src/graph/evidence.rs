@@ -69,13 +69,9 @@ impl SpaceTx {
 
     /// The mentions' entities must exist. Claims keep their order.
     pub async fn add_evidence(&mut self, mentions: &[Mention], claims: &[Claim]) -> Result<()> {
+        self.add_keys(&each(mentions, |it| &*it.key), &each(mentions, |it| it.entity_id.0)).await?;
         execute!(self,
-            "WITH keyed AS (
-                 INSERT INTO entity_keys (org_id, space_id, key, entity_id)
-                 SELECT DISTINCT $1::uuid, $2::uuid, key, entity_id FROM unnest($4::text[], $5::uuid[]) AS mention (key, entity_id)
-                 ON CONFLICT DO NOTHING
-             )
-             INSERT INTO mentions (org_id, space_id, memory_id, key, entity_id, name)
+            "INSERT INTO mentions (org_id, space_id, memory_id, key, entity_id, name)
              SELECT $1, $2, memory_id, key, entity_id, name
              FROM unnest($3::uuid[], $4::text[], $5::uuid[], $6::text[]) AS mention (memory_id, key, entity_id, name) ON CONFLICT DO NOTHING",
             &each(mentions, |it| it.memory_id.0), each(mentions, |it| &it.key) as _, &each(mentions, |it| it.entity_id.0),
@@ -102,31 +98,34 @@ impl SpaceTx {
         only: Option<(&[String], &[MemoryId])>,
     ) -> Result<usize> {
         let (keys, memories) = only.unzip();
-        execute!(self,
-            "UPDATE claims SET subject_id = $4 WHERE org_id = $1 AND space_id = $2 AND subject_id = $3
-                AND ($5::text[] IS NULL OR subject_key = ANY($5) OR memory_id = ANY($6))",
-            from.0, to.0, keys, memories as _).await?;
-        execute!(self,
-            "UPDATE claims SET object_id = $4 WHERE org_id = $1 AND space_id = $2 AND object_id = $3
-                AND ($5::text[] IS NULL OR object_key = ANY($5) OR memory_id = ANY($6))",
-            from.0, to.0, keys, memories as _)
-        .await?;
-        let moved = values!(
+        let moved = rows!(
             self,
-            r#"WITH moved AS (
-                 UPDATE mentions SET entity_id = $4 WHERE org_id = $1 AND space_id = $2 AND entity_id = $3
-                    AND ($5::text[] IS NULL OR key = ANY($5) OR memory_id = ANY($6)) RETURNING key
-             ), keyed AS (
-                 INSERT INTO entity_keys (org_id, space_id, key, entity_id) SELECT DISTINCT $1, $2, key, $4 FROM moved
-                 ON CONFLICT DO NOTHING
-             )
-             SELECT count(*) AS "count!" FROM moved"#,
+            "UPDATE mentions SET entity_id = $4 WHERE org_id = $1 AND space_id = $2 AND entity_id = $3
+                AND ($5::text[] IS NULL OR key = ANY($5) OR memory_id = ANY($6)) RETURNING memory_id, key",
             from.0,
             to.0,
             keys,
             memories as _
         );
-        Ok(moved.await?.into_iter().sum::<i64>() as usize)
+        let moved = moved.await?;
+        let (keys, memories) = (each(&moved, |it| &*it.key), each(&moved, |it| it.memory_id));
+        self.add_keys(&keys, &vec![to.0; keys.len()]).await?;
+        execute!(self,
+            "UPDATE claims SET
+                 subject_id = CASE WHEN subject_id = $3 AND (memory_id, subject_key) IN (SELECT unnest($5::uuid[]), unnest($6::text[]))
+                              THEN $4 ELSE subject_id END,
+                 object_id = CASE WHEN object_id = $3 AND (memory_id, object_key) IN (SELECT unnest($5), unnest($6)) THEN $4 ELSE object_id END
+             WHERE org_id = $1 AND space_id = $2 AND memory_id = ANY($5)",
+            from.0, to.0, &memories, keys as _).await?;
+        Ok(moved.len())
+    }
+
+    async fn add_keys(&mut self, keys: &[&str], entities: &[Uuid]) -> Result<()> {
+        execute!(self,
+            "INSERT INTO entity_keys (org_id, space_id, key, entity_id)
+             SELECT DISTINCT $1::uuid, $2::uuid, key, entity_id FROM unnest($3::text[], $4::uuid[]) AS mention (key, entity_id)
+             ON CONFLICT DO NOTHING", keys as _, entities).await?;
+        Ok(())
     }
 
     /// Marks every claim of a relation as wrong. Returns how many were not yet.

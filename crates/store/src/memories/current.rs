@@ -62,8 +62,9 @@ impl SpaceTx {
 
     /// Replaces memories with their next revisions, and keeps those that they replace. None may be given twice.
     pub async fn revise_memories(&mut self, revised: &[(Memory, Memory)]) -> Result<()> {
+        // Citus would send what is materialized to every worker.
         let revise = self.query(composed!(
-            "WITH replaced AS (
+            "WITH replaced AS NOT MATERIALIZED (
                  SELECT id, position, ", fields!(), ", ", stored_bytes!(), " AS bytes,
                         ($4::jsonb -> id::text ->> 'updated_at')::timestamptz AS superseded_at,
                         ($4 -> id::text ->> 'observations_before')::int AS shared
