@@ -1,9 +1,43 @@
+use std::time::Duration;
+
 use sqlx::{Connection, PgConnection};
 
-use crate::support::{Launch, Org, mock::Embeddings};
+use crate::support::{Launch, Org, eventually, mock::Embeddings};
 
 fn role(launch: &Launch, setting: &str) -> String {
     url::Url::parse(launch.get(setting)).unwrap().username().to_owned()
+}
+
+#[tokio::test]
+async fn a_request_gives_way_to_a_migration_that_it_would_deadlock() {
+    let launch = Launch::with_plain_database().await;
+    let connect = async |setting| PgConnection::connect(launch.get(setting)).await.unwrap();
+    let run = async |sql, on: &mut PgConnection| sqlx::raw_sql(sql).execute(on).await;
+    let (mut owner, mut request) =
+        (connect("CAIRN_MIGRATION_DATABASE_URL").await, connect("CAIRN_DATABASE_URL").await);
+    launch.tamper("CREATE EXTENSION IF NOT EXISTS vector".into()).await;
+    sqlx::migrate!("../../migrations").run_to(9, &mut owner).await.unwrap();
+    run("GRANT ALL ON memories, sources TO public", &mut owner).await.unwrap();
+
+    // The next migration alters memories, revisions and sources, in that order.
+    run("BEGIN; LOCK revisions IN ACCESS SHARE MODE", &mut owner).await.unwrap();
+    run("BEGIN; LOCK sources IN ACCESS SHARE MODE", &mut request).await.unwrap();
+    let migration = launch.begin_command(&["migrate"]);
+    eventually("the migration waited", async || {
+        let waiting = "SELECT FROM pg_locks WHERE relation = 'revisions'::regclass AND NOT granted";
+        !sqlx::raw_sql(waiting).fetch_all(&mut owner).await.unwrap().is_empty()
+    })
+    .await;
+    let let_it_go_on = async {
+        // The request has by then looked for a deadlock, which it does once.
+        tokio::time::sleep(Duration::from_millis(1500)).await;
+        run("COMMIT", &mut owner).await.unwrap();
+    };
+    let (blocked, ()) =
+        tokio::join!(run("LOCK memories IN ACCESS SHARE MODE", &mut request), let_it_go_on);
+    assert!(blocked.unwrap_err().to_string().contains("canceling statement"));
+    request.close().await.unwrap();
+    assert!(migration.wait().success());
 }
 
 #[tokio::test]

@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use cairn_client::model::{PageRequest, memory::MemoryPatch};
 use clap::Args;
 use futures::future::try_join_all;
 use sqlx::{Connection, PgConnection};
@@ -159,6 +160,7 @@ async fn go_on(spared: &[&Tenant]) -> Result<()> {
             "an organization on another worker stood still"
         );
         tenant.is_resting.set(true);
+        edit_one(&tenant.member).await.context("an edit on another worker failed")?;
     }
     let began = Instant::now();
     let jobs = try_join_all(spared.iter().map(|tenant| tenant.member.wait_until_indexed()));
@@ -173,6 +175,13 @@ async fn go_on(spared: &[&Tenant]) -> Result<()> {
         spared.len(),
         longest_wait(spared.iter().copied())
     );
+    Ok(())
+}
+
+async fn edit_one(member: &Member) -> Result<()> {
+    let memory = member.client.list(&PageRequest::default()).await?.items.pop();
+    let patch = MemoryPatch { tags: Some(vec!["edited".into()]), ..MemoryPatch::default() };
+    member.client.update(memory.context("it has no memory")?.id, &patch).await?;
     Ok(())
 }
 

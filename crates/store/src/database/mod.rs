@@ -7,6 +7,7 @@ pub mod inspect;
 pub(crate) mod pool;
 pub mod provision;
 pub mod restoring;
+mod right_of_way;
 pub mod schema;
 mod version;
 

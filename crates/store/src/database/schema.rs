@@ -4,7 +4,7 @@ use cairn_core::Result;
 use sqlx::{AssertSqlSafe, Connection, FromRow, PgConnection, Row, migrate::Migrator};
 
 use super::{
-    citus, pool,
+    citus, pool, right_of_way,
     version::{has_sound_hnsw, is_before},
 };
 
@@ -96,7 +96,12 @@ pub async fn migrate(owner_url: &str, runtime_url: &str) -> Result<(), SetupErro
     if is_on_citus {
         citus::allow_migrations(&mut owner).await?;
     }
-    migrator().run(&mut owner).await.map_err(SetupError::Migration)?;
+    let pid = sqlx::query_scalar("SELECT pg_backend_pid()").fetch_one(&mut owner).await?;
+    let migrator = migrator();
+    tokio::select! {
+        migrated = migrator.run(&mut owner) => migrated.map_err(SetupError::Migration)?,
+        Err(error) = right_of_way::keep_for(pid, runtime_url) => return Err(error.into()),
+    }
     drop_unsound_indexes(&mut owner).await?;
     sqlx::raw_sql("SELECT distribute_tables()").execute(&mut owner).await?;
     let grants = RUNTIME_PRIVILEGES

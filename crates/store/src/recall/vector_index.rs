@@ -101,6 +101,11 @@ impl VectorIndex {
     }
 }
 
+/// Past a quarter of a million vectors, twice as many would take twice as long to find a fiftieth more.
+fn probes(lists: u32) -> u32 {
+    3 * lists.isqrt() / if lists > 512 { 2 } else { 1 }
+}
+
 fn name_prefix(space: SpaceId) -> String {
     format!("near_{}_", space.0.simple())
 }
@@ -155,7 +160,7 @@ impl SpaceTx {
     ) -> Result<Similarities> {
         let VectorIndex { dimensions, condition, .. } = index;
         let reach = match index.built {
-            Some(Method::IvfFlat { lists }) => format!("ivfflat.probes = {}", 3 * lists.isqrt()),
+            Some(Method::IvfFlat { lists }) => format!("ivfflat.probes = {}", probes(lists)),
             _ => format!("hnsw.ef_search = {count}"),
         };
         // Without sorting, the index is the only way to this order, whatever the statistics say.
