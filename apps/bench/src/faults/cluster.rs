@@ -63,6 +63,7 @@ impl Cluster {
                 ("CAIRN_EMBEDDING_URL", provider.url.clone()),
                 ("CAIRN_EMBEDDING_MODEL", "words".into()),
                 ("CAIRN_TAG_MODEL", "none".into()),
+                ("CAIRN_JUDGE_MODEL", "none".into()),
                 ("CAIRN_LOG", "error".into()),
             ];
             Process::start(server, logs.path().join(format!("{name}.log"))).await
