@@ -86,3 +86,23 @@ async fn domains_that_are_searched_together_each_keep_their_own_documents_and_re
         owner.post("/v1/knowledge/search", json!({ "query": "secret schedule" })).await.ok();
     assert_eq!(found["items"][0]["domain"], "recipes");
 }
+
+#[tokio::test]
+async fn a_document_and_its_imported_copy_in_another_domain_stay_two() {
+    let owner = Org::new().with_role("admin");
+    let document = owner.domain("one", "restricted", "The kiln is fired on Mondays.").await;
+    let two = json!({ "slug": "two", "name": "Two", "visibility": "restricted" });
+    owner.post("/v1/domains", two).await.ok();
+    owner.post("/v1/import?domain=two", owner.exported("domain=one").await.remove(0)).await.ok();
+    let edit = json!({ "revision": 1, "text": "The kiln is fired on Fridays." });
+    owner.patch(&format!("/v1/domains/two/documents/{document}"), edit).await.ok();
+
+    let found = owner.post("/v1/knowledge/search", json!({ "query": "kiln fired" })).await.ok();
+    let [domains, texts] = ["domain", "text"].map(|field| each(&found["items"], field));
+    let mut items = Vec::from_iter(domains.into_iter().zip(texts));
+    items.sort();
+    assert_eq!(
+        items,
+        [("one", "The kiln is fired on Mondays."), ("two", "The kiln is fired on Fridays.")]
+    );
+}

@@ -35,8 +35,9 @@ pub use intake::{Heard, KnownRecord, Progress, SourceContext, SyncItem};
 pub use judging::Near;
 pub use memories::{KeyHolder, NewTag, PlacedTag, TimelineFilter};
 pub use recall::{
-    Centroid, Facts, IndexBuilder, IndexedPassage, Linked, Neighbour, NewPassage, Overview,
-    PassageKey, Postings, Scope, Shown, Similarities, StoredPassage, Unembedded, VectorIndex,
+    Centroid, Facts, IndexBuilder, IndexedPassage, Linked, MemoryKey, Neighbour, NewPassage,
+    Overview, PassageKey, Postings, Scope, Shown, Similarities, StoredPassage, Unembedded,
+    VectorIndex,
 };
 pub use retention::Placed;
 pub use review::Doubted;

@@ -85,7 +85,7 @@ impl Channels {
             let mut found: HashMap<_, _> =
                 found.into_iter().map(|facts| (facts.passage, facts)).collect();
             let in_order = batch.iter().filter_map(|id| found.remove(id));
-            gathered.extend(in_order.inspect(|facts| _ = seen.insert(facts.memory)));
+            gathered.extend(in_order.inspect(|facts| _ = seen.insert(facts.memory_key())));
             step *= 2;
         }
         let more_unseen = self.meaning.partial || self.words.partial;

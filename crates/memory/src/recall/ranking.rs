@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use cairn_core::{MemoryId, Result, recall::Signal};
-use cairn_store::{Facts, PassageKey, SpaceTx};
+use cairn_core::{Result, recall::Signal};
+use cairn_store::{Facts, Linked, MemoryKey, PassageKey, SpaceTx};
 
 use super::{
     channels::Channels,
@@ -35,7 +35,7 @@ struct Ranking<'a> {
     channels: &'a mut Channels,
     full_words: f32,
     scored: Vec<Scored>,
-    places: HashMap<MemoryId, usize>,
+    places: HashMap<MemoryKey, usize>,
 }
 
 /// Best first; of equals, the most recent.
@@ -50,7 +50,7 @@ pub(super) async fn rank(
     let full_words = signals::full_words(channels, best_words);
     let (mut places, mut memories) = (HashMap::new(), Vec::<Vec<Scored>>::new());
     for facts in candidates {
-        let place = *places.entry(facts.memory).or_insert(memories.len());
+        let place = *places.entry(facts.memory_key()).or_insert(memories.len());
         memories.resize_with(memories.len().max(place + 1), Vec::new);
         memories[place].push(signals::score_alone(query, channels, facts, full_words));
     }
@@ -72,7 +72,7 @@ pub(super) async fn rank(
 impl Ranking<'_> {
     /// The memory's score, made now if it has none.
     fn admit(&mut self, facts: Facts) -> &mut Scored {
-        let place = *self.places.entry(facts.memory).or_insert_with(|| {
+        let place = *self.places.entry(facts.memory_key()).or_insert_with(|| {
             self.scored.push(signals::score_alone(
                 self.query,
                 self.channels,
@@ -95,9 +95,10 @@ impl Ranking<'_> {
         let neighbours = tx.neighbours(&lenders, &query.scope).await?;
         let passages: Vec<_> = neighbours.iter().map(|one| one.facts.passage).collect();
         self.channels.meaning.measure(tx, &passages).await?;
-        let mut near: HashMap<MemoryId, (f32, Vec<PassageKey>)> = HashMap::new();
+        let mut near: HashMap<MemoryKey, (f32, Vec<PassageKey>)> = HashMap::new();
         for neighbour in neighbours {
-            let lender = &self.scored[self.places[&neighbour.of]];
+            let place = self.places[&neighbour.facts.key_beside(neighbour.of)];
+            let lender = &self.scored[place];
             let answered =
                 (neighbour.places == 1 && lender.facts.asks).then_some(lender.facts.passage);
             let share = match neighbour.places {
@@ -105,13 +106,13 @@ impl Ranking<'_> {
                 -1 => TO_PREVIOUS,
                 _ => TO_SECOND,
             };
-            let (points, passages) = near.entry(neighbour.facts.memory).or_default();
+            let (points, passages) = near.entry(neighbour.facts.memory_key()).or_default();
             *points += share * lender.relevance;
             passages.push(lender.facts.passage);
 
             let asked =
                 (neighbour.places == -1 && neighbour.facts.asks).then_some(neighbour.facts.passage);
-            let lender = &mut self.scored[self.places[&neighbour.of]];
+            let lender = &mut self.scored[place];
             lender.answers = lender.answers.or(asked);
             let borrower = self.admit(neighbour.facts);
             borrower.answers = borrower.answers.or(answered);
@@ -126,7 +127,7 @@ impl Ranking<'_> {
         }
         for one in &mut self.scored {
             let best = one.facts.thread.as_ref().map_or(one.relevance, |thread| best_in[thread]);
-            let (mut points, lenders) = near.remove(&one.facts.memory).unwrap_or_default();
+            let (mut points, lenders) = near.remove(&one.facts.memory_key()).unwrap_or_default();
             if query.uses(Signal::Words) {
                 points += WORDS_NEARBY * self.channels.words.missed_by(one.facts.passage, &lenders)
                     / self.full_words;
@@ -144,9 +145,9 @@ impl Ranking<'_> {
         let query = self.query;
         let best = self.scored.iter().map(Scored::score).fold(0.0, f32::max);
         let strong = self.scored.iter().filter(|one| one.score() >= best * STRONG_ENOUGH_TO_LINK);
-        let mut risen: HashSet<MemoryId> = strong.map(|one| one.facts.memory).collect();
+        let mut risen: HashSet<MemoryKey> = strong.map(|one| one.facts.memory_key()).collect();
         for _ in 0..query.graph_hops {
-            let before: HashMap<MemoryId, f32> =
+            let before: HashMap<MemoryKey, f32> =
                 risen.drain().map(|id| (id, self.scored[self.places[&id]].score())).collect();
             let worth =
                 before.iter().map(|(id, &score)| (&self.scored[self.places[id]].facts, score));
@@ -155,13 +156,14 @@ impl Ranking<'_> {
             let passages: Vec<_> = linked.iter().map(|one| one.facts.passage).collect();
             self.channels.meaning.measure(tx, &passages).await?;
 
-            linked.sort_by(|a, b| before[&b.of].total_cmp(&before[&a.of]));
+            let lent = |one: &Linked| before[&one.facts.key_beside(one.of)];
+            linked.sort_by(|a, b| lent(b).total_cmp(&lent(a)));
             for one in linked {
-                let borrower = self.admit(one.facts);
-                let gap = before[&one.of] - borrower.score();
+                let (lent, borrower) = (lent(&one), self.admit(one.facts));
+                let gap = lent - borrower.score();
                 if gap > 0.0 && !borrower.has(Signal::Link) {
                     borrower.add(query, Signal::Link, TO_LINKED * gap);
-                    risen.insert(borrower.facts.memory);
+                    risen.insert(borrower.facts.memory_key());
                 }
             }
         }

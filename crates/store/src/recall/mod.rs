@@ -14,6 +14,6 @@ pub use overview::Overview;
 pub use passages::{NewPassage, StoredPassage};
 pub use postings::Postings;
 pub use reindexing::IndexedPassage;
-pub use search::{Facts, Linked, Neighbour, PassageKey, Scope, Shown};
+pub use search::{Facts, Linked, MemoryKey, Neighbour, PassageKey, Scope, Shown};
 pub use vector_index::{IndexBuilder, VectorIndex};
 pub use vectors::{Centroid, Similarities, Unembedded};

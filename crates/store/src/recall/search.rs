@@ -146,6 +146,20 @@ pub struct Facts {
     pub confirmations: i32,
 }
 
+/// A memory among the spaces that were entered together. An import keeps ids, so two of them may have the same.
+pub type MemoryKey = (i64, MemoryId);
+
+impl Facts {
+    pub fn memory_key(&self) -> MemoryKey {
+        self.key_beside(self.memory)
+    }
+
+    /// Of a memory in the same space.
+    pub fn key_beside(&self, memory: MemoryId) -> MemoryKey {
+        (self.passage >> 32, memory)
+    }
+}
+
 #[derive(sqlx::FromRow)]
 pub struct Neighbour {
     pub of: MemoryId,
